@@ -1,0 +1,110 @@
+"""What the clients have in common."""
+
+import json
+
+import pytest
+
+from .. import isolation
+from ..sessions import PipedSession, TerminalSession
+from ..waiting import wait_until
+
+CACHE = isolation.CHECKOUT / ".cache" / "clients"
+
+
+class Client:
+    """A subclass sets these and adds `prepare`, `once_arguments`, `idle`, `add_server`, `shell`, `mcp`."""
+
+    name = command = None  # in the rig, and on the PATH
+    package = version = None  # on npm
+    pattern = None  # its executable, under node_modules
+    dialect = None
+    settings_file = None  # under the home
+    quit_command = "/exit"
+    terminal_session, piped_session = TerminalSession, PipedSession
+
+    @classmethod
+    def prefix(cls):
+        return CACHE / f"{cls.name}-{cls.version}"
+
+    @classmethod
+    def executable(cls):
+        # The shortest name is the plain build; the others end in -musl or -baseline.
+        return min(cls.prefix().glob(f"node_modules/{cls.pattern}"), key=lambda p: len(str(p)), default=None)
+
+    def __init__(self, rig):
+        isolation.require()
+        if not self.executable():
+            pytest.skip(f"{self.package} {self.version} is not installed: `tests/run --all` installs it")
+        self.rig = rig
+        self.program = rig.bin / self.name
+        for link in (self.program, rig.bin / self.command):
+            if not link.exists():
+                link.symlink_to(self.executable())
+        rig.env.update(self.environment(None))
+        self.prepare()
+
+    def settings(self, changes):
+        """Merge `changes` into the user's settings. Tables merge, lists grow, and the rest is replaced."""
+        merge_json(self.rig.home / self.settings_file, changes)
+
+    def terminal(self, *arguments, cwd=None, env=None, wait=True):
+        """Start a session in a terminal, and wait until it takes a prompt."""
+        session = self.terminal_session(self, self.arguments(arguments), cwd, env)
+        if wait:
+            wait_until(lambda: not session.alive() or self.ready(session), f"the prompt of {session}")
+            assert session.alive(), f"{session} ended as it started"
+        return session
+
+    def once(self, prompt, *arguments, cwd=None, env=None, wait=True):
+        """Run one prompt with no terminal, and wait for the end."""
+        session = self.piped_session(self, self.once_arguments(prompt, self.arguments(arguments)), cwd, env)
+        session.typed.append(prompt)
+        if wait:
+            session.wait_exit()
+        return session
+
+    def asker(self, request, session_name):
+        """The session that a request comes from; None for a client that the rig did not start."""
+        session = next((s for s in self.rig.sessions if s.name == session_name), None)
+        if session and request.tools and not request.agent:
+            session.conversation = request.conversation
+        return session
+
+    def environment(self, session_name):
+        return {}
+
+    def arguments(self, given):
+        return list(given)
+
+    def trust(self, folder):
+        pass
+
+    def ready(self, session):
+        return self.idle(session)
+
+    def processes(self, session):
+        return [session.process]
+
+
+def merge(table, changes):
+    for key, value in changes.items():
+        if isinstance(value, dict) and isinstance(table.get(key), dict):
+            merge(table[key], value)
+        elif isinstance(value, list) and isinstance(table.get(key), list):
+            table[key] += [item for item in value if item not in table[key]]
+        else:
+            table[key] = value
+    return table
+
+
+def merge_json(path, changes):
+    table = json.loads(path.read_text()) if path.exists() else {}
+    replace(path, json.dumps(merge(table, changes), indent=2))
+
+
+def replace(path, text):
+    """Write in one step, because running clients watch their settings."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f"{path.name}.draft")
+    draft.write_text(text)
+    draft.replace(path)
