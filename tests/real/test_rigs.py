@@ -49,14 +49,14 @@ def test_two_terminals_of_a_client_each_follow_their_own_script(rig, client):
     bo.on("PLEASE-ADD", say("NOT-ME"))
     ada.on(
         "PLEASE-ADD",
-        shell('echo "SUM=$((40 + 2)) in ${PWD##*/}"'),
+        shell("printf 'SUM=%d in ' 0x2a; pwd"),
         lambda request: say("GOT-" + request.find(r"SUM=(\d+)")),
     )
     ada.prompt("PLEASE-ADD")
     ada.wait_screen("GOT-42")
     bo.prompt("PLEASE-ADD")
     bo.wait_screen("NOT-ME")
-    assert (ada.count("SUM=42 in ada"), bo.count("SUM=42")) == (1, 0)
+    assert (ada.count(f"SUM=42 in {ada.cwd}"), bo.count("SUM=42")) == (1, 0)
     ada.wait_idle()
     ada.quit()
     bo.kill()
@@ -95,3 +95,14 @@ def test_claude_code_goes_on_after_esc_and_ctrl_z(rig):
     session.post("RING-2")
     session.resume()
     session.wait_for("RING-2")
+
+
+def test_codex_runs_its_hooks_and_is_woken_beside_claude_code(rig):
+    hook = {"type": "command", "command": "echo FROM-THE-HOOK"}
+    rig.codex.settings({"hooks": {"SessionStart": [{"hooks": [hook]}]}})
+    codex, claude = rig.codex.terminal(), rig.claude.terminal()
+    codex.prompt("FIRST-PROMPT")
+    codex.wait_for("FROM-THE-HOOK")
+    claude.on("PLEASE-RING", shell(f"codex queue --thread {codex.conversation} --message RING-3"))
+    claude.prompt("PLEASE-RING")
+    codex.wait_for("RING-3")

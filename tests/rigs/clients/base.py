@@ -12,7 +12,7 @@ CACHE = isolation.CHECKOUT / ".cache" / "clients"
 
 
 class Client:
-    """A subclass sets these and adds `prepare`, `once_arguments`, `idle`, `add_server`, `shell`, `mcp`."""
+    """A subclass sets these and adds `prepare`, `once_arguments`, `add_server`, `shell`, `mcp`."""
 
     name = command = None  # in the rig, and on the PATH
     package = version = None  # on npm
@@ -20,6 +20,7 @@ class Client:
     dialect = None
     settings_file = None  # under the home
     quit_command = "/exit"
+    prompt_sign = busy_sign = None  # on its screen
     terminal_session, piped_session = TerminalSession, PipedSession
 
     @classmethod
@@ -65,9 +66,12 @@ class Client:
 
     def asker(self, request, session_name):
         """The session that a request comes from; None for a client that the rig did not start."""
-        session = next((s for s in self.rig.sessions if s.name == session_name), None)
+        sessions = [session for session in self.rig.sessions if session.client is self]
+        named = [session for session in sessions if session.name == session_name]
+        session = next(iter(named or _recognise(request, sessions)), None)
         if session and request.tools and not request.agent:
             session.conversation = request.conversation
+            session.typed = [text for text in session.typed if text not in request.new_text]
         return session
 
     def environment(self, session_name):
@@ -82,8 +86,28 @@ class Client:
     def ready(self, session):
         return self.idle(session)
 
+    def idle(self, session):
+        screen = session.screen()
+        return self.prompt_sign in screen and self.busy_sign not in screen
+
     def processes(self, session):
         return [session.process]
+
+
+def _recognise(request, sessions):
+    """Who may be asking, likeliest first, where sessions share a daemon and so an address.
+
+    Two sessions cannot be told apart if they open with the same prompt at the same moment.
+    """
+    if not request.conversation:
+        return []
+    known = [s for s in sessions if s.conversation == request.conversation]
+    typed = [s for s in sessions if any(text in request.new_text for text in s.typed)]
+    unprompted = [s for s in sessions if s.alive() and not s.conversation and str(s.cwd) in request.text]
+    if len(unprompted) > 1:
+        unprompted = []
+    # A conversation whose terminal has closed may have been resumed in another.
+    return [s for s in known if s.alive()] or typed or known or unprompted
 
 
 def merge(table, changes):

@@ -76,7 +76,7 @@ class StandIn:
             lines.append(
                 f">>> {request.session or request.client.name} at {when:.1f} s\n{text}\n<<< {answer}"
             )
-        lines += [f"never triggered: {s.trigger!r}" for s in self._scripts if s.times < math.inf]
+        lines += [f"never triggered: {s.trigger!r}" for s in self._scripts if 0 < s.times < math.inf]
         return "\n".join(lines + self.errors)
 
     def _exchange(self, path, headers, body):
@@ -88,24 +88,30 @@ class StandIn:
         request.client, request.headers = client, headers
         with self._lock:
             request.session = client.asker(request, session_name)
-            steps = self._steps_for(request) if request.tools else []
+            # A script added by a test that has seen this request must wait for the next one.
+            scripts = list(self._scripts) if request.tools else []
             self.requests.append(request)
-        request.reply = Reply(self._play(steps, request))
+        steps = self._under_way(request)
+        answer = self._play(steps, request)
+        if not answer:
+            steps = self._triggered(scripts, request)
+            answer = self._play(steps, request)
+        request.reply = Reply(answer or Say("ok"))
         if request.reply.calls:
             self._rest[request.reply.id] = steps
         return client.dialect.write(request.reply, body, path)
 
-    def _steps_for(self, request):
-        results = json.dumps(request.new)
-        for call in list(self._rest):
-            if call in results and (steps := self._rest.pop(call)):
-                return steps
-        for script in self._scripts:
-            if script.session in (None, request.session) and script.trigger in request.new_text:
-                script.times -= 1
-                if not script.times:
-                    self._scripts.remove(script)
-                return list(script.steps)
+    def _under_way(self, request):
+        results = json.dumps(request.new) if request.tools else ""
+        return next((self._rest.pop(call) for call in list(self._rest) if call in results), [])
+
+    def _triggered(self, scripts, request):
+        with self._lock:
+            for script in scripts:
+                mine = script.times and script.session in (None, request.session)
+                if mine and script.trigger in request.new_text:
+                    script.times -= 1
+                    return list(script.steps)
         return []
 
     def _play(self, steps, request):
@@ -113,10 +119,12 @@ class StandIn:
         try:
             while steps:
                 step = steps.pop(0)
-                while callable(step):
-                    step = step(request)
                 if isinstance(step, Say | Call):
                     return step
+                if callable(step):
+                    steps.insert(0, step(request))
+                elif isinstance(step, list):
+                    steps[:0] = step
         except Exception:  # a thread's edge: check() raises it in the test
             self.errors.append(traceback.format_exc())
-        return Say("ok")
+        return None

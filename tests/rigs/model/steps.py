@@ -1,8 +1,8 @@
 """What a script is made of.
 
-A step is an answer (`say`, `call`) or a function of the request. The function returns a step, or
-anything else to pass on to the next one. The client waits while it runs, so it may also act in the
-middle of a turn: send a letter, say, or wait for an event.
+A step is an answer (`say`, `call`) or a function of the request. The function returns a step, a list
+of steps, or anything else to pass on to the next one. The client waits while it runs, so it may also
+act in the middle of a turn: send a letter, say, or wait for an event.
 """
 
 import time
