@@ -4,11 +4,14 @@ import json
 import shlex
 import signal
 import subprocess
+import time
 
 import psutil
 
 from .terminal import Terminal
 from .waiting import TIMEOUT, wait_until
+
+SETTLE_SECONDS = 0.5  # a client's status trails the start of its turn
 
 
 class Session:
@@ -44,7 +47,13 @@ class Session:
 
     def wait_idle(self, timeout=TIMEOUT):
         __tracebackhide__ = True
-        wait_until(lambda: self.client.idle(self), f"{self} to be idle", timeout)
+        called = time.time()
+
+        def settled():
+            quiet_from = time.time() - SETTLE_SECONDS
+            return called < quiet_from and not self.seen(since=quiet_from) and self.client.idle(self)
+
+        wait_until(settled, f"{self} to be idle", timeout)
 
     @property
     def pid(self):
@@ -90,6 +99,7 @@ class TerminalSession(Session, Terminal):
 
     def escape(self):
         self.keys("Escape")
+        time.sleep(SETTLE_SECONDS)  # a key that follows at once would be read as Alt and that key
 
     def suspend(self):
         self.keys("C-z")
