@@ -4,10 +4,15 @@ import os
 import shutil
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from unittest import mock
 
 import pytest
+
+from tests import support
+from valxos.host.settings import Settings
+from valxos.office import Office
 
 
 @pytest.fixture(autouse=True)
@@ -26,3 +31,61 @@ def home():
     with mock.patch.dict(os.environ, environment, clear=True):
         yield folder
     shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def clock():
+    return support.Clock()
+
+
+@pytest.fixture
+def office(home, clock):
+    """The default office of the scratch home, open in this process, on a clock that stands still."""
+    with Office(Settings(), clock) as office:
+        yield office
+
+
+@pytest.fixture
+def cleanup(home):
+    with ExitStack() as stack:
+        yield stack.callback
+
+
+@pytest.fixture
+def session(cleanup):
+    """Starts stand-in sessions: `session("api")`."""
+
+    def start(*arguments, **options):
+        started = support.Session(*arguments, **options)
+        cleanup(started.kill)
+        return started
+
+    return start
+
+
+@pytest.fixture
+def guichet(cleanup):
+    """Starts Guichets: `guichet(who="ada")` as a card, or `guichet(a_session)` as its child."""
+
+    def start(session=None, **options):
+        if session:
+            command = session.child("valxos-messenger", "mcp")
+            options = {"command": command, "env": session.server_env(), "cwd": session.cwd, **options}
+        started = support.Guichet(**options)
+        cleanup(started.close)
+        return started
+
+    return start
+
+
+@pytest.fixture
+def spawn(cleanup):
+    """Starts commands that run on, and ends them with the test."""
+
+    def start(*command, **options):
+        process = support.start(*command, **options)
+        cleanup(process.__exit__, None, None, None)
+        cleanup(process.kill)
+        return process
+
+    return start

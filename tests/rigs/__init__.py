@@ -9,8 +9,9 @@
 A first request carries the client's own long preamble, so use markers rather than ordinary words.
 """
 
+from tests.support.waiting import wait_until
+
 from .model.steps import call, mcp, pause, say, shell
 from .rig import Rig
-from .waiting import wait_until
 
 __all__ = ["Rig", "call", "mcp", "pause", "say", "shell", "wait_until"]

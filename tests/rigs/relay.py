@@ -37,9 +37,7 @@ def _reports(item):
         command += [f"--tb={config.option.tbstyle}", f"--capture={config.option.capture}"]
         shown = None if config.option.capture == "no" else output
         try:
-            isolation.run(
-                command, pass_fds=[channel.fileno()], stdout=shown, stderr=shown, timeout=LIMIT_SECONDS
-            )
+            isolation.run(command, pass_fds=[channel.fileno()], stdout=shown, stderr=shown, timeout=LIMIT_SECONDS)
             trouble = "the pytest inside the namespaces ended early"
         except subprocess.TimeoutExpired:
             trouble = f"the test was ended after {LIMIT_SECONDS} s"

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import psutil
 
+from tests.support.waiting import TIMEOUT
+
 from . import isolation
 from .clients import CLIENTS
 from .model.standin import StandIn
-from .waiting import TIMEOUT
 
 
 class Rig:
@@ -70,9 +71,7 @@ class Rig:
     def run(self, *command, cwd=None, env=None, input="", check=True, timeout=TIMEOUT):
         """Run a command to its end, as the user would from another terminal."""
         __tracebackhide__ = True
-        done = subprocess.run(
-            **self._launch(command, cwd, env), input=input, capture_output=True, timeout=timeout
-        )
+        done = subprocess.run(**self._launch(command, cwd, env), input=input, capture_output=True, timeout=timeout)
         if check and done.returncode:
             raise AssertionError(f"{done.args} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
         return done

@@ -8,8 +8,9 @@ import time
 
 import psutil
 
+from tests.support.waiting import TIMEOUT, wait_until
+
 from .terminal import Terminal
-from .waiting import TIMEOUT, wait_until
 
 SETTLE_SECONDS = 0.5  # a client's status trails the start of its turn
 

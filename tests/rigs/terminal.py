@@ -3,7 +3,7 @@
 import subprocess
 import time
 
-from .waiting import TIMEOUT, wait_until
+from tests.support.waiting import TIMEOUT, wait_until
 
 PASTE_SECONDS = 0.3  # clients take an Enter that comes sooner after text as part of a paste
 

@@ -1,0 +1,1 @@
+"""The courier: one idempotent round, and the loops that repeat it."""

@@ -1,0 +1,1 @@
+"""The Guichet: the MCP server through which an agent sends and reads its mail."""

@@ -1,0 +1,1 @@
+"""Looking after an installation: wiring it into the harnesses, and keeping it healthy."""

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
+from tests.support.waiting import wait_until
+
 from .. import isolation
 from ..sessions import PipedSession, TerminalSession
-from ..waiting import wait_until
 
 CACHE = isolation.CHECKOUT / ".cache" / "clients"
 

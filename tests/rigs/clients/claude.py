@@ -4,10 +4,11 @@ import json
 import socket
 import subprocess
 
+from tests.support.waiting import wait_until
+
 from ..model import anthropic
 from ..model.steps import Call
 from ..sessions import PipedSession, TerminalSession
-from ..waiting import wait_until
 from .base import Client, merge_json
 
 API_KEY = "dummy-key-for-offline-tests-0000000000"

@@ -21,9 +21,7 @@ class OpenCode(Client):
             "models": {"standin": {}},
             "options": {"baseURL": f"{self.rig.model.url(self.name)}/v1", "apiKey": "dummy"},
         }
-        self.settings(
-            {"model": "standin/standin", "enabled_providers": ["standin"], "provider": {"standin": provider}}
-        )
+        self.settings({"model": "standin/standin", "enabled_providers": ["standin"], "provider": {"standin": provider}})
 
     def environment(self, session_name):
         return {

@@ -6,7 +6,8 @@ import threading
 import traceback
 from dataclasses import dataclass
 
-from ..waiting import TIMEOUT, wait_until
+from tests.support.waiting import TIMEOUT, wait_until
+
 from .server import Server
 from .steps import Call, Reply, Say
 
@@ -73,9 +74,7 @@ class StandIn:
             text = request.new_text
             text = text if len(text) < 2000 else f"{text[:500]}\n[...]\n{text[-1500:]}"
             when, answer = request.at - self.requests[0].at, request.reply and request.reply.step
-            lines.append(
-                f">>> {request.session or request.client.name} at {when:.1f} s\n{text}\n<<< {answer}"
-            )
+            lines.append(f">>> {request.session or request.client.name} at {when:.1f} s\n{text}\n<<< {answer}")
         lines += [f"never triggered: {s.trigger!r}" for s in self._scripts if 0 < s.times < math.inf]
         return "\n".join(lines + self.errors)
 

@@ -1,0 +1,116 @@
+"""The one hook program: `main()` takes the harness's name as its argument, and the event on stdin.
+
+Whatever goes wrong, it exits 0 within its time and lets the session go on. The failure is logged
+for the doctor, and the mail is still there for the next hook.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import signal as os_signal
+import sys
+
+from valxos import harnesses
+from valxos.harnesses.base import Evidence, Harness
+from valxos.host import failures
+from valxos.host.settings import Settings
+from valxos.model.errors import Problem
+from valxos.model.record import Json
+from valxos.model.turn import Signal
+from valxos.office import Office, identity, turns
+from valxos.upkeep import legacy
+from valxos.views import briefing
+
+INPUT_SECONDS = 1.0
+WORK_SECONDS = 3.0
+LOCK_SECONDS = 0.3
+SEATING_LOCK_SECONDS = 1.5  # a session that is not seated is woken by nobody
+INPUT_BYTES = 64 * 1024 * 1024  # the input holds whole tool results
+
+
+def main() -> None:
+    try:
+        settings = Settings()
+    except Problem as problem:  # with no office there is no log; exit 1 shows the user, and blocks nothing
+        print(f"VALXOS Messenger: {problem}", file=sys.stderr)
+        sys.exit(1)
+    output = _Output()
+    try:
+        os_signal.signal(os_signal.SIGALRM, _out_of_time)
+        _run(settings, harnesses.of(sys.argv[1] if len(sys.argv) > 1 else "claude"), output)
+        os_signal.setitimer(os_signal.ITIMER_REAL, 0)
+    except Exception as error:
+        os_signal.setitimer(os_signal.ITIMER_REAL, 0)
+        failures.record(settings.paths, "hook", error)
+    try:
+        output.give({})
+    finally:
+        os._exit(0)  # tidying the interpreter would cost the session another 4 ms
+
+
+class _Output:
+    """A hook answers once."""
+
+    given = False
+
+    def give(self, answer: Json) -> None:
+        if not self.given:
+            self.given = True
+            with open(1, "wb", closefd=False) as stdout:
+                stdout.write(json.dumps(answer).encode() + b"\n")
+
+
+def _run(settings: Settings, harness: Harness, output: _Output) -> None:
+    os_signal.setitimer(os_signal.ITIMER_REAL, INPUT_SECONDS)
+    signal = harness.read_signal(_read_input())
+    if signal is None:
+        return
+    os_signal.setitimer(os_signal.ITIMER_REAL, WORK_SECONDS)
+    with Office(settings, patience=SEATING_LOCK_SECONDS if signal.moment == "start" else LOCK_SECONDS) as office:
+        legacy.catch_up(office, briefly=True)
+        _brief(office, harness, signal, output)
+
+
+def _brief(office: Office, harness: Harness, signal: Signal, output: _Output) -> None:
+    try:
+        chair = identity.identify(office, Evidence(door="hook", harness=harness.name, signal=signal)).chair
+    except Problem as problem:
+        if problem.code == "no-chair" and signal.moment == "end":
+            return
+        raise
+    if chair is None:
+        return
+    due = turns.begin(office, chair, signal)
+    if due.cancel:
+        output.give(harness.cancel_output(briefing.RING_CANCELLED))
+        return
+    text, shown = briefing.compose(due, signal, harness.context_budget)
+    if text:
+        output.give(harness.hook_output(signal, text))
+    if due.unrecorded:
+        raise due.unrecorded
+    turns.record(office, due, signal, shown)
+
+
+def _read_input() -> Json:
+    """One JSON object. It does not wait for the end of a stdin that is left open."""
+    data = bytearray()
+    while True:
+        chunk = os.read(0, 1 << 20)
+        data += chunk
+        if len(data) > INPUT_BYTES:
+            raise Problem("hook-input", "the hook's input is past the limit of 64 MiB")
+        if not chunk or chunk[-8:].rstrip().endswith(b"}"):
+            try:
+                payload = json.loads(data.decode("utf-8-sig" if data[:1] == b"\xef" else "utf-8", "replace"))
+            except (ValueError, RecursionError):
+                payload = None
+            if isinstance(payload, dict):
+                return payload
+        if not chunk:
+            raise Problem("hook-input", "the hook's input is not a JSON object")
+
+
+def _out_of_time(*_: object) -> None:
+    raise Problem("hook-timeout", "the hook ran out of time")

@@ -1,0 +1,1 @@
+"""Templates of the launchd and systemd services."""

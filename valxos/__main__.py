@@ -1,0 +1,3 @@
+from .commands.messenger import main
+
+main()

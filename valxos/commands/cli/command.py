@@ -1,0 +1,53 @@
+"""How a command declares itself. Its help, its parsing and the reference page all come from this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ...model.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .arguments import Arguments
+    from .console import Console
+
+
+class Flag:
+    def __init__(self, names: str, value: str, text: str) -> None:
+        """`names`: the one to teach, then its twins. `value`: what to call its value; empty for a switch."""
+        self.names, self.value, self.text = names.split(), value, text
+
+
+COMMON_FLAGS = (
+    Flag("--json", "", "print JSON, as in a pipe"),
+    Flag("--text", "", "print text, as on a terminal"),
+    Flag("--help -h", "", "show this help"),
+    Flag("--version", "", "show the version"),
+)
+
+
+class Command(Record):
+    name: str  # as it is typed
+    group: str  # its heading in `valxos-messenger --help`
+    summary: str
+    usage: str
+    examples: tuple[str, ...]
+    run: Callable[[Arguments, Console], int | None]
+    flags: tuple[Flag, ...] = ()
+    words: tuple[int, int | None] = (0, 0)  # how many it takes, at least and at most
+    details: str = ""
+    prints_text: bool = False  # even into a pipe, unless --json is given
+
+    def help(self) -> str:
+        rows = [(f"{', '.join(flag.names)} {flag.value}".strip(), flag.text) for flag in self.flags + COMMON_FLAGS]
+        parts = [f"{self.summary}\n\nUsage: {self.name} {self.usage}".rstrip(), self.details]
+        parts += ["Options:\n" + columns(rows), "Examples:\n" + "\n".join(f"  {line}" for line in self.examples)]
+        return "\n\n".join(filter(None, parts))
+
+
+def columns(rows: list[tuple[str, str]], widest: int = 28) -> str:
+    width = max(len(left) for left, _ in rows if len(left) <= widest)
+    return "\n".join(
+        f"  {left:{width}}  {right}" if len(left) <= width else f"  {left}\n  {'':{width}}  {right}"
+        for left, right in rows
+    )

@@ -1,0 +1,73 @@
+"""A command's way in and out: the office, who is calling, and JSON or text as the reader needs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+
+from ...host.settings import Settings
+from ...model.peer import Caller
+from ...model.record import Json
+from ...office import Office, identity
+from ...upkeep import legacy
+from ...views.terminal.style import Style
+from ...views.text import as_json, one_line
+
+
+class Console:
+    def __init__(self, program: str) -> None:
+        self.program = program
+        self.as_text = os.isatty(1)
+        self.style = Style(self.as_text and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb")
+        self.on_refusal: Json | None = None  # if set, a refusal also goes to stdout as JSON, with these keys
+
+    @cached_property
+    def settings(self) -> Settings:
+        settings = Settings()
+        if settings.paths.notice:
+            self.warn(settings.paths.notice, "VALXOS Messenger")
+        return settings
+
+    @cached_property
+    def office(self) -> Office:
+        office = Office(self.settings)
+        legacy.catch_up(office)
+        return office
+
+    @cached_property
+    def caller(self) -> Caller:
+        return identity.identify(self.office)
+
+    def show(self, data: Callable[[], object], text: Callable[[Style], str]) -> None:
+        """When this returns, the output has been written: only then may anything be marked as shown."""
+        self.say(text(self.style) if self.as_text else as_json(data(), indent=2))
+
+    def say(self, text: str) -> None:
+        write(1, f"{text}\n".encode(errors="replace"))
+
+    def warn(self, text: str, speaker: str | None = None) -> None:
+        try:
+            write(2, f"{speaker or self.program}: {one_line(text)}\n".encode())
+        except OSError:
+            pass  # there is nowhere left to say it
+
+    def abandon_office(self) -> None:
+        """Leave it open at exit, because another thread may still be using it."""
+        self.__dict__.pop("office", None)
+
+    def close(self) -> None:
+        if "office" in self.__dict__:
+            self.office.close()
+
+
+def write(descriptor: int, data: bytes) -> None:
+    """Unbuffered, and UTF-8 whatever the locale."""
+    rest = memoryview(data)
+    while rest:
+        try:
+            rest = rest[os.write(descriptor, rest) :]
+        except BlockingIOError:  # our parent left the pipe non-blocking
+            import select
+
+            select.select([], [descriptor], [])

@@ -1,0 +1,59 @@
+"""A command's edge, where every ending becomes an exit code and at most one line on stderr."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+
+from ... import __version__
+from ...model.errors import BadInput, Problem
+from .arguments import Arguments
+from .command import Command
+from .console import Console
+
+REFUSED, USAGE, ALREADY_RUNNING, NO_ANSWER = 1, 2, 3, 4
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+
+def launch(command: Command, argv: Sequence[str] | None = None) -> None:
+    """Never returns. Output is unbuffered, and tidying the interpreter would only add 4 ms."""
+    console = Console(command.name)
+    try:
+        code = _run(command, sys.argv[1:] if argv is None else argv, console)
+        console.close()
+    except BrokenPipeError:
+        code = PIPE_CLOSED
+    except KeyboardInterrupt:
+        code = INTERRUPTED
+    except Exception as error:
+        from ...host.failures import describe
+
+        console.warn(
+            f"{error.strerror}: {error.filename or 'output'}" if isinstance(error, OSError) else describe(error)
+        )
+        code = REFUSED
+    os._exit(code)
+
+
+def _run(command: Command, argv: Sequence[str], console: Console) -> int:
+    try:
+        arguments = Arguments(command, argv)
+        if arguments.has("--help") or arguments.has("--version"):
+            console.say(command.help() if arguments.has("--help") else f"VALXOS Messenger {__version__}")
+            return 0
+        arguments.refuse_together("--json", "--text")
+        console.as_text = not arguments.has("--json") and (
+            console.as_text or command.prints_text or arguments.has("--text")
+        )
+        return command.run(arguments, console) or 0
+    except Problem as problem:
+        console.warn(str(problem))
+        if isinstance(problem, BadInput):
+            return USAGE
+        if console.on_refusal is not None and not console.as_text:
+            from ...views.wire import problems
+
+            refusal = {**console.on_refusal, **problems.problem(problem)}
+            console.show(lambda: refusal, str)
+        return ALREADY_RUNNING if problem.code == "already-running" else REFUSED

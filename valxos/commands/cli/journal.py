@@ -1,0 +1,28 @@
+"""Where the Facteur's journal goes: stderr, as JSON lines, or as plain lines for a person."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from ...facteur.journal import Journal
+from ...model.record import Json
+from ...views.text import as_json
+from .console import Console, write
+
+
+def to_stderr(console: Console) -> Journal:
+    def sink(entry: Json) -> None:
+        line = _plain(entry, console) if console.as_text and os.isatty(2) else as_json(entry)
+        try:
+            write(2, f"{line}\n".encode())
+        except OSError:
+            pass  # mail is carried whether or not anybody reads the journal
+
+    return Journal(sink)
+
+
+def _plain(entry: Json, console: Console) -> str:
+    details = [f"{key}={value if isinstance(value, str) else as_json(value)}" for key, value in entry.items()][2:]
+    style = console.style
+    return f"{style('dim', time.strftime('%H:%M:%S'))} {style('bold', entry['event'])} {style('', ' '.join(details))}"

@@ -1,0 +1,77 @@
+"""valxos-messenger export"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from ..model.errors import BadInput, Refusal
+from ..model.letter import Letter
+from ..office import archive
+from ..views.export import FORMATS
+from ..views.text import count
+from .cli import Arguments, Command, Console, Flag, lookback
+from .cli.console import write
+
+_ENDINGS = {".md": "markdown", ".markdown": "markdown", ".mbox": "mbox"}
+_TWINS = {"md": "markdown", "json": "jsonl"}
+
+
+def run(arguments: Arguments, console: Console) -> None:
+    path = arguments.get("--output")
+    name = (arguments.get("--format") or _ENDINGS.get(os.path.splitext(path or "")[1].lower(), "jsonl")).lower()
+    if (render := FORMATS.get(_TWINS.get(name, name))) is None:
+        raise BadInput(f"unknown format {name[:40]!r}: use jsonl, markdown or mbox")
+    selection = lookback.selection(arguments, arguments.get("--query"))
+    letters = archive.walk(console.office, console.caller, selection, newest_first=False)
+    letters = chain(list(islice(letters, 1)), letters)  # a refusal comes before any file is made
+    output, number = 1 if path in (None, "-") else _create(path or ""), 0
+    if os.isatty(2) and not os.isatty(output):
+        letters = _with_progress(letters, archive.last_seq(console.office))
+    while stretch := list(islice(letters, 32)):
+        write(output, b"".join(map(render, stretch)))
+        number += len(stretch)
+    if output != 1:
+        os.fsync(output)
+        console.show(
+            lambda: {"exported": number, "path": path},
+            lambda s: f"Wrote {count(number, 'letter')} to {s('', path or '')}",
+        )
+
+
+def _create(path: str) -> int:
+    try:
+        return os.open(os.path.expanduser(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except OSError as error:
+        raise Refusal("cannot-write", f"cannot create {path} ({error.strerror}): choose another path") from None
+
+
+def _with_progress(letters: Iterator[Letter], last_seq: int) -> Iterator[Letter]:
+    shown_at = 0.0
+    for number, letter in enumerate(letters, 1):
+        if time.monotonic() - shown_at > 0.1:
+            shown_at = time.monotonic()
+            write(2, f"\rExporting: {count(number, 'letter')}, {min(100, 100 * letter.seq // last_seq)}%".encode())
+        yield letter
+    write(2, b"\r\x1b[K")
+
+
+COMMAND = Command(
+    name="valxos-messenger export",
+    group="Looking back",
+    summary="Write out your letters, oldest first, as JSON Lines, Markdown or mbox.",
+    usage="[--format FORMAT] [--output FILE]",
+    flags=(
+        Flag("--format", "FORMAT", "jsonl, markdown or mbox; else by the file's ending, else jsonl"),
+        Flag("--output", "FILE", "a new file to write, instead of stdout"),
+        Flag("--query", "WORDS", "only letters that hold these words"),
+        *lookback.FILTERS,
+    ),
+    examples=(
+        "valxos-messenger export --peer api --output api.md",
+        "valxos-messenger export --format mbox > mail.mbox",
+    ),
+    run=run,
+)

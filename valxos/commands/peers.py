@@ -1,0 +1,29 @@
+"""valxos-peers"""
+
+from __future__ import annotations
+
+from ..office import forwarding, listing
+from ..views.terminal import people as terminal
+from ..views.wire import people as wire
+from .cli import Arguments, Command, Console, Flag, launch
+
+
+def run(arguments: Arguments, console: Console) -> None:
+    ended = arguments.has("--all")
+    found, old_names = listing.colleagues(console.office, include_ended=ended), forwarding.every(console.office)
+    console.show(lambda: wire.directory(found, old_names, ended), lambda s: terminal.directory(found, old_names, s))
+
+
+COMMAND = Command(
+    name="valxos-peers",
+    group="Names",
+    summary="Show who is here, what each is doing, and whether it can be woken.",
+    usage="[--all]",
+    flags=(Flag("--all --include-dead", "", "also those that have ended or were retired"),),
+    examples=("valxos-peers", "valxos-peers --json | jq -r '.peers[].id'"),
+    run=run,
+)
+
+
+def main() -> None:
+    launch(COMMAND)

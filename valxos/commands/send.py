@@ -1,0 +1,152 @@
+"""valxos-send"""
+
+from __future__ import annotations
+
+import os
+
+from ..host import files
+from ..model.address import split_addresses
+from ..model.errors import BadInput
+from ..model.letter import BODY_BYTES, Draft, body_too_large, checked
+from ..model.reports import Posting
+from ..office import identity, posting
+from ..views.wire import mail as wire
+from .cli import NO_ANSWER, Arguments, Command, Console, Flag, launch
+
+_LONGEST_FILE = 4 * BODY_BYTES + 4  # a body at the limit, saved as UTF-32
+
+
+def run(arguments: Arguments, console: Console) -> int:
+    draft = _draft(arguments)
+    console.on_refusal = {"sent": False}
+    office, caller = console.office, console.caller
+    identity.check_claim(office, caller, arguments.get("--self") or arguments.get("--from"), "sender-claim")
+    sent = posting.post(office, caller, draft)
+    console.on_refusal = {"sent": True}  # whatever fails from here on, the letter is stored
+    if console.as_text:
+        from ..views.terminal import mail as terminal
+
+        console.say(terminal.posting(sent, console.style))
+    else:
+        _warn_of_typos(sent, console)
+    if draft.wait_seconds is not None:
+        return _await_answers(sent, draft, console)
+    if not console.as_text:
+        console.show(lambda: wire.posting(sent, broadcast=draft.broadcast), str)
+    return 0
+
+
+def _draft(arguments: Arguments) -> Draft:
+    get, has = arguments.get, arguments.has
+    draft = Draft(
+        body="unread",
+        to=split_addresses(get("--to") or ""),
+        subject=get("--subject"),
+        thread=get("--thread-id"),
+        priority=get("--priority"),
+        type=get("--type"),
+        key=get("--msg-id"),
+        strict=has("--strict"),
+        broadcast=has("--broadcast"),
+        same_repository=has("--same-repo"),
+        reply_to=get("--reply-to"),
+        reply_all=has("--reply-all"),
+        keep_open=has("--keep-open"),
+        expires_seconds=arguments.duration("--expires"),
+        wait_seconds=arguments.duration("--wait"),
+    )
+    if not (draft.to or draft.reply_to or draft.broadcast):
+        raise BadInput("no recipient: give --to NAME, --reply-to ID or --broadcast")
+    checked(draft)  # before a pipe's text is used up
+    return checked(draft.but(body=_body(arguments)))
+
+
+def _body(arguments: Arguments) -> str:
+    text, path = arguments.get("--body"), arguments.get("--body-file")
+    given = (text is not None) + (path is not None) + bool(arguments.words)
+    if given > 1:
+        raise BadInput(
+            "the body is given twice: use one of --body (with its text in quotes), --body-file or plain words"
+        )
+    if not given:
+        raise BadInput("no body: give --body TEXT, or --body-file FILE (- is stdin)")
+    if path is None:
+        return " ".join(arguments.words) if text is None else text
+    source = "stdin" if path == "-" else path
+    try:
+        with open(0 if path == "-" else os.path.expanduser(path), "rb") as file:
+            data = file.read(_LONGEST_FILE + 1)
+    except OSError as error:
+        raise BadInput(f"cannot read the body from {source}: {error.strerror}") from None
+    if len(data) > _LONGEST_FILE:
+        raise body_too_large()
+    return files.decode(data, source)
+
+
+def _warn_of_typos(sent: Posting, console: Console) -> None:
+    """A script does not read the JSON, but its author may see stderr."""
+    for posted in sent.letters:
+        if posted.hindrance and posted.hindrance.suggestions:
+            console.warn(f"warning: {wire.waiting(posted.hindrance)['message']}")
+
+
+def _await_answers(sent: Posting, draft: Draft, console: Console) -> int:
+    from ..model.turn import Shown
+    from ..office import reading, waiting
+    from ..views.terminal import mail as terminal
+
+    office, caller, asked = console.office, console.caller, [posted.letter for posted in sent.letters]
+    with waiting.listener(office, caller) as bell:
+        outcome = waiting.look(office, caller, asked)
+        for pause in waiting.pauses(draft.wait_seconds or 0):
+            if outcome.reason != "timeout":
+                break
+            bell.wait(pause)
+            outcome = waiting.look(office, caller, asked)
+        result = wire.posting(sent, broadcast=draft.broadcast)
+        console.show(
+            lambda: {**result, **wire.outcome(outcome, office.now(), several=sent.several)},
+            lambda style: terminal.outcome(outcome, office.now(), style),
+        )
+        console.on_refusal = None
+        given = tuple(item.letter for item in outcome.replies + outcome.questions)
+        reading.record_shown(office, caller, Shown(whole=given), "wait")
+    return 0 if outcome.reason == "answered" else NO_ANSWER
+
+
+COMMAND = Command(
+    name="valxos-send",
+    group="Mail",
+    summary="Send a letter. It is on the disk when this returns, and stays until it is acknowledged.",
+    usage="(--to NAME | --reply-to ID | --broadcast) (--body TEXT | --body-file FILE | WORDS...)",
+    words=(0, None),
+    flags=(
+        Flag("--to", "NAME", "name, name#id, name@session, a,b or table:NAME"),
+        Flag("--body", "TEXT", "the letter"),
+        Flag("--body-file", "FILE", "read the letter from a file; - is stdin"),
+        Flag("--subject", "TEXT", "one line"),
+        Flag("--priority", "LEVEL", "low (wakes nobody), normal, high or critical"),
+        Flag("--type", "TYPE", "message, task, response, status or broadcast"),
+        Flag("--reply-to", "ID", "answer this letter, and acknowledge it"),
+        Flag("--reply-all", "", "answer its other recipients too"),
+        Flag("--keep-open", "", "answer it without acknowledging it"),
+        Flag("--wait", "SECONDS", "wait for the answer; exit 4 if none comes"),
+        Flag("--expires", "TIME", "stop waking for it after this long: 90s, 30m, 2h, 1d"),
+        Flag("--broadcast", "", "send to everyone else in service"),
+        Flag("--same-repo", "", "broadcast only to this repository's worktrees"),
+        Flag("--strict", "", "refuse a name that nobody in service has"),
+        Flag("--thread-id", "ID", "put it in this thread"),
+        Flag("--msg-id", "KEY", "its id; sending again with the same key makes no twin"),
+        Flag("--self", "NAME", "refuse to send unless you are this name"),
+        Flag("--from", "NAME", "the same as --self"),
+    ),
+    examples=(
+        'VALXOS_SELF=ada valxos-send --to bo --body "The build is green."',
+        "git diff | valxos-send --to reviewer --type task --body-file - --wait 300",
+    ),
+    run=run,
+)
+
+
+def main() -> None:
+    launch(COMMAND)

@@ -1,0 +1,22 @@
+"""valxos-messenger whoami"""
+
+from __future__ import annotations
+
+from ..views.terminal import people as terminal
+from ..views.wire import people as wire
+from .cli import Arguments, Command, Console
+
+
+def run(_: Arguments, console: Console) -> None:
+    caller, root = console.caller, console.office.paths.root
+    console.show(lambda: wire.whoami(caller, root), lambda style: terminal.whoami(caller, root, style))
+
+
+COMMAND = Command(
+    name="valxos-messenger whoami",
+    group="Names",
+    summary="Show the name that you act under here, where it comes from, and the office in use.",
+    usage="",
+    examples=("valxos-messenger whoami",),
+    run=run,
+)

@@ -1,0 +1,26 @@
+"""valxos-messenger withdraw"""
+
+from __future__ import annotations
+
+from ..office import fate
+from ..views.terminal import mail as terminal
+from ..views.wire import mail as wire
+from .cli import Arguments, Command, Console
+
+
+def run(arguments: Arguments, console: Console) -> None:
+    console.on_refusal = {"withdrawn": False}
+    found = fate.withdraw(console.office, console.caller, arguments.words[0])
+    taken = [letter for letter in found if letter.withdrawn_at]
+    console.show(lambda: wire.withdrawn(taken), lambda style: terminal.done("Withdrawn", taken, style))
+
+
+COMMAND = Command(
+    name="valxos-messenger withdraw",
+    group="Mail",
+    summary="Take a letter back. It wakes nobody any more, and its reader sees that it was withdrawn.",
+    usage="ID",
+    words=(1, 1),
+    examples=("valxos-messenger withdraw msg-52b0c1de",),
+    run=run,
+)

@@ -1,0 +1,65 @@
+"""The Facteur as a daemon: the round for every chair, at each bell and every few seconds."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from ..host import bell, failures, files, singleton
+from ..host.paths import Paths
+from ..model import schedule
+from ..model.record import Record
+from ..office import Office
+from ..office.ringing import Courier
+from . import errands
+from .journal import Journal
+from .loop import Loop
+from .round import Round
+
+LOCK = "facteur"
+_HEARTBEAT = ("run", "facteur.json")
+
+
+class Health(Record):
+    running: bool  # some process holds the lock
+    pid: int | None = None
+    since: int | None = None
+    beat_at: int | None = None
+    beat_every: int | None = None
+
+
+class Facteur(Loop):
+    """Hold `singleton.sole(paths, LOCK)` while it runs."""
+
+    def __init__(self, office: Office, journal: Journal, only: str | None = None) -> None:
+        super().__init__(office, "facteur")
+        self.journal, self._courier = journal, Courier(role="facteur", deferential=True, only=only)
+        self._since, self._beat_at = office.now(), 0
+        self.last_round: Round | None = None
+
+    def look(self) -> int | None:
+        self.listen(bell.COURIER, bell.EVERYTHING)
+        errands.run(self.office)
+        self.last_round = Round(self.office, self._courier, self.journal).run()
+        self._beat()
+        return self.last_round.again_at
+
+    def report(self, error: Exception) -> None:
+        self.journal.write("failure", error=failures.describe(error))
+
+    def _beat(self) -> None:
+        """Written after a round, so that a Facteur that hangs or keeps failing falls silent."""
+        now, every = self.office.now(), self.office.rules.heartbeat_every
+        if schedule.after(self._beat_at, every, now) <= now:
+            beat = {"pid": os.getpid(), "since": self._since, "beat_at": now, "beat_every": every}
+            files.write_whole(self.office.paths.file(*_HEARTBEAT), json.dumps(beat))
+            self._beat_at = now
+
+
+def health(paths: Paths) -> Health:
+    if not (os.path.exists(paths.file("run", f"{LOCK}.lock")) and singleton.is_held(paths, LOCK)):
+        return Health(running=False)
+    try:
+        return Health(running=True, **json.loads(files.read_small(paths.file(*_HEARTBEAT)) or b"{}"))
+    except (ValueError, TypeError):
+        return Health(running=True)

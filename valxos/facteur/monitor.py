@@ -1,0 +1,98 @@
+"""The monitor: lines on stdout, for a reader that is woken by them. One per chair, or per name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ..harnesses.base import Evidence
+from ..host import bell
+from ..model.errors import Refusal
+from ..model.peer import Caller
+from ..model.turn import Shown
+from ..office import Office, identity, reach, reading, ringing
+from ..office.ringing import Courier
+from ..store import peers
+from ..views.text import as_json
+from ..views.wire import mail
+from .loop import Loop
+from .round import carry
+
+EVIDENCE = Evidence(door="command", watching=True)
+LETTERS_AT_A_TIME = 50
+_SESSION_CHECK = 2_000  # a killed session rings no bell
+
+
+class Monitor(Loop):
+    role = ""
+
+    def __init__(self, office: Office, say: Callable[[str], None]) -> None:
+        super().__init__(office, "monitor")
+        self._say = say
+        self._caller: Caller | None = None
+
+    def take_post(self, caller: Caller) -> None:
+        topic = bell.topic_of(caller)
+        with self.office.write() as write:  # the lock makes the check and the listening one step
+            if any(write.roster.bells.is_listening(role, topic) for role in (bell.MONITOR, bell.PRINTER)):
+                raise Refusal("already-running", f"another monitor is already running for {caller.id}")
+            self.listen(self.role, topic)
+        self._caller = caller
+
+    def look(self) -> int | None:
+        if self._caller is None:
+            return None
+        self.listen(self.role, bell.topic_of(self._caller))
+        if self._caller.chair is None:
+            return self.serve(self._caller)
+        chair = self.office.roster().probed(peers.by_key(self.office.db, self._caller.chair.key))
+        if chair.status == "dead" or chair.process != self._caller.chair.process:
+            self.stop()
+            return None
+        return min(filter(None, (self.serve(Caller.at(chair)), self.office.now() + _SESSION_CHECK)))
+
+    def serve(self, caller: Caller) -> int | None:
+        raise NotImplementedError
+
+
+class Printer(Monitor):
+    """Run by hand: each letter once, whole. It is only noted as printed, so hooks and inbox still give it."""
+
+    role = bell.PRINTER
+
+    def serve(self, caller: Caller) -> int | None:
+        office = self.office
+        if caller.chair and (reach.reach(office, office.roster(), caller.chair).obstacle or "").startswith("inbound"):
+            return None
+        inbox = reading.collect(office, caller, LETTERS_AT_A_TIME, uninjected=True)
+        for items, copy in ((inbox.letters, False), (inbox.copies, True)):
+            for item in items:
+                self._say(f"CC2CC_EVENT {as_json(mail.monitor_event(item, copy=copy))}")
+        printed, copies = (tuple(item.letter for item in items) for items in (inbox.letters, inbox.copies))
+        reading.record_printed(office, caller, Shown(whole=printed, copies=copies))
+        return office.now() if inbox.more else None
+
+
+class Fallback(Monitor):
+    """In the plugin: rings, and only those that the session's socket cannot take.
+
+    The client wakes its model if a monitor exits, so this one stays until its session ends.
+    """
+
+    role = bell.MONITOR
+
+    def look(self) -> int | None:
+        if self._caller is None:
+            try:
+                if (caller := identity.identify(self.office, EVIDENCE)).chair:
+                    self.take_post(caller)
+            except Refusal:
+                pass  # not seated yet, or another monitor has the post for now
+        return super().look() if self._caller else self.office.now() + _SESSION_CHECK
+
+    def serve(self, caller: Caller) -> int | None:
+        if caller.chair is None:
+            return None
+        verdict = ringing.claim(self.office, self.office.roster(), caller.chair, Courier(role="monitor"))
+        if verdict.ring:
+            carry(self.office, verdict.ring, lambda _, ring: self._say(ring.text))
+        return verdict.again_at

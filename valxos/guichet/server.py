@@ -1,0 +1,156 @@
+"""The server on stdio, for both protocol generations. The only module that imports `mcp`.
+
+Tools run on the event loop itself: each takes about a millisecond, less than a hop to a thread.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import signal
+import threading
+from typing import Any
+
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from .. import __version__, harnesses
+from ..facteur.resident import Resident
+from ..harnesses.base import Evidence
+from ..host import failures
+from ..host.settings import Settings
+from ..host.writelock import never_suspend
+from ..model.errors import Problem
+from ..office import Office, cards, identity
+from ..upkeep import legacy
+from ..views.results import Result
+from ..views.wire import problems
+from . import catalogue
+from .tools import Call
+
+NAME = "valxos_messenger"
+ORPHAN_CHECK_SECONDS = 5
+_DID_NOT = {"send": "sent", "broadcast": "sent", "ack": "acked", "register": "registered", "unregister": "unregistered"}
+_REFRESH_THE_CARD = ("whoami", "inbox", "history", "ack")  # a send does so in its own transaction
+
+
+class Guichet:
+    """It starts even if the office will not open, so that each call can say why."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._office: Office | None = None
+        self._resident: tuple[Resident, threading.Thread] | None = None
+
+    def open(self) -> Office:
+        if self._office is None:
+            self._office = Office(self._settings)
+        if self._resident is None:
+            resident = Resident(self._office.reopened())
+            self._resident = resident, threading.Thread(target=resident.run, daemon=True)
+            self._resident[1].start()
+        return self._office
+
+    def close(self) -> None:
+        if self._resident:
+            resident, thread = self._resident
+            resident.stop()
+            thread.join(0.05)  # a client kills us 100 ms after asking
+            if not thread.is_alive():
+                resident.office.close()
+        if self._office:
+            self._office.close()
+
+    async def list_tools(self, *_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_described(name, tool) for name, tool in catalogue.TOOLS.items()])
+
+    async def call_tool(
+        self, context: ServerRequestContext[Any], request: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        name, given = request.name, request.arguments or {}
+        try:
+            arguments, office = catalogue.checked(name, given), self.open()
+            legacy.catch_up(office)
+            caller = identity.identify(office, Evidence(door="guichet", meta=dict(context.meta or {})))
+            if caller.chair is None and name in _REFRESH_THE_CARD:
+                cards.announce(office, caller.name)
+            call = Call(office, caller, arguments, context.session.report_progress)
+            return _answer(await getattr(call, name)(), structured=not _is_harness(context))
+        except Exception as error:
+            if not isinstance(error, Problem):
+                failures.record(self._settings.paths, f"tool {name}", error)
+            problem = error if isinstance(error, Problem) else Problem("bug", failures.describe(error))
+            data = {**({_DID_NOT[name]: False} if name in _DID_NOT else {}), **problems.problem(problem)}
+            if name == "ack" and isinstance(given.get("msg_id"), str):
+                data.setdefault("msg_id", given["msg_id"][:200])
+            return _answer(Result(data=data), is_error=True)
+
+
+def _answer(result: Result, *, structured: bool = False, is_error: bool = False) -> types.CallToolResult:
+    content: list[types.ContentBlock] = [types.TextContent(type="text", text=text) for text in result.texts]
+    if structured and result.prose:
+        return types.CallToolResult(content=content, structured_content=result.structured, is_error=is_error)
+    return types.CallToolResult(content=content, is_error=is_error)
+
+
+def _is_harness(context: ServerRequestContext[Any]) -> bool:
+    """A harness would give its model the structured result instead of the fenced letters, or as well."""
+    client = context.session.client_params
+    return client is not None and any(name in client.client_info.name.lower() for name in harnesses.HARNESSES)
+
+
+def _described(name: str, tool: catalogue.Tool) -> types.Tool:
+    # No tool is destructive: nothing in the office is ever erased.
+    hints: dict[str, Any] = {"read_only_hint": True} if tool.read_only else {"destructive_hint": False}
+    if tool.idempotent:
+        hints["idempotent_hint"] = True
+    return types.Tool(
+        name=name,
+        description=tool.description,
+        input_schema=tool.schema,
+        annotations=types.ToolAnnotations(open_world_hint=False, **hints),
+        _meta={"anthropic/alwaysLoad": True} if tool.always_loaded else None,
+    )
+
+
+def serve(settings: Settings) -> None:
+    """Until the client goes. It never returns, as a read of stdin cannot be cancelled."""
+    never_suspend()
+    guichet = Guichet(settings)
+    try:
+        guichet.open()
+    except Problem as problem:
+        failures.record(settings.paths, "guichet", problem)
+    asyncio.run(_serve(guichet))
+
+
+async def _serve(guichet: Guichet) -> None:
+    loop, parent = asyncio.get_running_loop(), os.getppid()
+
+    def leave() -> None:
+        try:
+            guichet.close()
+        finally:
+            os._exit(0)
+
+    def check_parent() -> None:  # one of its other children may be holding our stdin open
+        if os.getppid() != parent:
+            leave()
+        loop.call_later(ORPHAN_CHECK_SECONDS, check_parent)
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        loop.add_signal_handler(number, leave)
+    check_parent()
+    server: Server[Any] = Server(
+        NAME,
+        version=__version__,
+        instructions=catalogue.INSTRUCTIONS,
+        on_list_tools=guichet.list_tools,
+        on_call_tool=guichet.call_tool,
+    )
+    try:
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+    finally:
+        leave()

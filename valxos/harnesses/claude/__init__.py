@@ -1,0 +1,142 @@
+"""Claude Code: one process per session, a registry that names its socket, and command hooks."""
+
+from __future__ import annotations
+
+import os
+
+from ...host import processes
+from ...host.settings import Settings
+from ...model.peer import Peer, Process, Session
+from ...model.record import Json
+from ...model.turn import Signal
+from ...model.wake import Presence
+from ..base import Evidence, Harness, RingFailure, text_field
+from . import frames, registry
+
+MOMENTS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PostToolBatch": "tool",  # the one that we install: PostToolUse is skipped when a tool fails
+    "PostToolUse": "tool",
+    "PostToolUseFailure": "tool",
+    "Stop": "stop",
+    "SessionEnd": "end",
+}
+_BUSY = {"idle": False, "shell": False, "busy": True, "waiting": True}  # "shell": only a monitor runs
+
+
+class ClaudeCode(Harness):
+    name = "claude"
+    title = "Claude Code"
+
+    def hook_session(self, settings: Settings, signal: Signal) -> Session | None:
+        env, house = settings.env, registry.own_house(settings)
+        if (named := env.get("CLAUDE_PID", "")).isdecimal():
+            pid = int(named)
+        else:
+            pid = next((pid for pid in processes.ancestors() if registry.entry(house, pid)), os.getppid())
+        if not (process := processes.identify(pid)):
+            return None
+        # The registry may be late or gone, and still holds the old id while a session is resumed.
+        record = registry.entry(house, pid) or {}
+        session = self._session(house, process, record if registry.process_of(record, pid) else {})
+        attended = env.get("CLAUDE_CODE_SESSION_ATTENDED")
+        return session.but(
+            session_id=signal.session_id,
+            folder=env.get("CLAUDE_PROJECT_DIR") or session.folder or signal.folder,
+            attended=attended != "0" if attended else session.attended,
+        )
+
+    def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
+        searched = dict.fromkeys([registry.own_house(settings), *registry.houses(settings)])
+        session = next(filter(None, (self._registered(house, pid) for house in searched)), None)
+        if session and evidence.door == "guichet" and self.in_shell(settings, session):
+            own_id = self.session_variable(settings, evidence)
+            if own_id and own_id != session.session_id:
+                return None  # we serve a run nested in that session, which has not registered yet
+        return session
+
+    def session_variable(self, settings: Settings, evidence: Evidence) -> str | None:
+        return settings.env.get("CLAUDE_CODE_SESSION_ID") or None
+
+    def in_shell(self, settings: Settings, session: Session) -> bool:
+        return settings.env.get("CLAUDE_PID") == str(session.process.pid)  # MCP servers are not given it
+
+    def sessions(self, settings: Settings) -> list[Session]:
+        houses = {os.path.realpath(house): house for house in registry.houses(settings)}.values()
+        found = (self._registered(house, pid) for house in houses for pid in registry.pids(house))
+        return list(filter(None, found))
+
+    def presence(self, settings: Settings, chair: Peer | Session) -> Presence:
+        if chair.house is None or chair.process is None:
+            return Presence(obstacle="no-house")
+        record = self._entry(chair)
+        socket, since = text_field(record, "messagingSocketPath"), record.get("statusUpdatedAt")
+        inbound = registry.setting("crossSessionInbound", chair.house, chair.folder, chair.process.pid)
+        return Presence(
+            way="socket" if socket and os.path.exists(socket) else None,
+            busy=_BUSY.get(text_field(record, "status") or ""),
+            since=since if isinstance(since, int) else 0,
+            inbound=inbound if isinstance(inbound, str) else None,
+            in_view=registry.is_scanned(chair.house, settings),
+        )
+
+    def ring(self, settings: Settings, chair: Peer, text: str) -> None:
+        self.write(settings, chair, frames.enveloped(text))
+
+    def write(self, settings: Settings, chair: Peer | Session, content: str, **fields: str) -> None:
+        socket = self.socket_of(chair)
+        if not (socket and chair.house and chair.process):
+            raise RingFailure("unreachable")
+        own = settings.env.get("CLAUDE_CODE_MESSAGING_SOCKET") == socket  # never lend our token to another
+        token = settings.env.get("CLAUDE_CODE_MESSAGING_TOKEN") if own else None
+        frames.write(
+            socket, content, token or registry.peer_token(chair.house, chair.process.pid), settings.rules, **fields
+        )
+
+    def socket_of(self, chair: Peer | Session) -> str | None:
+        return text_field(self._entry(chair), "messagingSocketPath")
+
+    def read_signal(self, payload: Json) -> Signal | None:
+        event = text_field(payload, "hook_event_name") or ""
+        session_id = text_field(payload, "session_id", "sessionId", limit=200)
+        if event not in MOMENTS or not session_id or not session_id.isprintable() or payload.get("agent_id"):
+            return None
+        if event == "SessionEnd" and payload.get("reason") in ("clear", "resume"):
+            return None  # the same process goes on, under another session id
+        prompt, mode = str(payload.get("prompt", "")), text_field(payload, "permission_mode")
+        prompted = event == "UserPromptSubmit"
+        return Signal(
+            moment=MOMENTS[event],
+            event=event,
+            session_id=session_id,
+            folder=text_field(payload, "cwd", "workspace"),
+            model=text_field(payload, "model", limit=200),
+            bypass=mode == "bypassPermissions" if mode else None,
+            mid_turn=payload.get("source") == "compact",
+            ring=prompted and frames.is_our_ring(prompt),
+            typed=prompted and frames.is_typed(prompt),
+        )
+
+    def _entry(self, chair: Peer | Session) -> Json:
+        """Its registry entry, if that is still the entry of its process."""
+        if chair.house is None or chair.process is None:
+            return {}
+        record = registry.entry(chair.house, chair.process.pid) or {}
+        return record if registry.process_of(record, chair.process.pid) == chair.process else {}
+
+    def _registered(self, house: str, pid: int) -> Session | None:
+        record = registry.entry(house, pid)
+        process = registry.process_of(record, pid) if record else None
+        return self._session(house, process, record) if record and process else None
+
+    def _session(self, house: str, process: Process, record: Json) -> Session:
+        return Session(
+            harness=self.name,
+            process=process,
+            session_id=text_field(record, "sessionId") or "",
+            house=house,
+            folder=text_field(record, "cwd"),
+            title=" ".join((text_field(record, "name", limit=200) or "").split()) or None,
+            attended=not (text_field(record, "entrypoint") or "").startswith("sdk"),
+        )

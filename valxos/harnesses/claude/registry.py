@@ -1,0 +1,117 @@
+"""What Claude Code keeps on disk: `<house>/sessions/<pid>.json`, and its user's settings.
+
+The registry is not a published format. A file may be half written, or outlive its session.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from ...host import files, paths, processes
+from ...host.settings import Settings
+from ...model.peer import Process
+from ...model.record import Json
+from ..base import text_field
+
+MANAGED_SETTINGS = (
+    "/etc/claude-code/managed-settings.json",
+    "/Library/Application Support/ClaudeCode/managed-settings.json",
+)
+
+
+def own_house(settings: Settings) -> str:
+    folder = settings.env.get("CLAUDE_CONFIG_DIR", "").strip() or "~/.claude"
+    return os.path.abspath(paths.expand(folder, settings.env))
+
+
+def houses(settings: Settings) -> list[str]:
+    """The config folders to scan. In `VALXOS_MAISONS`, `folder/*` stands for each folder in it."""
+    found: list[str] = []
+    for entry in filter(None, map(str.strip, settings.get("MAISONS").split(":"))):
+        entry = paths.expand(entry, settings.env)
+        found += [entry[:-1] + name for name in files.names_in(entry[:-1])] if entry.endswith("/*") else [entry]
+    if not settings.get("MAISONS"):
+        found = [paths.expand("~/.claude", settings.env), own_house(settings)]
+    return list(dict.fromkeys(map(os.path.abspath, found)))
+
+
+def is_scanned(house: str, settings: Settings) -> bool:
+    scanned = houses(settings)
+    return house in scanned or os.path.realpath(house) in map(os.path.realpath, scanned)
+
+
+def pids(house: str) -> list[int]:
+    stems = (name.removesuffix(".json") for name in files.names_in(f"{house}/sessions"))
+    return [int(stem) for stem in stems if stem.isdecimal() and len(stem) < 10]
+
+
+def entry(house: str, pid: int) -> Json | None:
+    for _ in range(3):
+        data = files.read_small(f"{house}/sessions/{pid}.json", 256 * 1024)
+        if data is None:
+            return None
+        if record := _object(data):
+            return record if text_field(record, "sessionId", limit=200) else None
+        time.sleep(0.01)  # the client rewrites the file in place
+    return None
+
+
+def process_of(record: Json, pid: int) -> Process | None:
+    """The process that wrote an entry; None if the entry is a crash's leftover."""
+    started = text_field(record, "procStart")
+    boot, namespace = processes.here()
+    _, found, theirs = (text_field(record, "pidDomain") or "").partition(":pid:")
+    if found and started and namespace and f"pid:{theirs}" != namespace:
+        return Process(pid=pid, started=started, boot=boot, namespace=f"pid:{theirs}")
+    process = processes.identify(pid)
+    return process if process and (started is None or _started_then(process, started)) else None
+
+
+def _started_then(process: Process, recorded: str) -> bool:
+    if recorded.isdecimal():  # Linux: ticks since boot
+        return recorded == process.started
+    import calendar
+
+    try:  # elsewhere: what `ps -o lstart=` prints, in UTC
+        then = calendar.timegm(time.strptime(recorded.strip(), "%a %b %d %H:%M:%S %Y"))
+    except ValueError:
+        return True
+    return abs((processes.start_time(process.pid) or then) - then) < 30
+
+
+def peer_token(house: str, pid: int) -> str | None:
+    for name in files.names_in(f"{house}/sessions"):
+        if name.startswith(f"{pid}.") and name.endswith(".key"):
+            return text_field(_object(files.read_small(f"{house}/sessions/{name}")), "peerToken")
+    return None
+
+
+def setting(key: str, house: str, folder: str | None, pid: int | None) -> object:
+    """One of a session's settings, by the client's own order of precedence."""
+    sources = [files.read_small(path) for path in MANAGED_SETTINGS]
+    sources += _given_at_launch(pid, folder) if pid else []
+    if folder:
+        sources += [files.read_small(f"{folder}/.claude/{name}") for name in ("settings.local.json", "settings.json")]
+    sources.append(files.read_small(f"{house}/settings.json"))
+    return next((found[key] for found in map(_object, sources) if key in found), None)
+
+
+def _given_at_launch(pid: int, folder: str | None) -> list[bytes | None]:
+    """`--settings` takes a file, or the JSON itself."""
+    words = processes.command_line(pid)
+    values = [words[at + 1] for at, word in enumerate(words[:-1]) if word == "--settings"]
+    values += [word.partition("=")[2] for word in words if word.startswith("--settings=")]
+    return [
+        os.fsencode(value) if value.lstrip().startswith("{") else files.read_small(os.path.join(folder or "", value))
+        for value in reversed(values)
+    ]
+
+
+def _object(data: bytes | None) -> Json:
+    try:
+        value = json.loads(data) if data else None
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}

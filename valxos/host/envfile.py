@@ -1,0 +1,45 @@
+"""Files of `KEY=value` lines, read as a shell user would write them. Nothing is expanded."""
+
+from __future__ import annotations
+
+import os
+
+from ..model.errors import BadInput
+from . import files
+
+
+def read(path: str) -> dict[str, str]:
+    return dict(entry for line in _lines(path) if (entry := parse_line(line)))
+
+
+def parse_line(line: str) -> tuple[str, str] | None:
+    key, equals, value = line.partition("=")
+    words = key.split()
+    if not equals or not words or words[:-1] not in ([], ["export"]) or not words[-1].isidentifier():
+        return None
+    value = value.strip()
+    if value[:1] in ("'", '"') and (end := value.find(value[0], 1)) > 0:
+        return words[-1], value[1:end]
+    return words[-1], (" " + value).replace("\t#", " #").partition(" #")[0].strip()
+
+
+def put(path: str, key: str, value: str | None) -> None:
+    """Set one key, or with None remove it, and keep every other line."""
+    lines = [line for line in _lines(path) if (parse_line(line) or ("",))[0] != key]
+    if value is not None:
+        lines.append(f"{key}={value}")
+    files.write_whole(path, "".join(f"{line}\n" for line in lines), durable=True)
+
+
+def _lines(path: str) -> list[str]:
+    data = files.read_small(path)
+    if data is None:
+        if os.path.exists(path):
+            raise BadInput(f"cannot read {path}: it must be a readable text file of under 1 MiB")
+        return []
+    try:
+        return files.decode(data, path).splitlines()
+    except BadInput:
+        if b"\0" in data:
+            raise
+        return data.decode(errors="surrogateescape").splitlines()  # only a comment can hold an accent

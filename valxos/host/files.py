@@ -1,0 +1,91 @@
+"""Reading text as people really save it, and writing private files whole."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import stat
+
+from ..model.errors import BadInput
+
+_MARKS = (  # the UTF-32 marks come first, as one of them starts like a UTF-16 mark
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def decode(data: bytes, source: str) -> str:
+    """UTF-8, or what a byte-order mark names. Any other encoding would be a guess."""
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    if encoding is None and _looks_like_utf16(data):
+        raise BadInput(f"{source} looks like UTF-16 with no byte-order mark: save it as UTF-8")
+    try:
+        return data.decode(encoding) if encoding else data.removeprefix(codecs.BOM_UTF8).decode()
+    except UnicodeDecodeError as error:
+        name = (encoding or "utf-8").upper()
+        raise BadInput(f"{source} is not {name} text (see byte {error.start}): save it as UTF-8") from None
+
+
+def _looks_like_utf16(data: bytes) -> bool:
+    """Latin text in UTF-16 has NUL as every other byte, and would pass for valid UTF-8."""
+    even, odd = sorted((data[:512:2].count(0), data[1:512:2].count(0)))
+    return odd >= max(2, len(data[:512]) * 0.4) and even <= odd / 10
+
+
+def read_small(path: str, limit: int = 1024 * 1024) -> bytes | None:
+    """The content of a regular file; None if there is none, or it cannot be read, or it is too big."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a FIFO must not hang us
+    except (OSError, ValueError):
+        return None
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > limit:
+            return None
+        return os.read(descriptor, (status.st_size or 4096) + 4096)  # files in /proc claim to be empty
+    except OSError:
+        return None
+    finally:
+        os.close(descriptor)
+
+
+def write_whole(path: str, text: str, mode: int = 0o600, *, durable: bool = False) -> None:
+    """Replace a file in one step, through a symlink if it is one."""
+    path = os.path.realpath(path)
+    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            file.write(text.encode(errors="surrogateescape"))
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(draft, path)
+    except OSError:
+        remove(draft)
+        raise
+    if durable:
+        sync_folder(os.path.dirname(path))
+
+
+def sync_folder(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []

@@ -1,0 +1,96 @@
+"""Settings: the environment first, then the office's own files, then the defaults."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from ..model.address import to_name
+from ..model.errors import BadInput
+from ..model.schedule import Rules
+from ..model.wake import POLICIES
+from . import envfile, paths
+
+OFFICE_FILE = "office.env"
+WEB_FILE = "web.env"
+
+# A field of Rules: its variable, less the prefix; what to multiply it by; its least value.
+TIMINGS = {
+    "remind_after": ("REDELIVER_AFTER_MS", 1, 0),
+    "remind_cap": ("REDELIVER_CAP_MS", 1, 0),
+    "overdue_age": ("SOUFFRANCE_AGE_MS", 1, 0),
+    "overdue_attempts": ("SOUFFRANCE_TENTATIVES", 1, 1),
+    "notice_after": ("RETOUR_APRES_S", 1000, 0),
+    "ring_timeout": ("FACTEUR_DELAI_REMISE_MS", 1, 1),
+    "ring_linger": ("FACTEUR_DELAI_FERMETURE_MS", 1, 0),
+    "lease": ("FACTEUR_BAIL_MS", 1, 1),
+    "ring_backoff": ("FACTEUR_AJOURNEMENT_REMISE_MS", 1, 1),
+    "failure_backoff": ("FACTEUR_AJOURNEMENT_TRANSITOIRE_MS", 1, 1),
+    "backoff_cap": ("FACTEUR_AJOURNEMENT_MAX_MS", 1, 1),
+    "letters_per_ring": ("FACTEUR_LETTRES_PAR_TOURNEE", 1, 1),
+    "brake_rings": ("FACTEUR_PLAFOND_PAR_BOITE", 1, 1),
+    "brake_window": ("FACTEUR_FENETRE_PLAFOND_MS", 1, 1),
+    "brake_nudges": ("BRAKE_TURNS", 1, 1),
+    "look_every": ("FACTEUR_TOURNEE_CHAQUE_MS", 1, 1),
+    "heartbeat_every": ("FACTEUR_BATTEMENT_CHAQUE_MS", 1, 1),
+}
+
+
+class Settings:
+    def __init__(self, env: Mapping[str, str] | None = None) -> None:
+        self.env = dict(os.environ if env is None else env)
+        self.paths = paths.locate(self.env)
+        self.ignored: list[str] = []  # a typo in a timing must not stop the mail, so it is only reported
+        self.rules = Rules(**{field: n for field in TIMINGS if (n := self._timing(field)) is not None})
+
+    def from_environment(self, name: str) -> str:
+        return _lookup(self.env, name)
+
+    def get(self, name: str) -> str:
+        """`VALXOS_<name>` or `CC2CC_<name>`; empty if unset. Files are read anew, so a daemon sees edits."""
+        file = WEB_FILE if name.startswith("WEB_") else OFFICE_FILE
+        return _lookup(self.env, name) or _lookup(envfile.read(self.paths.file(file)), name)
+
+    @property
+    def operator(self) -> str:
+        return self.get("WEB_OPERATEUR")
+
+    @property
+    def wake(self) -> str:
+        return wake_policy(self.get("WAKE")) or "auto"
+
+    @property
+    def own_name(self) -> tuple[str, str] | None:
+        """The name that the user asked for, and the variable that gave it."""
+        for name in ("SELF", "SESSION_NAME"):
+            if value := self.from_environment(name):
+                variable = f"VALXOS_{name}" if f"VALXOS_{name}" in self.env else f"CC2CC_{name}"
+                lineage, mark, handle = value.partition("#")
+                if not to_name(lineage):
+                    raise BadInput(f"{variable}={value!r} is no name: use ASCII letters and digits", "bad-name")
+                return to_name(lineage) + mark + handle, variable
+        return None
+
+    def _timing(self, field: str) -> int | None:
+        name, unit, least = TIMINGS[field]
+        if not (text := self.from_environment(name)):
+            return None
+        try:
+            if least <= (value := int(float(text) * unit)) < 2**50:
+                return value
+        except (ValueError, OverflowError):
+            pass
+        self.ignored.append(f"VALXOS_{name}={text} is ignored: it must be a number, {least} or more")
+        return None
+
+
+def wake_policy(word: str) -> str | None:
+    """A misspelt policy counts as "never": a turn is not started on a guess."""
+    if not word:
+        return None
+    return word.lower() if word.lower() in POLICIES else "never"
+
+
+def _lookup(source: Mapping[str, str], name: str) -> str:
+    """A `VALXOS_` variable hides its old twin even when it is empty."""
+    return source.get(f"VALXOS_{name}", source.get(f"CC2CC_{name}", "")).strip()

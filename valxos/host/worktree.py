@@ -1,0 +1,41 @@
+"""What git's own files say about a folder. No git process is started."""
+
+from __future__ import annotations
+
+import os
+
+from ..model.record import Record
+from . import files
+
+
+class Worktree(Record):
+    root: str  # the folder itself, outside any repository
+    git_folder: str | None = None
+
+    @property
+    def repository(self) -> str | None:
+        """The git folder that all worktrees of one repository share."""
+        if self.git_folder is None:
+            return None
+        return os.path.realpath(os.path.join(self.git_folder, _line(f"{self.git_folder}/commondir")))
+
+    @property
+    def branch(self) -> str | None:
+        head = _line(f"{self.git_folder}/HEAD") if self.git_folder else ""
+        return (head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:8]) or None
+
+
+def around(folder: str) -> Worktree:
+    root = folder = os.path.realpath(folder)
+    while root != "/":
+        dot_git = f"{root}/.git"
+        if os.path.isdir(dot_git):
+            return Worktree(root=root, git_folder=dot_git)
+        if (pointer := _line(dot_git)).startswith("gitdir: "):
+            return Worktree(root=root, git_folder=os.path.join(root, pointer.removeprefix("gitdir: ")))
+        root = os.path.dirname(root)
+    return Worktree(root=folder)
+
+
+def _line(path: str) -> str:
+    return (files.read_small(path, 8192) or b"").decode(errors="replace").strip()

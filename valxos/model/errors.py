@@ -1,0 +1,35 @@
+"""The ways a request can end badly. Anything else that is raised is a bug."""
+
+
+class Problem(Exception):
+    """Its text is one line that names the cause and the remedy; its code is stable."""
+
+    def __init__(self, code: str, message: str, **details: object) -> None:
+        super().__init__(message)
+        self.code = code
+        self.details = details
+
+
+class Refusal(Problem):
+    """The request was understood, and the answer is no. Nothing was stored."""
+
+
+class BadInput(Refusal):
+    """The request, or a setting, is malformed or past a limit."""
+
+    def __init__(self, message: str, code: str = "bad-input") -> None:
+        super().__init__(code, message)
+
+
+class OfficeFailure(Problem):
+    """The office cannot be read or written. Mail may well be in it."""
+
+    def __init__(self, message: str, code: str = "office-failure") -> None:
+        super().__init__(code, message)
+
+
+class OfficeBusy(OfficeFailure):
+    """Another process kept the write lock past our deadline. Trying later may work."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "office-busy")

@@ -1,0 +1,55 @@
+"""What a hook reports about a session, and what the office has to tell it in return."""
+
+from __future__ import annotations
+
+from .errors import OfficeBusy
+from .letter import Envelope, Letter
+from .peer import Peer
+from .record import Record
+from .routing import Route
+
+
+class Signal(Record):
+    """One hook call, in words that no harness owns."""
+
+    moment: str  # "start", "prompt", "tool", "stop" or "end"
+    event: str  # the harness's own name for it
+    session_id: str
+    folder: str | None = None
+    model: str | None = None
+    bypass: bool | None = None
+    mid_turn: bool = False  # a start that may interrupt a turn: compaction
+    ring: bool = False  # a prompt that is one of our rings
+    typed: bool = False  # a prompt that the user typed
+
+
+class Item(Record):
+    """A letter as one reader meets it."""
+
+    letter: Letter
+    route: Route
+
+
+class Due(Record):
+    """All that one hook call should tell its session, before any budget is applied."""
+
+    chair: Peer
+    now: int
+    letters: tuple[Item, ...] = ()  # to show in full, urgent first
+    more: int = 0  # owed in full as well, but not loaded
+    reminders: tuple[Envelope, ...] = ()
+    copies: tuple[Item, ...] = ()
+    waiting: tuple[Envelope, ...] = ()  # at a start: only announced
+    colleagues: tuple[Peer, ...] = ()  # at a start
+    hold: bool = False  # the stop is held
+    cancel: bool = False  # the ring is cancelled, by the wake policy
+    unrecorded: OfficeBusy | None = None  # the office was locked, so all this will be due again
+
+
+class Shown(Record):
+    """What did fit, and so may be recorded."""
+
+    whole: tuple[Envelope, ...] = ()
+    begun: tuple[Envelope, ...] = ()  # too long ever to fit: its start was given, and how to read on
+    recalled: tuple[Envelope, ...] = ()
+    copies: tuple[Envelope, ...] = ()

@@ -1,0 +1,59 @@
+"""The wake policy: the user decides who may start a turn."""
+
+from __future__ import annotations
+
+from .peer import Peer
+from .record import Record
+
+POLICIES = ("auto", "always", "never")
+
+
+class Presence(Record):
+    """What a harness says about a chair at this moment. None stands for "unknown"."""
+
+    way: str | None = None  # how it can be rung: "socket", or the harness's own word
+    obstacle: str = "no-socket"  # with no way: why
+    busy: bool | None = None
+    since: int = 0  # when `busy` last changed
+    inbound: str | None = None  # its user's setting for outside messages: accept, hold or refuse
+    in_view: bool = True  # its house is among those that we were told to scan
+
+
+class Reach(Record):
+    """Whether a chair can be woken: by which way, or else what stands in the way."""
+
+    way: str | None = None
+    obstacle: str | None = None
+    state: str = "unknown"  # or "idle", "busy", "interrupted"
+    in_view: bool = True
+
+
+def forbids_ring(chair: Peer, policy: str, inbound: str | None) -> str | None:
+    """The user's choice that keeps this chair from being rung, if there is one."""
+    if inbound in ("hold", "refuse"):
+        return f"inbound-{inbound}"
+    if policy == "never":
+        return "wake-never"
+    if policy == "always":
+        return None
+    if not chair.attended:
+        return "unattended"
+    return "bypass" if chair.bypass and inbound != "accept" else None
+
+
+def may_hold_stop(chair: Peer, policy: str) -> bool:
+    """A held stop would replace the result of a one-shot run."""
+    return chair.attended or policy == "always"
+
+
+SETTLING_TIME = 3_000
+
+
+def state_of(chair: Peer, presence: Presence, now: int) -> str:
+    """Our hooks see each turn begin, but none fires when Esc or an error ends it."""
+    if not chair.hooked:
+        return {True: "busy", False: "idle", None: "unknown"}[presence.busy]
+    if not chair.busy:
+        return "idle"
+    settled = now - max(chair.turn_at, presence.since) >= SETTLING_TIME
+    return "interrupted" if presence.busy is False and settled else "busy"

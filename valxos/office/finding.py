@@ -1,0 +1,50 @@
+"""Finding a letter by its id, or by the start of it."""
+
+from __future__ import annotations
+
+from ..model.errors import BadInput, Refusal
+from ..model.letter import ID_LIMIT, Letter, checked_line
+from ..model.peer import Caller
+from ..store import letters
+from .identity import is_operator
+from .office import Office
+from .roster import Roster
+
+SHORTEST_PREFIX = 4
+_MOST_CANDIDATES = 200
+
+
+def letter(office: Office, roster: Roster, caller: Caller, typed: str) -> Letter:
+    """Any letter by its whole id; by a prefix, only one of the caller's own. `msg-` may be left out."""
+    prefix = checked_line("letter id", typed, 4 * ID_LIMIT)
+    if not prefix:
+        raise BadInput("the letter id is empty", "no-id")
+    if found := letters.by_id(office.db, prefix):
+        return found
+    matches = _starting(office, roster, caller, prefix) if len(prefix) >= SHORTEST_PREFIX else []
+    if len(matches) > 1:
+        examples = ", ".join(match.id for match in matches)
+        raise Refusal("ambiguous-id", f"several letters start with {prefix} ({examples}): give more of it", id=typed)
+    if not matches:
+        raise Refusal("unknown-letter", f"no letter has the id {prefix}: copy it from the inbox", id=typed)
+    return matches[0]
+
+
+def sending(office: Office, roster: Roster, caller: Caller, typed: str) -> list[Letter]:
+    """The letters of a send to several, by its batch id or key; or else the one letter of this id."""
+    typed = checked_line("letter id", typed, 4 * ID_LIMIT) or ""
+    found = letters.in_batch(office.db, typed) or letters.by_key(office.db, typed, caller.id)
+    return found or [letter(office, roster, caller, typed)]
+
+
+def is_party(office: Office, roster: Roster, caller: Caller, letter: Letter) -> bool:
+    return roster.scope(caller.name).covers(letter) or is_operator(office, caller.name)
+
+
+def _starting(office: Office, roster: Roster, caller: Caller, prefix: str) -> list[Letter]:
+    """At most two, which is enough to refuse."""
+    ids = [i for start in (prefix, f"msg-{prefix}") for i in letters.ids_starting(office.db, start, _MOST_CANDIDATES)]
+    if len(ids) >= _MOST_CANDIDATES:
+        raise Refusal("ambiguous-id", f"many letters start with {prefix}: give more of it", id=prefix)
+    found = (letters.by_id(office.db, letter_id) for letter_id in ids)
+    return [each for each in found if each and is_party(office, roster, caller, each)][:2]

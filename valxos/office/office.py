@@ -1,0 +1,133 @@
+"""An open office, and the one way to change it: commit, then bell."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+
+from ..host import bell, files, idle, paths
+from ..host.settings import Settings
+from ..host.writelock import PATIENCE_SECONDS
+from ..model.letter import Envelope, Event
+from ..model.peer import Peer
+from ..model.reports import Chime
+from ..model.routing import Route
+from ..store import events, peers
+from ..store.database import Database
+from .roster import Roster
+
+
+def wall_clock() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class Office:
+    """For one thread at a time; `reopened` gives another thread its own. It is created if it is missing."""
+
+    def __init__(
+        self, settings: Settings, clock: Callable[[], int] = wall_clock, patience: float = PATIENCE_SECONDS
+    ) -> None:
+        self.settings, self.paths, self.rules, self.now = settings, settings.paths, settings.rules, clock
+        if settings.from_environment("GARDE_BUREAU"):
+            paths.refuse_default_office(self.paths, settings.env)
+        new = not os.path.exists(self.paths.database)
+        self.db = Database(self.paths, patience)
+        if new and os.path.basename(self.paths.root) == paths.DEFAULT_FOLDER:
+            # Without it, a ~/.cc2cc-v2 that appeared later would take over.
+            files.write_whole(self.paths.file(paths.MARKER), f"{time.strftime('%FT%TZ', time.gmtime())} new\n")
+
+    def reopened(self) -> Office:
+        return Office(self.settings, self.now)
+
+    def roster(self) -> Roster:
+        return Roster(self.db, self.settings)
+
+    def write(self, *, durable: bool = False) -> Write:
+        """What a person asked for is durable. Observations need not be: losing one only repeats it."""
+        return Write(self, durable)
+
+    def bury(self, roster: Roster) -> None:
+        """Retire the chairs that a read found dead."""
+        if roster.dead:
+            with self.write() as write:
+                write.roster.dead.update(roster.dead)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Office:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Write:
+    """One transaction. Whatever could make something due must `alert` those whom it concerns."""
+
+    def __init__(self, office: Office, durable: bool) -> None:
+        self.office, self.db, self._durable = office, office.db, durable
+        self._topics: set[str] | None = set()  # None stands for everyone
+        self._heard: dict[str, str] = {}
+
+    def __enter__(self) -> Write:
+        self.db.begin(durable=self._durable)
+        self.now = self.office.now()
+        self.roster = self.office.roster()
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if error is None:
+            try:
+                for chair, proof in self.roster.dead.values():
+                    self.retire(chair, "dead", proof=proof)
+            except BaseException as late:
+                self._abandon(late)
+                raise
+            self.db.commit()
+            if self._topics != set():
+                self._heard = bell.Bells(self.office.paths).ring(self._topics)
+        else:
+            self._abandon(error)
+
+    def record(self, kind: str, actor: str | None, letter: Envelope | None = None, **detail: object) -> None:
+        seq = letter.seq if letter else None
+        events.add(self.db, Event(at=self.now, kind=kind, actor=actor, letter=seq, detail=detail))
+
+    def retire(self, peer: Peer, status: str, **detail: object) -> None:
+        if peers.retire(self.db, peer, status, self.now):
+            self.record("retired", peer.id, None, status=status, **detail)
+            self.alert_everyone()
+
+    def alert(self, route: Route) -> None:
+        """Alert whoever has, or sees a copy of, the mail that takes this route."""
+        for peer in filter(None, (route.holder, *route.copied)):
+            if peer.is_chair:
+                self.alert_chair(peer)
+        self._ring(bell.name_topic(route.name))
+
+    def alert_chair(self, chair: Peer) -> None:
+        idle.unmark(self.office.paths, chair)
+        self._ring(bell.chair_topic(chair))
+
+    def alert_everyone(self) -> None:
+        """For a change to who is who, which can send any waiting letter elsewhere."""
+        idle.unmark_all(self.office.paths)
+        self._topics = None
+
+    def chime(self, route: Route) -> Chime:
+        """After the commit: whether anyone who could act on this route heard the bell."""
+        chair = route.holder if route.kind == "chair" else None
+        topics = [bell.chair_topic(chair), bell.EVERYTHING] if chair else [bell.name_topic(route.name)]
+        path = next((self._heard[topic] for topic in topics if topic in self._heard), None)
+        return Chime(heard=path is not None, path=path or self.office.paths.file("run", "bells"))
+
+    def _ring(self, topic: str) -> None:
+        if self._topics is not None:
+            self._topics.add(topic)
+
+    def _abandon(self, error: BaseException) -> None:
+        self.db.rollback()
+        if isinstance(error, OSError):
+            raise self.db.failure(error) from None

@@ -1,0 +1,120 @@
+"""Who is who at one moment. It answers routing's questions, and probes each chair that it hands out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from .. import harnesses
+from ..host import bell, processes
+from ..host.settings import Settings
+from ..model import routing
+from ..model.address import Address, box_of, fold_title, parse
+from ..model.letter import Envelope
+from ..model.peer import Caller, Forward, Peer
+from ..model.record import Record
+from ..model.routing import Route
+from ..model.schedule import Pending
+from ..store import forwards, peers, pending
+from ..store.database import Database
+
+
+class Mailbox(Record):
+    """The addresses with mail waiting that concern one reader."""
+
+    own: dict[str, Route]
+    copied: dict[str, Route]
+
+
+class Scope(Record):
+    """The mail that a reader is party to: that of its lineage, of its old names and of its old ids."""
+
+    boxes: frozenset[str]
+    former_ids: frozenset[str]
+
+    @property
+    def all_boxes(self) -> frozenset[str]:
+        return self.boxes | set(map(box_of, self.former_ids))
+
+    def holds(self, address: str) -> bool:
+        return box_of(address) in self.boxes or address in self.former_ids
+
+    def covers(self, letter: Envelope) -> bool:
+        return self.holds(letter.sender) or self.holds(letter.address)
+
+
+class Roster:
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self._db, self._settings = db, settings
+        self._bearers: dict[str, list[Peer]] = {}
+        self._routes: dict[str, Route] = {}
+        self.dead: dict[int, tuple[Peer, str]] = {}  # found dead on the way, with the proof; to be retired
+
+    @cached_property
+    def forwards(self) -> dict[str, Forward]:
+        return {forward.old.lower(): forward for forward in forwards.in_force(self._db)}
+
+    @cached_property
+    def bells(self) -> bell.Bells:
+        return bell.Bells(self._settings.paths)
+
+    def forward(self, name: str) -> Forward | None:
+        return self.forwards.get(name.lower())
+
+    def bearers(self, name: str) -> list[Peer]:
+        if (box := name.lower()) not in self._bearers:
+            self._bearers[box] = self._living(peers.in_service(self._db, name))
+        return self._bearers[box]
+
+    def spelling(self, name: str) -> str:
+        """The name as its bearers write it, where that leaves no doubt."""
+        spellings = {peer.lineage for peer in self.bearers(name)}
+        return spellings.pop() if len(spellings) == 1 else name
+
+    def everyone(self) -> list[Peer]:
+        """All who are in service, by id."""
+        return self._living(peers.in_service(self._db))
+
+    def chairs_at(self, address: Address) -> list[Peer]:
+        if address.title:
+            chairs = [p for p in peers.named(self._db, address.name) if fold_title(p.title or "") == address.title]
+        else:
+            # A session id can be shared by two processes; a chair's own id never is.
+            chairs = peers.by_handle(self._db, address.name, address.handle)
+            chairs = [chair for chair in chairs if parse(chair.id).handle.startswith(address.handle)] or chairs
+        return [self.probed(chair) for chair in chairs]
+
+    def probed(self, peer: Peer) -> Peer:
+        """The peer as it really is: out of service if its session has provably ended."""
+        if peer.is_chair and peer.in_service:
+            verdict = harnesses.of(peer.harness).liveness(self._settings, peer)
+            if verdict in processes.DEAD:
+                self.dead[peer.key] = peer, verdict
+                return peer.but(status="dead")
+        return peer
+
+    def route(self, address: str) -> Route:
+        if address not in self._routes:
+            self._routes[address] = routing.resolve(address, self)
+        return self._routes[address]
+
+    def scope(self, name: str) -> Scope:
+        old_names = {old for old in self.forwards if name.lower() in map(str.lower, routing.follow(old, self))}
+        boxes = frozenset({name.lower(), *old_names})
+        return Scope(boxes=boxes, former_ids=frozenset(i for box in boxes for i in peers.former_ids(self._db, box)))
+
+    def mailbox(self, caller: Caller) -> Mailbox:
+        waiting = pending.addresses(self._db, self.scope(caller.name).all_boxes)
+        routes = {address: self.route(address) for address in waiting}
+        return Mailbox(
+            own={address: route for address, route in routes.items() if route.leads_to(caller)},
+            copied={address: route for address, route in routes.items() if route.copies_to(caller)},
+        )
+
+    def mail_of(self, chair: Peer) -> list[Pending]:
+        """All that waits for a chair, and how far each letter has come."""
+        own = self.mailbox(Caller.at(chair)).own
+        return [entry for address in own for entry in pending.at(self._db, address, chair)]
+
+    def _living(self, found: Sequence[Peer]) -> list[Peer]:
+        return [peer for peer in found if self.probed(peer).in_service]

@@ -1,0 +1,143 @@
+"""Giving a session its chair: a new one, or the one it had before it was resumed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from ..harnesses.base import Evidence
+from ..host import worktree
+from ..host.settings import Settings, wake_policy
+from ..model.address import NAME_LIMIT, POST_OFFICE, to_name
+from ..model.peer import Peer, Session
+from ..model.record import Json
+from ..model.schedule import Delivery
+from ..store import peers, pending
+from .office import Office, Write
+
+SEEN_EVERY = 60_000  # `last_seen` is no finer than this, so that most calls need no write
+RESERVED = ("hub", POST_OFFICE)
+_AFRESH = ("hooked", "busy", "bypass", "nudges", "ring", "ring_at", "ring_pause", "ring_misses", "ring_failed")
+
+
+def attend(office: Office, session: Session, chair: Peer | None, evidence: Evidence) -> Peer | None:
+    """Bring the store up to date with a session that has just shown itself."""
+    if evidence.signal and evidence.signal.moment == "end":
+        return chair
+    if chair and evidence.watching and not chair.in_service:
+        return chair
+    if chair and chair.in_service and (evidence.signal or not _news(chair, session, office.now(), evidence)):
+        # A hook writes its news with the rest of its turn, so that a locked office cannot silence it.
+        return chair.but(title=session.title or chair.title, attended=session.attended) if evidence.signal else chair
+    with office.write() as write:
+        chair = peers.by_process(write.db, session.process, session.thread)  # a sibling may have been quicker
+        if chair is None:
+            return _seat(write, session)
+        if not chair.in_service:
+            write.record("seated", chair.id)
+            write.alert_everyone()
+        return update(write, chair, status="active", ended_at=None, **_news(chair, session, write.now, evidence))
+
+
+def update(write: Write, chair: Peer, **changes: object) -> Peer:
+    """Write what differs. Each session id that a chair has had goes on leading to it."""
+    changes = {field: value for field, value in changes.items() if getattr(chair, field) != value}
+    if "session_id" in changes:
+        peers.add_handle(write.db, chair, str(changes["session_id"]))
+    if changes.keys() & {"title", "attended"}:
+        write.alert_everyone()
+    return peers.update(write.db, chair, **changes) if changes else chair
+
+
+def last_seen(peer: Peer, now: int) -> int:
+    return peer.last_seen if abs(now - peer.last_seen) < SEEN_EVERY else now
+
+
+def place_of(settings: Settings, folder: str | None) -> Json:
+    """The fields of a peer that say where it works."""
+    tree = worktree.around(folder) if folder else None
+    label = settings.from_environment("PROJECT") or settings.env.get(settings.from_environment("PROJECT_ENV"))
+    return {
+        "folder": _storable(folder),
+        "repository": _storable(tree.repository if tree else None),
+        "project": project_label(label or (os.path.basename(tree.root) if tree else None)),
+        "hostname": os.uname().nodename,
+    }
+
+
+def project_label(text: str | None) -> str | None:
+    return "".join(filter(str.isprintable, text or "")).strip()[:256] or None
+
+
+def _storable(path: str | None) -> str | None:
+    return path and path.encode(errors="replace").decode()
+
+
+def _news(chair: Peer, session: Session, now: int, evidence: Evidence) -> Json:
+    news: Json = {"title": session.title or chair.title}
+    if not evidence.watching:
+        news["last_seen"] = last_seen(chair, now)
+    if not chair.hooked:  # hooks know better than a registry
+        news["session_id"] = session.session_id
+    return {field: value for field, value in news.items() if getattr(chair, field) != value}
+
+
+def _seat(write: Write, session: Session) -> Peer:
+    settings = write.office.settings
+    named = settings.own_name[0] if settings.own_name else None
+    before = [write.roster.probed(chair) for chair in peers.by_session(write.db, session.session_id)]
+    before = [chair for chair in before if named is None or named in (chair.lineage, chair.named)]
+    facts: Json = {
+        **{field: getattr(session, field) for field in Session.__annotations__},
+        **place_of(settings, session.folder),
+        "wake": wake_policy(settings.from_environment("WAKE")),
+        "last_seen": write.now,
+        "turn_at": write.now,
+    }
+    if ended := next((chair for chair in before if not chair.in_service), None):
+        chair = _resume(write, ended, {**facts, "named": named or ended.named})
+    else:
+        lineage = before[0].lineage if before else named or _default_name(write, session.folder)
+        handle = session.session_id
+        while peers.is_handle_taken(write.db, handle):  # the session is open twice, or its id starts alike
+            handle = os.urandom(8).hex()
+        chair = Peer(id=f"{lineage}#{handle}", lineage=lineage, named=named, registered_at=write.now, **facts)
+        chair = peers.add(write.db, chair)
+        peers.add_handle(write.db, chair, handle)
+    peers.add_handle(write.db, chair, session.session_id)
+    write.record("seated", chair.id)
+    write.alert_everyone()
+    return chair
+
+
+def _resume(write: Write, chair: Peer, facts: Json) -> Peer:
+    """The same chair in a new process, which has seen nothing yet."""
+    write.roster.dead.pop(chair.key, None)
+    afresh = {field: getattr(Peer, field) for field in _AFRESH}
+    chair = peers.update(write.db, chair, status="active", ended_at=None, **afresh, **facts)
+    pending.save(write.db, chair, [(letter, Delivery()) for letter, _ in write.office.roster().mail_of(chair)])
+    return chair
+
+
+def _default_name(write: Write, folder: str | None) -> str:
+    """A worktree keeps the name that it first got, and no other ever gets it."""
+    root = _storable(worktree.around(folder or "/").root) or "/"
+    reserved = (*RESERVED, write.office.settings.operator.lower())
+    return peers.place_name(write.db, root) or next(
+        name for name in _names_for(root) if name.lower() not in reserved and peers.bind_place(write.db, root, name)
+    )
+
+
+def _names_for(root: str) -> Iterator[str]:
+    """For `shop/api`: api, shop-api, then api-2, api-3…"""
+    import itertools
+    import unicodedata
+
+    plain = "".join(c for c in unicodedata.normalize("NFKD", root) if not unicodedata.combining(c))
+    parent, own = (to_name(part, "-").rstrip("-") for part in ("", *plain.split("/"))[-2:])
+    own = own or "session"
+    yield own
+    if parent:
+        yield f"{parent}-{own}"[:NAME_LIMIT]
+    for number in itertools.count(2):
+        yield f"{own[: NAME_LIMIT - 8]}-{number}"

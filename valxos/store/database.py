@@ -1,0 +1,168 @@
+"""One connection to `office.db`, for one thread at a time.
+
+Whatever goes wrong in SQLite or the file system leaves here as an OfficeFailure that names the path
+and a remedy. No other code may open the file: closing any descriptor on it drops SQLite's locks.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Mapping, Sequence
+
+from ..host.paths import Paths
+from ..host.writelock import PATIENCE_SECONDS, WriteLock
+from ..model.errors import OfficeBusy, OfficeFailure
+from ..model.record import Json
+from . import schema
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Parameters = Sequence[object] | Mapping[str, object]
+
+_DAMAGED = "keep the file, and run `valxos-messenger restore` with a backup"
+_PERMISSIONS = "make the folder and its files writable for this user"
+_REMEDIES = {
+    "SQLITE_FULL": "free some disk space",
+    "SQLITE_IOERR": "check the disk, and free some space on it",
+    "SQLITE_READONLY": _PERMISSIONS,
+    "SQLITE_CANTOPEN": _PERMISSIONS,
+    "SQLITE_PERM": _PERMISSIONS,
+    "SQLITE_CORRUPT": _DAMAGED,
+    "SQLITE_NOTADB": _DAMAGED,
+}
+
+
+class Database:
+    def __init__(self, paths: Paths, patience: float = PATIENCE_SECONDS) -> None:
+        self.path = paths.database
+        self._patience = patience
+        self._durable: bool | None = None
+        try:
+            self._lock = WriteLock(f"{paths.folder('run')}/write.lock")
+        except OSError as error:
+            raise self.failure(error) from None
+        try:
+            self._open()
+        except (sqlite3.Error, OSError, OfficeFailure) as error:
+            self._lock.close()
+            raise error if isinstance(error, OfficeFailure) else self.failure(error) from None
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Json]:
+        try:
+            cursor = self._connection.execute(sql, parameters)
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, row, strict=True)) for row in cursor]
+        except sqlite3.Error as error:
+            raise self.failure(error) from None
+
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [next(iter(row.values())) for row in self.rows(sql, parameters)]
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        return next(iter(self.column(sql, parameters)), None)
+
+    def run(self, sql: str, parameters: Parameters = ()) -> int:
+        """Carry out a write, and give the number of rows that it changed."""
+        return self._execute(sql, parameters).rowcount
+
+    def insert(self, table: str, row: Mapping[str, object], verb: str = "INSERT") -> int:
+        sql = f"{verb} INTO {table} ({', '.join(row)}) VALUES ({marks(len(row))})"
+        return self._execute(sql, tuple(row.values())).lastrowid or 0
+
+    def begin(self, *, durable: bool) -> None:
+        """Start a write. A durable one is on the disk when `commit` returns, and survives power loss."""
+        self._lock.acquire(self._patience)
+        try:
+            if durable != self._durable:
+                self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                self._durable = durable
+            self.run("BEGIN IMMEDIATE")
+        except BaseException:
+            self._lock.release()
+            raise
+
+    def commit(self) -> None:
+        """The commit point: before it nothing has happened, after it everything has."""
+        try:
+            self.run("COMMIT")
+        finally:
+            self.rollback()
+
+    def rollback(self) -> None:
+        try:
+            if self._connection.in_transaction:
+                self.run("ROLLBACK")
+        finally:
+            self._lock.release()
+
+    def close(self) -> None:
+        """The last connection to close checkpoints, so this too waits for the lock, but not for long."""
+        try:
+            self._lock.acquire(min(self._patience, 0.1))
+        except OfficeBusy:  # its holder has the file open, so ours is not the last connection
+            self._connection.close()
+        else:
+            self._connection.close()
+            self._lock.release()
+        self._lock.close()
+
+    def failure(self, error: sqlite3.Error | OSError) -> OfficeFailure:
+        if isinstance(error, OSError):
+            remedy = _REMEDIES["SQLITE_FULL"] if error.errno == 28 else _PERMISSIONS
+            return OfficeFailure(f"cannot use {error.filename or self.path} ({error.strerror}): {remedy}")
+        name = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        if name == "SQLITE_BUSY":
+            return OfficeBusy(f"{self.path} is locked by another program: close it, then try again")
+        return OfficeFailure(f"cannot use {self.path} ({error}): {_REMEDIES.get(name, 'run valxos-doctor')}")
+
+    def _execute(self, sql: str, parameters: Parameters) -> sqlite3.Cursor:
+        try:
+            return self._connection.execute(sql, parameters)
+        except sqlite3.Error as error:
+            raise self.failure(error) from None
+
+    def _open(self) -> None:
+        if not os.path.exists(self.path):
+            self._lock.acquire(self._patience)
+            try:
+                if not os.path.exists(self.path):
+                    schema.create(self.path)
+            finally:
+                self._lock.release()
+        self._connection = sqlite3.connect(
+            uri(self.path, "rw"), uri=True, timeout=self._patience, isolation_level=None, check_same_thread=False
+        )
+        try:
+            self._connection.executescript("PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")
+            self._check_version()
+        except BaseException:
+            self._connection.close()
+            raise
+
+    def _check_version(self) -> None:
+        found = schema.version(self._connection)
+        if found == 0:
+            raise OfficeFailure(f"{self.path} is empty, or is not an office: {_DAMAGED}")
+        if found > schema.VERSION:
+            raise OfficeFailure(
+                f"{self.path} has format {found}, and this program knows only up to {schema.VERSION}: "
+                "upgrade VALXOS Messenger",
+                "office-too-new",
+            )
+        if found < schema.VERSION:
+            self._lock.acquire(self._patience)
+            try:
+                schema.migrate(self._connection)
+            finally:
+                self.rollback()
+
+
+def uri(path: str, mode: str) -> str:
+    return f"file://{path.replace('%', '%25').replace('?', '%3F').replace('#', '%23')}?mode={mode}"
+
+
+def marks(count: int) -> str:
+    return ", ".join("?" * count)

@@ -1,0 +1,97 @@
+"""Letters: storing one, finding it by its ids, and setting its markers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..model.address import box_of
+from ..model.letter import Envelope, Letter
+from . import search
+from .database import Database, marks
+
+ENVELOPE = ", ".join(f"letters.{field}" for field in Envelope.__annotations__)
+LETTER = f"{ENVELOPE}, letters.raw, letters.body"
+
+
+def add(db: Database, letter: Letter, *, key: str | None = None, review: bool = False) -> Letter:
+    """Store a letter under the next seq. With `review`, its sender is told if it gets stuck."""
+    row = {
+        "priority": letter.priority,
+        "type": letter.type,
+        **vars(letter),
+        "seq": None,
+        "key": key,
+        "box": box_of(letter.address),
+        "sender_box": box_of(letter.sender),
+        "reviewed_at": letter.created_at if review else None,
+    }
+    stored = letter.but(seq=db.insert("letters", row))
+    search.index(db, stored)
+    return stored
+
+
+def select(db: Database, condition: str, *parameters: object) -> list[Letter]:
+    return [Letter(**row) for row in db.rows(f"SELECT {LETTER} FROM letters WHERE {condition}", parameters)]
+
+
+def by_id(db: Database, letter_id: str) -> Letter | None:
+    return next(iter(select(db, "id = ?", letter_id)), None)
+
+
+def by_seqs(db: Database, seqs: Sequence[int]) -> list[Letter]:
+    """In the order asked for."""
+    found = {letter.seq: letter for letter in select(db, f"seq IN ({marks(len(seqs))})", *seqs)} if seqs else {}
+    return [found[seq] for seq in seqs]
+
+
+def by_key(db: Database, key: str, sender: str) -> list[Letter]:
+    """What this sender's lineage has stored under an idempotency key, or under that very id."""
+    box = box_of(sender)
+    found = select(db, "key = ? AND +sender_box = ? ORDER BY seq", key, box)
+    return found or select(db, "id = ? AND +sender_box = ?", key, box)
+
+
+def in_batch(db: Database, batch: str) -> list[Letter]:
+    return select(db, "batch = ? ORDER BY seq", batch)
+
+
+def following(db: Database, letter: Envelope) -> list[Letter]:
+    """The replies to a letter, then what came after it in its thread."""
+    replies = select(db, "reply_to = ? ORDER BY seq", letter.id)
+    return replies + select(db, "thread = ? AND seq > ? AND reply_to IS NULL ORDER BY seq", letter.thread, letter.seq)
+
+
+def ids_starting(db: Database, prefix: str, limit: int) -> list[str]:
+    return db.column("SELECT id FROM letters WHERE id >= ? AND id < ? LIMIT ?", (prefix, prefix + "\U0010ffff", limit))
+
+
+def count_received(db: Database, name: str) -> int:
+    return int(db.value("SELECT count(*) FROM letters WHERE box = ?", (name.lower(),)))
+
+
+def any_undelivered(db: Database, which: Sequence[Envelope]) -> bool:
+    return any(db.value("SELECT delivered_at FROM letters WHERE seq = ?", (each.seq,)) is None for each in which)
+
+
+def stamp(db: Database, letter: Envelope, marker: str, now: int) -> bool:
+    """Set `carried_at`, `injected_at`, `delivered_at`, `withdrawn_at` or `acked_at`. True the first time."""
+    return db.run(f"UPDATE letters SET {marker} = ? WHERE seq = ? AND {marker} IS NULL", (now, letter.seq)) == 1
+
+
+def count_attempt(db: Database, letter: Envelope) -> None:
+    db.run("UPDATE letters SET attempts = attempts + 1 WHERE seq = ?", (letter.seq,))
+
+
+def to_review(db: Database, sender: str | None, before: int, limit: int) -> list[Envelope]:
+    """Unacknowledged letters, of one sender or of all, that were last looked at before this time."""
+    whose, parameters = ("AND sender_box = ?", [box_of(sender)]) if sender else ("", [])
+    rows = db.rows(
+        f"SELECT {ENVELOPE} FROM letters INDEXED BY letters_to_review "
+        f"WHERE acked_at IS NULL AND reviewed_at <= ? {whose} LIMIT ?",
+        (before, *parameters, limit),
+    )
+    return [Envelope(**row) for row in rows]
+
+
+def set_reviewed(db: Database, letter: Envelope, at: int | None) -> None:
+    db.run("UPDATE letters SET reviewed_at = ? WHERE seq = ?", (at, letter.seq))

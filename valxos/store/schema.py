@@ -1,0 +1,48 @@
+"""Creating an office's file, and bringing an older one up to date. The write lock must be held."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from ..host import files
+from ..model.errors import OfficeFailure
+
+# `user_version` counts how many of these a file has had. Each is a folder of scripts, which run in the
+# order of their names and in one transaction. A released one never changes.
+MIGRATIONS = ("0001",)
+VERSION = len(MIGRATIONS)
+
+
+def create(path: str) -> None:
+    """Build it aside and rename it, so that a file with no schema can only be a damaged one."""
+    if os.path.exists(f"{path}-wal") and os.path.getsize(f"{path}-wal"):
+        raise OfficeFailure(f"{path} is missing but its -wal file remains: put it back, or move that away too")
+    draft = f"{path}.new"
+    for leftover in ("", "-journal", "-wal", "-shm"):
+        files.remove(draft + leftover)
+    os.close(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600))  # SQLite gives its side files this mode too
+    connection = sqlite3.connect(draft, isolation_level=None)
+    try:
+        migrate(connection)
+        connection.execute("PRAGMA journal_mode = WAL")
+    finally:
+        connection.close()
+    os.rename(draft, path)
+    files.sync_folder(os.path.dirname(path))
+
+
+def version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    for number in range(version(connection), VERSION):
+        connection.executescript(f"BEGIN; {_script(MIGRATIONS[number])} PRAGMA user_version = {number + 1}; COMMIT;")
+
+
+def _script(migration: str) -> str:
+    from pathlib import Path
+
+    folder = Path(__file__).parent / "migrations" / migration
+    return "\n".join(path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.sql")))

@@ -1,0 +1,78 @@
+"""The word index. Whatever a person types is a valid query: none of it reaches FTS5 as syntax."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from ..model.address import box_of
+from ..model.letter import Letter
+from .database import Database
+
+# Thai, Lao, Myanmar, Khmer, kana, ideographs and hangul: words are not set apart by spaces, so each
+# character is indexed as a word, and a query becomes a phrase.
+_UNSPACED = "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\U00020000-\U0003ffff])"
+
+
+def index(db: Database, letter: Letter) -> None:
+    parties = f"{_party(box_of(letter.sender))} {_party(box_of(letter.address))}"
+    words = _spaced(f"{letter.subject or ''}\n{letter.body}")
+    db.run("INSERT INTO letter_words (rowid, words, parties) VALUES (?, ?, ?)", (letter.seq, words, parties))
+
+
+class Query:
+    """Letters must hold every term. A term is a word, `word*`, or `"some words"`.
+
+    The index knows only letters and digits, so a term with other characters (`C++`, `users.email`,
+    a lone quote) must also be found as typed, apart from case and accents.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.phrases: list[str] = []
+        self.literals: list[str] = []
+        for quoted, bare in re.findall(r'"([^"]*\w[^"]*)"|(\S+)', text):
+            starred = bare.endswith("*") and bare[:-1].isalnum()
+            term = bare[:-1] if starred else quoted or bare
+            if any(character.isalnum() for character in term):
+                phrase = _spaced(term).replace('"', " ")
+                self.phrases.append(f'"{phrase}"{"*" if starred else ""}')
+            if not "".join(term.split()).isalnum():
+                self.literals.append(_folded(term))
+
+    def match(self, boxes: Collection[str] | None) -> str:
+        words = f"words : ({' AND '.join(self.phrases)})"
+        return f"{words} AND parties : ({' OR '.join(map(_party, boxes))})" if boxes else words
+
+    def accepts(self, letter: Letter) -> bool:
+        text = _folded(f"{letter.subject or ''}\n{letter.body}") if self.literals else ""
+        return all(literal in text for literal in self.literals)
+
+
+def candidates(
+    db: Database, query: Query, boxes: Collection[str] | None, beyond: int, limit: int, *, newest_first: bool
+) -> list[int]:
+    step = "rowid < ? ORDER BY rowid DESC" if newest_first else "rowid > ? ORDER BY rowid"
+    sql = f"SELECT rowid FROM letter_words WHERE letter_words MATCH ? AND {step} LIMIT ?"
+    return db.column(sql, (query.match(boxes), beyond, limit))
+
+
+def _party(box: str) -> str:
+    return f"p{box.encode().hex()}0"  # one token whatever the name holds; no stemmer cuts a final digit
+
+
+def _spaced(text: str) -> str:
+    text = text.replace("\0", " ")
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return re.sub(_UNSPACED, r" \1 ", unicodedata.normalize("NFKC", text))
+
+
+def _folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    import unicodedata
+
+    plain = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(character for character in plain if not unicodedata.combining(character))

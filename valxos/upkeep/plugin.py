@@ -1,0 +1,67 @@
+"""The files of the Claude Code plugin, rendered for this installation's interpreter."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from pathlib import Path
+
+from .. import __version__
+from ..host import paths
+from ..host.settings import Settings
+from ..model.record import Json
+from . import programs
+
+NAME = "valxos-messenger"
+ALLOW_RULE = f"mcp__plugin_{NAME}_{NAME}"
+_SOURCES = programs.PACKAGE / "hooks"
+_ABOUT = "A post office for coding agents: mail that wakes its reader, and returns until it is acknowledged."
+_TIMEOUTS = {"SessionStart": 10, "UserPromptSubmit": 5, "PostToolBatch": 5, "Stop": 5, "SessionEnd": 5}
+
+
+def folder(settings: Settings) -> Path:
+    data = settings.env.get("XDG_DATA_HOME", "")
+    return Path(data if data.startswith("/") else paths.expand("~/.local/share", settings.env), NAME, "plugin")
+
+
+def render() -> dict[str, str]:
+    """The text of each file, by its path in the plugin. The folder is also a marketplace of one."""
+    owner, (python, *arguments) = {"name": "VALXOS"}, programs.messenger("mcp")
+    declared: dict[str, object] = {
+        ".claude-plugin/plugin.json": {
+            "name": NAME,
+            "version": __version__,
+            "description": _ABOUT,
+            "author": owner,
+            "license": "AGPL-3.0-only",
+        },
+        ".claude-plugin/marketplace.json": {
+            "name": NAME,
+            "owner": owner,
+            "description": _ABOUT,
+            "plugins": [{"name": NAME, "source": "./", "description": _ABOUT}],
+        },
+        ".mcp.json": {"mcpServers": {NAME: {"command": python, "args": arguments}}},
+        "hooks/hooks.json": {"hooks": {event: [{"hooks": [_hook(event)]}] for event in _TIMEOUTS}},
+        "monitors/monitors.json": [
+            {
+                "name": f"{NAME}-inbox",
+                "command": "exec " + shlex.join(programs.messenger("monitor", "--plugin")),
+                "description": "New mail",
+            }
+        ],
+    }
+    copied = {str(path.relative_to(_SOURCES / "claude")): path for path in sorted(_SOURCES.glob("claude/**/*.md"))}
+    copied["hooks/idle.sh"] = _SOURCES / "idle.sh"
+    return {
+        **{name: json.dumps(value, indent=2, ensure_ascii=False) + "\n" for name, value in declared.items()},
+        **{name: path.read_text(encoding="utf-8") for name, path in copied.items()},
+    }
+
+
+def _hook(event: str) -> Json:
+    """In exec form, so that the hook is the session's own child and no shell is started for it."""
+    command = programs.hook("claude")
+    if event == "PostToolBatch":
+        command = ["/bin/sh", "${CLAUDE_PLUGIN_ROOT}/hooks/idle.sh", *command]
+    return {"type": "command", "command": command[0], "args": command[1:], "timeout": _TIMEOUTS[event]}

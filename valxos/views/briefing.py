@@ -1,0 +1,92 @@
+"""The text that a hook attaches. What does not fit its budget is announced, and not marked as shown."""
+
+from __future__ import annotations
+
+from ..model.letter import Envelope
+from ..model.turn import Due, Item, Shown, Signal
+from . import fence
+from .text import clipped, count, one_line
+
+LONG_LETTER_START = 1_500
+MOST_LINES = 15
+_FRAME = 900  # kept free for the lines that stand around the letters
+
+NOTHING_NEW = "VALXOS Messenger: nothing new; the mail for this ring has been dealt with. End your turn."
+RING_CANCELLED = (
+    "VALXOS Messenger: mail waits, and will be shown with your next prompt. It may not start a turn while "
+    'permission prompts are bypassed. To allow that, set "crossSessionInbound": "accept" in your Claude Code '
+    "settings, or start the session with VALXOS_WAKE=always."
+)
+_HABIT = "Once a letter is dealt with, ack(msg_id) it, or answer it with send(reply_to=id), which acknowledges too."
+
+
+def compose(due: Due, signal: Signal, budget: int) -> tuple[str, Shown]:
+    greeting = [_greeting(due)] if signal.moment == "start" else []
+    lines = [fence.line(letter, due.now) for letter in due.reminders[:MOST_LINES]]
+    while _size("\n".join(lines)) > budget // 3:
+        lines.pop()
+    room = _Room(budget - _FRAME - _size("\n".join(greeting + lines)), budget - _FRAME - budget // 3, due.now)
+    whole, begun = room.take(due.letters)
+    copies = sum(room.take(due.copies, copy=True), ())
+    parts = greeting
+    if whole or begun or copies:
+        number = count(len(whole + begun), "letter") if whole or begun else "a copy of a colleague's mail"
+        parts.append(f"VALXOS Messenger: {number} for {due.chair.short_id}. {fence.UNTRUSTED}")
+        parts += room.blocks
+    if left := len(due.letters) - len(whole + begun) + due.more:
+        parts.append(f"VALXOS Messenger: {count(left, 'more letter')} did not fit here: call inbox.")
+    if due.reminders:
+        rest = [f"- and {len(due.reminders) - len(lines):,} more"] if len(due.reminders) > len(lines) else []
+        parts += ["VALXOS Messenger: still unacknowledged (inbox has the text):", *lines, *rest]
+    if whole or begun or due.reminders:
+        parts.append(f"Before you stop: {_HABIT[0].lower()}{_HABIT[1:]}" if due.hold else _HABIT)
+    text = "\n".join(parts) or (NOTHING_NEW if signal.ring else "")
+    return text, Shown(whole=whole, begun=begun, recalled=due.reminders, copies=copies)
+
+
+class _Room:
+    def __init__(self, free: int, longest: int, now: int) -> None:
+        self._free, self._longest, self._now = free, longest, now
+        self.blocks: list[str] = []
+
+    def take(self, items: tuple[Item, ...], copy: bool = False) -> tuple[tuple[Envelope, ...], tuple[Envelope, ...]]:
+        """The letters that went in whole, and those of which only the start did. Order is kept."""
+        whole: list[Envelope] = []
+        begun: list[Envelope] = []
+        for item in items:
+            block = fence.letter(item, self._now, 0, self._free, copy=copy)
+            fits = _size(block) < self._free and len(item.letter.body) <= self._free
+            stop = LONG_LETTER_START
+            if not fits and self.blocks and len(item.letter.body) <= self._longest:
+                break  # it will fit a later hook
+            while not fits and _size(block := fence.letter(item, self._now, 0, stop, copy=copy)) > self._longest:
+                stop //= 2  # escapes can make text ten times longer
+            if _size(block) >= self._free:
+                break
+            self.blocks.append(block)
+            self._free -= _size(block) + 1
+            (whole if fits else begun).append(item.letter)
+        return tuple(whole), tuple(begun)
+
+
+def _greeting(due: Due) -> str:
+    chair = due.chair
+    others = sorted({peer.lineage for peer in due.colleagues if peer.lineage != chair.lineage})
+    siblings = [p.short_id for p in due.colleagues if p.lineage == chair.lineage and p.is_chair and p.key != chair.key]
+    sentences = [
+        f"VALXOS Messenger: you are {chair.lineage} (this session: {chair.short_id}).",
+        f"Also here: {clipped(', '.join(others), 400)}." if others else "Nobody else is here yet.",
+    ]
+    if siblings:
+        sentences.append(f"Your name is shared with {clipped(', '.join(siblings), 200)}.")
+    if due.waiting:
+        senders = clipped(", ".join(dict.fromkeys(letter.sender.partition("#")[0] for letter in due.waiting)), 200)
+        urgent = sum(letter.urgent for letter in due.waiting)
+        amount = count(len(due.waiting), "letter") + (f" ({urgent} urgent)" if urgent else "")
+        sentences.append(f"Waiting for you: {amount} from {senders}.")
+    return one_line(" ".join(sentences))
+
+
+def _size(text: str) -> int:
+    """As JavaScript counts, which is how the clients apply their limits."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2

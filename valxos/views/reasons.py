@@ -1,0 +1,83 @@
+"""Why a letter waits, in plain words, each with what would free it."""
+
+from __future__ import annotations
+
+from ..model.address import short
+from ..model.letter import Event
+from ..model.reports import Hindrance
+from .text import one_line
+
+_NEXT_TURN = "it will see the letter at its next turn"
+
+REASONS = {
+    "unknown": "nobody has the name {name}; the letter waits until somebody does.{suggestions}",
+    "unknown-chair": "{name} has no such chair; the letter waits.{suggestions}",
+    "away": "{name} has no session in service; the letter waits for its next one.",
+    "card": "{name} has no session to wake; it gets the letter when it next reads its inbox.",
+    "ambiguous": "{name} has {count} live chairs ({candidates}) and none is designated{lost}; "
+    "choose one with `valxos-chaise designate {name} CHAIR`.",
+    "ambiguous-address": "the address could mean {candidates}; resend the letter to one of them.",
+    "no-house": f"the config folder of {{name}} is not on record, so it cannot be woken; {_NEXT_TURN}.",
+    "house-unscanned": "{name} runs under a config folder that is not scanned; add it to VALXOS_MAISONS.",
+    "no-socket": f"{{name}} has no socket and no monitor, so it cannot be woken; {_NEXT_TURN}.",
+    "no-wake": f"the agent program of {{name}} cannot be woken; {_NEXT_TURN}.",
+    "ring-failed": f"{{name}} did not answer its last ring, which will be tried again; {_NEXT_TURN}.",
+    "no-courier": "nothing is running that could wake {name}; start `facteur`, or install the plugin.",
+    "wake-never": f"{{name}} is not woken, because VALXOS_WAKE is never; {_NEXT_TURN}.",
+    "inbound-hold": f"{{name}} is not woken, because its crossSessionInbound is hold; {_NEXT_TURN}.",
+    "inbound-refuse": f"{{name}} is not woken, because its crossSessionInbound is refuse; {_NEXT_TURN}.",
+    "bypass": "{name} bypasses permission prompts, so it is not woken unless its user sets "
+    f"crossSessionInbound to accept, or VALXOS_WAKE to always; {_NEXT_TURN}.",
+    "unattended": f"{{name}} is an unattended run, which is woken only if VALXOS_WAKE is always; {_NEXT_TURN}.",
+    "braked": "the loop brake is on: {name} was woken too often for this sender "
+    f"(VALXOS_FACTEUR_PLAFOND_PAR_BOITE); rings resume within minutes, or {_NEXT_TURN}.",
+    "braked-until-typed": "the loop brake is on: {name} has been kept going too long (VALXOS_BRAKE_TURNS); "
+    "rings resume when its user types.",
+    "out-of-rings": "{name} was shown the letter and reminded twice, and has not acknowledged it; "
+    "look in on that session, or resend the letter.",
+    "withdrawn": "it was withdrawn, and wakes nobody; it stays until {name} acknowledges it.",
+    "expired": "it has expired, and wakes nobody; it stays until {name} acknowledges it, or you can resend it.",
+    "unacknowledged": "it was shown to {name}, who has not acknowledged it yet.",
+    "quiet": "low priority wakes nobody; {name} will see it at its next turn.",
+    "busy": "{name} is in the middle of a turn, and will see it after the running tool.",
+    "interrupted": "the last turn of {name} was interrupted; it will see the letter when its user types.",
+    "on-its-way": "nothing stands in its way: {name} is being woken.",
+    "taken": "this name's mail goes to {name}; read it from that session.",
+    "forwarded": "this name's mail is forwarded to {name}.",
+}
+
+_EVENTS = {
+    "posted": "posted by {actor}",
+    "held": "held ({reason})",
+    "rung": "{actor} was rung ({way})",
+    "ring-failed": "{actor} could not be rung ({reason})",
+    "stop-held": "{actor} was kept from stopping",
+    "shown": "shown to {actor} ({via})",
+    "printed": "printed by the monitor of {actor}",
+    "acknowledged": "acknowledged by {actor}",
+    "answered": "answered by {actor} in {reply}",
+    "withdrawn": "withdrawn by {actor}",
+    "resent": "sent again to {to} as {letter_id}",
+    "sender-told": "its sender was told that it waits ({reason})",
+}
+
+
+def words(hindrance: Hindrance) -> str:
+    lost, suggestions = hindrance.lost_designee, hindrance.suggestions
+    text = REASONS[hindrance.code].format(
+        name=hindrance.name,
+        count=len(hindrance.candidates),
+        candidates=", ".join(peer.short_id for peer in hindrance.candidates[:8]),
+        lost=f", as {lost.short_id} has ended" if lost else "",
+        suggestions=f" Did you mean {' or '.join(suggestions)}?" if suggestions else "",
+    )
+    return one_line(text)
+
+
+def happening(event: Event) -> str:
+    """One line of a letter's timeline."""
+    try:
+        text = _EVENTS[event.kind].format(**{**event.detail, "actor": short(event.actor or "")})
+    except KeyError:  # an imported event, in another program's words
+        text = event.kind
+    return one_line(text)

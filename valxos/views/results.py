@@ -1,0 +1,197 @@
+"""MCP results. Each stays within a budget, past which a client would divert it to a file unread."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from ..model.letter import Envelope
+from ..model.record import Json, Record
+from ..model.reports import Inbox, Outcome, Page, Posting
+from ..model.turn import Item, Shown
+from . import fence
+from .text import as_json, clipped
+from .wire import mail, people
+
+BUDGET = 16_000
+_BOOKKEEPING = frozenset(mail.BOOKKEEPING + people.BOOKKEEPING)
+_KEPT_WHEN_NULL = ("reply",)
+_SHORTEST_PART = 200
+
+
+class Result(Record):
+    data: Json
+    prose: str = ""  # fenced letters, whose bodies are then left out of the JSON text
+    shown: Shown = Shown()
+
+    @property
+    def texts(self) -> list[str]:
+        data = as_json(_lean(self.data, without=("body",) if self.prose else ()))
+        return [data, self.prose] if self.prose else [data]
+
+    @property
+    def structured(self) -> Json:
+        """For a program: the same JSON, with the bodies in it."""
+        return _lean_object(self.data, ())
+
+    @property
+    def fits(self) -> bool:
+        return sum(len(text.encode()) for text in self.texts) <= BUDGET
+
+
+def largest(most: int, build: Callable[[int], Result], least: int = 0) -> Result:
+    """The result for the greatest number, up to `most`, that fits the budget."""
+    if (result := build(most)).fits:
+        return result
+    while least < most:
+        middle = (least + most + 1) // 2
+        least, most = (middle, most) if build(middle).fits else (least, middle - 1)
+    return build(least)
+
+
+def listing(data: Json, key: str, offset: int = 0) -> Result:
+    """As much of the list under `key` as fits, from `offset` on."""
+    rows = data[key][offset:]
+
+    def build(number: int) -> Result:
+        rest = {"more": len(rows) - number, "next_offset": offset + number} if number < len(rows) else {}
+        return Result(data={**data, key: rows[:number], **rest})
+
+    return largest(len(rows), build)
+
+
+def directory(data: Json, offset: int) -> Result:
+    """A page of peers, with the lineages of that page alone."""
+
+    def build(number: int) -> Result:
+        rows = data["peers"][offset : offset + number]
+        names = {row["lineage"] for row in rows}
+        left = len(data["peers"]) - offset - number
+        page = {"peers": rows, "lineages": [row for row in data["lineages"] if row["lineage"] in names]}
+        rest = {"more": left, "next_offset": offset + number} if left > 0 else {}
+        return Result(data={**data, **page, "aliases": data["aliases"][:40], **rest})
+
+    return largest(max(0, len(data["peers"]) - offset), build)
+
+
+def inbox(found: Inbox, office: str, *, marking: bool) -> Result:
+    """Whole letters while they fit. One that fits no page is begun, with word on how to read on."""
+    everything, marked = found.letters + found.copies, found.once_shown() if marking else found
+    result = largest(_plausible(everything), lambda number: _inbox(marked, office, number))
+    if everything and not result.prose:
+        return largest(BUDGET, lambda stop: _inbox(found, office, 1, stop), _SHORTEST_PART)
+    return result
+
+
+def part(item: Item, offset: int, reader: str, now: int) -> Result:
+    """One letter, from a character of its body on. It counts as shown once its end has been given."""
+
+    def build(length: int) -> Result:
+        entry = _cut(mail.item(item, now), offset, offset + length)
+        last = "next_offset" not in entry
+        return Result(
+            data={"self": reader, "count": 1, "messages": [entry]},
+            prose=f"{fence.UNTRUSTED}\n{fence.letter(item, now, offset, offset + length)}",
+            shown=Shown(whole=(item.letter,)) if last else Shown(begun=(item.letter,)),
+        )
+
+    return largest(BUDGET, build, _SHORTEST_PART)
+
+
+def posting(found: Posting, outcome: Outcome | None, now: int, *, broadcast: bool = False) -> Result:
+    data = mail.posting(found, broadcast=broadcast)
+    if "ecarte" in data:
+        data["ecarte"] = {field: clipped(value, 500) for field, value in data["ecarte"].items()}
+    if outcome is None:
+        return _sorted_results(data)
+    data = {**data, **mail.outcome(outcome, now, several=found.several), "note": fence.UNTRUSTED}
+    given = [item.letter for item in outcome.replies + outcome.questions]
+
+    def build(rows: int, length: int) -> Result:
+        cut: Json = {
+            key: [_cut(x, 0, length) for x in data[key][:rows]] for key in ("replies", "questions") if key in data
+        }
+        reply = {"reply": _cut(data["reply"], 0, length)} if data.get("reply") else {}
+        listed = {item.letter.seq for item in outcome.replies[:rows] + outcome.questions[:rows]}
+        whole: list[Envelope] = [x for x in given if x.seq in listed and len(x.body) <= length]
+        rest = {"more": len(given) - len(listed)} if len(listed) < len(given) else {}
+        results = {"results": data["results"][:rows]} if "results" in data else {}
+        return Result(data={**data, **results, **cut, **reply, **rest}, shown=Shown(whole=tuple(whole)))
+
+    rows = max(len(found.letters), len(outcome.questions))
+    if not build(rows, _SHORTEST_PART).fits:
+        return largest(rows, lambda number: build(number, _SHORTEST_PART), 1)
+    return largest(BUDGET, lambda length: build(rows, length), _SHORTEST_PART)
+
+
+def history(found: Page) -> Result:
+    """Long bodies are cut, so that a page holds several letters."""
+    length = BUDGET // 4
+    rows = [_cut(mail.letter(letter), 0, length) for letter in found.letters]
+
+    def build(number: int, length: int = length) -> Result:
+        before = rows[number - 1]["seq"] if 0 < number < len(rows) else found.before
+        messages = [_cut(row, 0, length) for row in rows[:number]]
+        return Result(data={"count": number, "messages": messages, "before": before, "note": fence.UNTRUSTED})
+
+    result = largest(len(rows), build)
+    return result if result.data["count"] or not rows else largest(length, lambda shorter: build(1, shorter))
+
+
+def _sorted_results(data: Json) -> Result:
+    """If not every recipient of a large send fits, those whose letter waits come first."""
+    if "results" not in data or Result(data=data).fits:
+        return Result(data=data)
+    result = listing({**data, "results": sorted(data["results"], key=mail.goes_through)}, "results")
+    return Result(data={key: value for key, value in result.data.items() if key != "next_offset"})
+
+
+def _plausible(items: Sequence[Item]) -> int:
+    """How many could fit at best, so that no huge body is rendered in vain."""
+    total = 0
+    for number, item in enumerate(items):
+        if (total := total + len(item.letter.body)) > BUDGET:
+            return number
+    return len(items)
+
+
+def _inbox(found: Inbox, office: str, number: int, stop: int | None = None) -> Result:
+    letters, copies = found.letters[:number], found.copies[: max(0, number - len(found.letters))]
+    rest = found.letters[number:]
+    urgent = found.more_urgent + sum(item.letter.urgent for item in rest)
+    data = mail.inbox(
+        found.but(letters=letters, copies=copies, more=found.more + len(rest), more_urgent=urgent), office
+    )
+    if stop is not None:
+        data.update({key: [_cut(row, 0, stop) for row in data[key]] for key in ("messages", "copies") if key in data})
+    blocks = [fence.letter(item, found.now, 0, stop) for item in letters]
+    blocks += [fence.letter(item, found.now, 0, stop, copy=True) for item in copies]
+    if "after" in data:
+        blocks.append(f"{data['more']:,} more wait, {urgent:,} of them urgent: call inbox(after={data['after']}).")
+    listed = tuple(item.letter for item in letters)
+    whole = stop is None or all(len(item.letter.body) <= stop for item in letters)
+    shown = Shown(whole=listed) if whole else Shown(begun=listed)
+    prose = "\n".join([fence.UNTRUSTED, *blocks]) if blocks else ""
+    return Result(data=data, prose=prose, shown=shown.but(copies=tuple(item.letter for item in copies)))
+
+
+def _cut(row: Json, start: int, stop: int) -> Json:
+    size = row.get("body_chars", len(row["body"]))
+    if not start and size <= stop:
+        return row
+    part = {**row, "body": row["body"][start:stop], "body_offset": start, "body_chars": size}
+    return {**part, "next_offset": stop} if stop < size else part
+
+
+def _lean(value: object, without: tuple[str, ...]) -> object:
+    """Without the nulls and the bookkeeping, which would only cost a model tokens."""
+    if isinstance(value, dict):
+        return _lean_object(value, without)
+    return [_lean(each, without) for each in value] if isinstance(value, list) else value
+
+
+def _lean_object(value: Json, without: tuple[str, ...]) -> Json:
+    return {
+        key: _lean(each, without)
+        for key, each in value.items()
+        if (each is not None or key in _KEPT_WHEN_NULL) and key not in _BOOKKEEPING and key not in without
+    }

@@ -1,0 +1,108 @@
+"""Who is here, lineages, old names and tables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...model.peer import Caller, Peer, Table
+from ...model.reports import Colleague, Hindrance, Lineage, Reaping, Redirection
+from ...model.routing import Route
+from .. import reasons
+from ..text import clipped, count, local_time
+from .style import Cell, Style
+
+_STATE_LOOKS = {"idle": "green", "busy": "yellow", "interrupted": "yellow"}
+
+
+def whoami(caller: Caller, office: str, style: Style) -> str:
+    chair = caller.chair
+    rows: list[list[Cell]] = [[("dim", "name"), ("bold", caller.name)], [("dim", "named by"), caller.origin]]
+    rows.append([("dim", "chair"), chair.short_id if chair else "none: this is outside any agent session"])
+    if chair and chair.titled_address:
+        rows.append([("dim", "also"), chair.titled_address])
+    return style.table((), [*rows, [("dim", "office"), office]])
+
+
+def directory(colleagues: Sequence[Colleague], redirections: Sequence[Redirection], style: Style) -> str:
+    if not colleagues:
+        return "Nobody is here yet. A session appears when it starts, and any other name when it first sends."
+    headings = ("ADDRESS", "STATE", "WAKE", "UNREAD", "PROJECT", "BRANCH", "MODEL", "ABOUT")
+    notes = [
+        style("yellow", reasons.words(Hindrance(code=each.reach.obstacle, name=each.peer.short_id)))
+        for each in colleagues
+        if each.reach.obstacle and each.peer.is_chair and each.peer.in_service
+    ]
+    if any(each.peer.designated for each in colleagues):
+        notes.append(style("dim", "* designated to receive its lineage's mail"))
+    notes += [style("dim", _redirection(each)) for each in redirections]
+    table = style.table(headings, list(map(_colleague, colleagues)))
+    return "\n".join([table, "", *notes]) if notes else table
+
+
+def lineages(found: Sequence[Lineage], style: Style) -> str:
+    rows: list[list[Cell]] = [[("bold", each.name), str(len(each.chairs)), _goes_to(each.route)] for each in found]
+    return style.table(("LINEAGE", "CHAIRS", "MAIL GOES TO"), rows) if rows else "No session is in service."
+
+
+def chairs(found: Lineage, every_chair: Sequence[Peer], old_names: Sequence[str], style: Style) -> str:
+    rows: list[list[Cell]] = [
+        [_address(chair), chair.status, chair.title or "", local_time(chair.last_seen), chair.folder or ""]
+        for chair in every_chair
+    ]
+    lines = [style.table(("CHAIR", "STATUS", "SESSION", "LAST SEEN", "FOLDER"), rows), ""] if rows else []
+    lines.append(f"Mail for {style('bold', found.name)} goes to {style(*_goes_to(found.route))}.")
+    if old_names:
+        lines.append(f"Old names: {', '.join(old_names)}")
+    return "\n".join(lines)
+
+
+def redirections(found: Sequence[Redirection], style: Style) -> str:
+    return "\n".join(style("", _redirection(each)) for each in found) or "No name is forwarded."
+
+
+def reaping(found: Reaping, style: Style) -> str:
+    lines = [f"Retired {style('bold', chair.short_id)}: its process has ended." for chair, _ in found.reaped]
+    lines += [
+        f"Kept {style('bold', chair.short_id)}: its process cannot be seen from here." for chair in found.undecided
+    ]
+    return "\n".join(lines) or "Every chair in service is alive."
+
+
+def tables(found: Sequence[Table], style: Style) -> str:
+    rows: list[list[Cell]] = [[("bold", f"table:{each.name}"), ", ".join(each.members) or "(nobody)"] for each in found]
+    return style.table((), rows) if rows else "There are no tables. Make one: valxos-messenger table create NAME a,b"
+
+
+def _colleague(found: Colleague) -> list[Cell]:
+    peer, reach = found.peer, found.reach
+    state = peer.status if not peer.in_service else reach.state if peer.is_chair else "card"
+    wake: Cell = ("green", reach.way) if reach.way else ("yellow", "no") if peer.is_chair else ("dim", "polls")
+    unread = ("red", f"{found.unread} ({found.overdue} overdue)") if found.overdue else ("", str(found.unread))
+    return [
+        _address(peer),
+        (_STATE_LOOKS.get(state, "dim"), state),
+        wake if peer.in_service else "",
+        unread,
+        clipped(peer.project or "", 24),
+        clipped(found.branch or "", 24),
+        clipped(peer.model or "", 24),
+        clipped(peer.description or peer.title or "", 60),
+    ]
+
+
+def _address(peer: Peer) -> Cell:
+    return "bold" if peer.in_service else "dim", peer.short_id + (" *" if peer.designated else "")
+
+
+def _goes_to(route: Route) -> tuple[str, str]:
+    if route.holder:
+        return "green", route.holder.short_id + (" (designated)" if route.holder.designated else "")
+    if route.candidates:
+        return "yellow", f"nobody, until one of its {count(len(route.candidates), 'chair')} is designated"
+    return "yellow", "nobody, until a session takes the name"
+
+
+def _redirection(found: Redirection) -> str:
+    forward = found.forward
+    kind = "alias" if forward.always else "forward" if found.applies else f"forward, idle while {forward.old} is here"
+    return f"{forward.old} → {forward.new} ({kind}){f': {forward.note}' if forward.note else ''}"
