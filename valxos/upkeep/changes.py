@@ -10,62 +10,115 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..host import files
-from ..model.errors import Refusal
 from ..model.record import Record
+
+CREATED, CHANGED, REMOVED, UNCHANGED = "created", "changed", "removed", "unchanged"
+KEPT = "kept"  # somebody else's, and rightly left alone
+CONFLICT = "conflict"  # --force would move it aside
+MANUAL = "manual"  # only the user can make it
+FAILED = "failed"
 
 
 class Change(Record):
     what: str  # such as "link"
     path: str
-    status: str  # "created", "changed", "removed" or "unchanged"
+    status: str
     detail: str = ""
     make: Callable[[], object] | None = None
+    aside: str | None = None  # where what is now at `path` goes first; an uninstall brings it back
+
+    @property
+    def is_blocked(self) -> bool:
+        return self.status in (CONFLICT, MANUAL, FAILED)
 
 
 def write_folder(what: str, folder: Path, contents: dict[str, str]) -> Change:
-    """Files that are ours alone, and so need no backup."""
+    """A folder that is ours alone, and so needs no backup. Files that an older version left in it go."""
     stale = {name: text for name, text in contents.items() if files.read_small(str(folder / name)) != text.encode()}
+    extra = [path for path in folder.rglob("*") if path.is_file() and str(path.relative_to(folder)) not in contents]
 
     def make() -> None:
         for name, text in stale.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            files.write_whole(str(folder / name), text, 0o644)
+            _write(folder / name, text)
+        for path in extra:
+            path.unlink()
 
-    status = "unchanged" if not stale else "changed" if folder.exists() else "created"
-    return Change(what=what, path=str(folder), status=status, make=make if stale else None)
+    if not (stale or extra):
+        return Change(what=what, path=str(folder), status=UNCHANGED)
+    return Change(what=what, path=str(folder), status=CHANGED if folder.exists() else CREATED, make=make)
 
 
-def link(what: str, path: Path, target: Path, *, force: bool) -> Change:
-    if path.is_symlink() and os.path.realpath(path) == os.path.realpath(target):
-        return Change(what=what, path=str(path), status="unchanged")
-    taken = os.path.lexists(path)
-    if taken and not force:
-        raise Refusal("conflict", f"{path} is in the way: add --force to move it aside")
+def remove_folder(what: str, folder: Path) -> Change:
+    if not folder.is_dir():
+        return Change(what=what, path=str(folder), status=UNCHANGED)
+    return Change(what=what, path=str(folder), status=REMOVED, make=lambda: shutil.rmtree(folder))
+
+
+def write_file(what: str, path: Path, text: str, *, mark: str, force: bool) -> Change:
+    """A whole file of ours in another program's folder. `mark` is in the text of each version of it."""
+    old = text_of(path)
+    if old == text:
+        return Change(what=what, path=str(path), status=UNCHANGED)
+    change = Change(what=what, path=str(path), status=CREATED, make=lambda: _write(path, text))
+    if not os.path.lexists(path):
+        return change
+    return change.but(status=CHANGED, detail=diff(old, text)) if mark in old else displace(change, force=force)
+
+
+def remove_file(what: str, path: Path, *, mark: str) -> Change:
+    return remove_if(what, path, ours=mark in text_of(path))
+
+
+def link(what: str, path: Path, target: Path, *, force: bool, ours: bool = False) -> Change:
+    """With `ours`, what is there now is an earlier link of our own, and is simply replaced."""
+    if leads_to(path, target):
+        return Change(what=what, path=str(path), status=UNCHANGED)
 
     def make() -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        if taken:
-            path.rename(backup_path(path))
+        if path.is_symlink():
+            path.unlink()
         path.symlink_to(target)
 
-    return Change(what=what, path=str(path), status="changed" if taken else "created", detail=f"→ {target}", make=make)
+    change = Change(what=what, path=str(path), status=CREATED, detail=f"→ {target}", make=make)
+    if not os.path.lexists(path):
+        return change
+    return change.but(status=CHANGED) if ours else displace(change, force=force)
 
 
-def edit(what: str, path: Path, old: str | None, new: str) -> Change:
-    """A file of the user's: it is backed up first, and stays a symlink if it is one."""
-    if old == new:
-        return Change(what=what, path=str(path), status="unchanged")
+def remove_if(what: str, path: Path, *, ours: bool) -> Change:
+    if not os.path.lexists(path):
+        return Change(what=what, path=str(path), status=UNCHANGED)
+    if not ours:
+        return Change(what=what, path=str(path), status=KEPT, detail="it is not this installation's")
+    return Change(what=what, path=str(path), status=REMOVED, make=path.unlink)
 
-    def make() -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if old is not None:
-            shutil.copy2(path, backup_path(path))
-        files.write_whole(str(path), new, 0o600 if old is None else path.stat().st_mode & 0o777, durable=True)
 
-    lines = difflib.unified_diff((old or "").splitlines(), new.splitlines(), lineterm="", n=0)
-    detail = "\n".join(line for line in list(lines)[2:] if not line.startswith("@@"))
-    return Change(what=what, path=str(path), status="created" if old is None else "changed", detail=detail, make=make)
+def displace(change: Change, *, force: bool, owner: str = "something else") -> Change:
+    """The same change, where somebody else's file is in its way."""
+    if force:
+        return change.but(status=CHANGED, aside=str(backup_path(Path(change.path))))
+    return change.but(status=CONFLICT, make=None, detail=f"{owner} is there: add --force to move it aside")
+
+
+def leads_to(path: Path, target: Path) -> bool:
+    return path.is_symlink() and os.path.realpath(path) == os.path.realpath(target)
+
+
+def text_of(path: Path) -> str:
+    """Empty if there is no such file."""
+    return (files.read_small(str(path)) or b"").decode(errors="replace")
+
+
+def diff(old: str, new: str) -> str:
+    lines = difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm="", n=0)
+    return "\n".join(line for line in list(lines)[2:] if not line.startswith("@@"))
 
 
 def backup_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.bak.{time.time_ns() // 1_000_000}")
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    files.write_whole(str(path), text, 0o644)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import site
 import sys
 from pathlib import Path
@@ -24,3 +25,13 @@ def messenger(*arguments: str) -> list[str]:
 
 def hook(harness: str) -> list[str]:
     return [*python(), "-c", "from valxos.hooks.hook import main; main()", harness]  # -m would cost 3 ms more
+
+
+def is_ours(entry: object) -> bool:
+    """Whether a config entry, of any shape, runs this program, from this installation or an earlier one."""
+    return bool(re.search(r"""valxos\.hooks\.hook|-m['", ]+valxos\b""", str(entry)))
+
+
+def is_the_node_program(entry: object) -> bool:
+    """Whether a config entry, a plist or a link's target leads into the Node program of the same name."""
+    return bool(re.search(r"node_modules/(valxos-messenger|cc2cc)|src/(mcp-server|hooks|bin)/\S*\.js", str(entry)))

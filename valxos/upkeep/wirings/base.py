@@ -1,4 +1,4 @@
-"""What the installer and the doctor ask of each harness."""
+"""What the installer and the doctor ask of each harness. None of these methods changes anything."""
 
 from __future__ import annotations
 
@@ -16,14 +16,15 @@ class Wiring:
         return False
 
     def install(self, settings: Settings, *, force: bool) -> list[Change]:
-        """Work out the changes, and make none."""
+        """What stands in the way is a change too, with a status that says so: it must not stop the rest."""
         return []
 
     def uninstall(self, settings: Settings) -> list[Change]:
+        """Asked of every harness, wired or not."""
         return []
 
     def next_steps(self, settings: Settings) -> list[str]:
-        """What only the user may do, such as trusting hooks or pasting a block."""
+        """What only the user may do, such as trusting hooks or pasting a block. A step may span lines."""
         return []
 
     def checks(self, settings: Settings) -> list[Check]:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 
 from ...harnesses.claude import registry
-from ...host import files
 from ...host.settings import Settings
-from ...model.errors import Refusal
+from ...model.record import Json
 from .. import changes, plugin
 from ..changes import Change
+from ..configs import Config, json_edit, prune
 from .base import Wiring
 
 
@@ -22,18 +21,20 @@ class Claude(Wiring):
         return [
             changes.write_folder("plugin", folder, plugin.render()),
             changes.link("plugin link", house / "skills" / plugin.NAME, folder, force=force),
-            _allow(house / "settings.json"),
+            _allow_rule(house).install(settings),
         ]
 
 
-def _allow(path: Path) -> Change:
-    old = files.decode(path.read_bytes(), str(path)) if path.exists() else None
-    try:
-        config = json.loads(old) if old and old.strip() else {}
-        allowed = config.setdefault("permissions", {}).setdefault("allow", [])
-        if plugin.ALLOW_RULE in allowed:
-            return Change(what="allow rule", path=str(path), status="unchanged")
+def _allow_rule(house: Path) -> Config:
+    return Config(what="allow rule", path=house / "settings.json", add=json_edit(_allow), remove=json_edit(_disallow))
+
+
+def _allow(config: Json) -> None:
+    if plugin.ALLOW_RULE not in (allowed := config.setdefault("permissions", {}).setdefault("allow", [])):
         allowed.append(plugin.ALLOW_RULE)
-    except (ValueError, AttributeError, TypeError) as error:
-        raise Refusal("conflict", f"{path} is not valid settings ({error}): mend it, then install again") from None
-    return changes.edit("allow rule", path, old, json.dumps(config, indent=2, ensure_ascii=False) + "\n")
+
+
+def _disallow(config: Json) -> None:
+    if plugin.ALLOW_RULE in (allowed := config.get("permissions", {}).get("allow", [])):
+        allowed.remove(plugin.ALLOW_RULE)
+        prune(config, "permissions", "allow")

@@ -1,0 +1,59 @@
+"""What the installer did to this account, so that an uninstall can undo exactly that."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from ..host import files, paths
+from ..host.settings import Settings
+from ..model.record import Json
+
+FOLDERS, ASIDE, EDITS, LINKS = "folders", "aside", "edits", "links"
+
+
+def xdg_folder(settings: Settings, variable: str, default: str) -> Path:
+    value = settings.env.get(variable, "")
+    return Path(value if value.startswith("/") else paths.expand(default, settings.env))
+
+
+def data_folder(settings: Settings) -> Path:
+    """It holds the plugin, the receipt and the backups of edited files. No mail is in it."""
+    return xdg_folder(settings, "XDG_DATA_HOME", "~/.local/share") / "valxos-messenger"
+
+
+class Receipt:
+    """Notes by section and path. Each is saved at once, so an interrupted install can still be undone."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.file = data_folder(settings) / "receipt.json"
+        self.backups = data_folder(settings) / "backups"
+
+    def section(self, name: str) -> dict[str, Json]:
+        found: dict[str, Json] = self._read().get(name, {})
+        return found
+
+    def get(self, section: str, path: Path | str) -> Json | None:
+        return self.section(section).get(str(path))
+
+    def put(self, section: str, path: Path | str, note: Json | None) -> None:
+        """None strikes the note out."""
+        sections = self._read()
+        notes = sections.setdefault(section, {})
+        if notes.get(str(path)) == note:
+            return
+        notes[str(path)] = note
+        if note is None:
+            del notes[str(path)]
+        if any(sections.values()):
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+            files.write_whole(str(self.file), json.dumps(sections, indent=2) + "\n")
+        else:
+            files.remove(str(self.file))
+
+    def _read(self) -> Json:
+        try:
+            found = json.loads(files.read_small(str(self.file)) or b"{}")
+        except ValueError:
+            return {}  # an uninstall then takes out what it recognises as ours
+        return found if isinstance(found, dict) else {}
