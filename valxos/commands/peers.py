@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from ..office import forwarding, listing
+from ..office import forwarding, listing, plain
 from ..views.terminal import people as terminal
 from ..views.wire import people as wire
 from .cli import Arguments, Command, Console, Flag, launch
 
 
 def run(arguments: Arguments, console: Console) -> None:
+    if arguments.has("--plain"):
+        sessions = plain.sessions(console.office)
+        console.show(
+            lambda: {"peers": list(map(wire.plain_session, sessions))},
+            lambda style: terminal.plain_sessions(sessions, style),
+        )
+        return
     ended = arguments.has("--all")
     found, old_names = listing.colleagues(console.office, include_ended=ended), forwarding.every(console.office)
     console.show(lambda: wire.directory(found, old_names, ended), lambda s: terminal.directory(found, old_names, s))
@@ -18,8 +25,11 @@ COMMAND = Command(
     name="valxos-peers",
     group="Names",
     summary="Show who is here, what each is doing, and whether it can be woken.",
-    usage="[--all]",
-    flags=(Flag("--all --include-dead", "", "also those that have ended or were retired"),),
+    usage="[--all | --plain]",
+    flags=(
+        Flag("--all --include-dead", "", "also those that have ended or were retired"),
+        Flag("--plain", "", "instead, the Claude Code sessions that have no plugin"),
+    ),
     examples=("valxos-peers", "valxos-peers --json | jq -r '.peers[].id'"),
     run=run,
 )

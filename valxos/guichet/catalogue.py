@@ -91,7 +91,7 @@ TOOLS = {
     "whoami": Tool(description="Your own address, and the office in use.", parameters={}, read_only=True),
     "list_peers": Tool(
         description="Who is here: address, project, branch, idle or busy, unread count, and whether it can be woken.",
-        parameters={"include_dead": FLAG, "offset": _POSITION},
+        parameters={"include_dead": FLAG, "plain": _of("boolean", "sessions without the plugin"), "offset": _POSITION},
         read_only=True,
     ),
     "register": Tool(

@@ -21,6 +21,7 @@ from ..office import (
     identity,
     listing,
     notices,
+    plain,
     posting,
     reading,
     registry,
@@ -101,6 +102,9 @@ class Call:
 
     async def list_peers(self) -> Result:
         office, ended = self._office, self._get("include_dead", False)
+        if self._get("plain"):
+            data: Json = {"self": self._caller.id, "peers": list(map(people.plain_session, plain.sessions(office)))}
+            return results.listing(data, "peers", self._get("offset", 0))
         data = people.directory(listing.colleagues(office, include_ended=ended), forwarding.every(office), ended)
         data = {"self": self._caller.id, **data, "lineages": list(map(people.lineage, listing.lineages(office)))}
         return results.directory(data, self._get("offset", 0))

@@ -9,6 +9,7 @@ NAME_LIMIT = 64
 ADDRESS_LIMIT = 400  # room for a name and a session's id or title
 SHORT_ID = 8
 TABLE = "table:"
+SESSION = "session:"  # a Claude Code session that has none of our parts
 POST_OFFICE = "facteur"  # the sender of the office's own notices
 
 _ALPHANUMERIC = frozenset("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789")
@@ -41,6 +42,8 @@ def fold_title(title: str) -> str:
 
 def short(peer_id: str) -> str:
     """The form that listings show. It is an address too."""
+    if peer_id.startswith(SESSION) and len(peer_id) == len(SESSION) + 36:
+        return peer_id[: len(SESSION) + SHORT_ID]
     name, mark, handle = peer_id.partition("#")
     return name + mark + handle[:SHORT_ID]
 
@@ -68,7 +71,7 @@ def checked_name(text: str) -> str:
 def checked_address(text: str) -> str:
     """A name that nobody has yet is a fine address, so only what could never be one is refused."""
     text = text.strip()
-    if not text or not text.isprintable() or text[0] in "#@" or text[-1] in "#@":
+    if not text or not text.isprintable() or text[0] in "#@" or text[-1] in "#@:":
         raise BadInput(f"{text[:80]!r} is not an address: use name, name#id or name@session", "bad-address")
     parts = parse(text).name.replace(":", "/").split("/")
     if len(text) > ADDRESS_LIMIT or max(map(len, parts)) > NAME_LIMIT:

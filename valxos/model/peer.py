@@ -68,6 +68,7 @@ class Peer(Record):
     ring_pause: int = 0  # no other ring for this long after `ring_at`: a lease, then a backoff
     ring_misses: int = 0
     ring_failed: bool = False
+    ring_receipt: str | None = None  # what the client said of that ring, if it did not deliver it
 
     @property
     def is_chair(self) -> bool:
@@ -76,6 +77,10 @@ class Peer(Record):
     @property
     def in_service(self) -> bool:
         return self.status == "active"
+
+    @property
+    def receipt(self) -> str | None:
+        return self.ring_receipt if self.ring else None
 
     @property
     def short_id(self) -> str:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from .letter import Envelope, Event, Letter
-from .peer import Caller, Forward, Peer
+from .peer import Caller, Forward, Peer, Session
 from .record import Record
 from .routing import Route
 from .turn import Item
-from .wake import Reach
+from .wake import Presence, Reach
 
 
 class Hindrance(Record):
@@ -90,6 +90,12 @@ class Colleague(Record):
     unread: int
     overdue: int
     alias: Forward | None  # it sends this peer's mail elsewhere
+
+
+class PlainSession(Record):
+    session: Session
+    address: str
+    presence: Presence
 
 
 class Lineage(Record):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .address import Address, parse
+from .address import SESSION, Address, parse
 from .peer import Caller, Forward, Peer
 from .record import Record
 
@@ -31,9 +31,12 @@ class Route(Record):
     copied: tuple[Peer, ...] = ()  # the lineage's other chairs, who each see a copy
     direct: bool = False  # it names a chair, not a lineage
     earlier: bool = False  # it was written to a session that has ended since
+    beyond: str | None = None  # its reader is not on this office's roster: "plain" for a plain session
 
     @property
     def kind(self) -> str:
+        if self.beyond:
+            return self.beyond
         if self.holder:
             return "chair" if self.holder.is_chair else "card"
         return "ambiguous" if self.candidates else "unknown"
@@ -50,6 +53,8 @@ class Route(Record):
 
 
 def resolve(text: str, directory: Directory) -> Route:
+    if text.lower().startswith(SESSION):
+        return Route(name=text, beyond="plain")
     address = parse(text)
     if not (address.handle or address.title):
         return _to_name(address.name, directory)

@@ -6,6 +6,8 @@ from .peer import Peer
 from .record import Record
 
 POLICIES = ("auto", "always", "never")
+# What a client may say of a frame, short of "delivered" and "dropped". Its user has decided, so we do not insist.
+FINAL_RECEIPTS = ("held", "refused", "expired")
 
 
 class Presence(Record):
@@ -17,6 +19,10 @@ class Presence(Record):
     since: int = 0  # when `busy` last changed
     inbound: str | None = None  # its user's setting for outside messages: accept, hold or refuse
     in_view: bool = True  # its house is among those that we were told to scan
+
+    @property
+    def state(self) -> str:
+        return "unknown" if self.busy is None else "busy" if self.busy else "idle"
 
 
 class Reach(Record):
@@ -52,7 +58,7 @@ SETTLING_TIME = 3_000
 def state_of(chair: Peer, presence: Presence, now: int) -> str:
     """Our hooks see each turn begin, but none fires when Esc or an error ends it."""
     if not chair.hooked:
-        return {True: "busy", False: "idle", None: "unknown"}[presence.busy]
+        return presence.state
     if not chair.busy:
         return "idle"
     settled = now - max(chair.turn_at, presence.since) >= SETTLING_TIME

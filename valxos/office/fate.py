@@ -90,6 +90,8 @@ def _hindrance(office: Office, roster: Roster, letter: Letter) -> Hindrance:
     found = reach.hindrance(office, roster, letter)
     if letter.stage == "delivered" and (found is None or found.code in ("card", "unknown", "no-courier")):
         return Hindrance(code="unacknowledged", name=name)
+    if found is None and route.kind == "plain" and (letter.carried_at or letter.priority == "low"):
+        return Hindrance(code="pushed" if letter.carried_at else "quiet", name=name)
     if found or route.holder is None:
         return found or Hindrance(code="on-its-way", name=name)
     if letter.priority == "low":

@@ -120,6 +120,7 @@ class Write:
         """After the commit: whether anyone who could act on this route heard the bell."""
         chair = route.holder if route.kind == "chair" else None
         topics = [bell.chair_topic(chair), bell.EVERYTHING] if chair else [bell.name_topic(route.name)]
+        topics += [bell.EVERYTHING] if route.beyond else []
         path = next((self._heard[topic] for topic in topics if topic in self._heard), None)
         return Chime(heard=path is not None, path=path or self.office.paths.file("run", "bells"))
 

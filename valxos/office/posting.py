@@ -13,6 +13,8 @@ from ..store import letters
 from . import acknowledging, cards, finding, reach, seating, tables
 from .office import Office, Write
 
+NOBODY = ("unknown", "unknown-chair", "away", "no-session")  # what a strict send refuses
+
 
 def post(office: Office, caller: Caller, draft: Draft) -> Posting:
     """A letter that nobody can take yet is stored all the same, and the answer says why it waits."""
@@ -32,6 +34,11 @@ def post(office: Office, caller: Caller, draft: Draft) -> Posting:
 def deposit(write: Write, letter: Letter, *, key: str | None = None, review: bool = False) -> Letter:
     """Store one letter that is ready, and alert its reader. Every new letter comes through here."""
     route = write.roster.route(letter.address)
+    if route.kind == "plain":
+        from . import plain
+
+        letter = letter.but(address=plain.pinned(write.office, write.roster, letter.address))
+        route = write.roster.route(letter.address)
     if route.direct and route.holder:  # a session can be renamed, and its mail must not go astray
         letter = letter.but(address=route.holder.id)
     letter = letters.add(write.db, letter, key=key, review=review)
@@ -160,9 +167,9 @@ def _everyone(write: Write, caller: Caller, same_repository: bool) -> list[str]:
 
 def _refuse_unknown(write: Write, recipients: list[str]) -> None:
     for to in recipients:
-        if (route := write.roster.route(to)).kind == "unknown":
-            hindrance = reach.routing_hindrance(write.office, route)
-            suggestions = hindrance.suggestions if hindrance else ()
+        hindrance = reach.routing_hindrance(write.office, write.roster.route(to))
+        if hindrance and hindrance.code in NOBODY:
+            suggestions = hindrance.suggestions
             advice = f"did you mean {' or '.join(suggestions)}?" if suggestions else "valxos-peers lists who is"
             raise Refusal(
                 "unknown-recipient",

@@ -40,6 +40,8 @@ def reach_at_present(office: Office, roster: Roster, chair: Peer) -> Reach:
         return found
     if not any(roster.bells.is_listening(bell.COURIER, t) for t in (bell.chair_topic(chair), bell.EVERYTHING)):
         return found.but(way=None, obstacle="no-courier")
+    if chair.receipt:
+        return found.but(way=None, obstacle=f"client-{chair.receipt}")
     return found.but(way=None, obstacle="ring-failed") if chair.ring_failed else found
 
 
@@ -69,15 +71,19 @@ def routing_hindrance(office: Office, route: Route, *, suggest: bool = True) -> 
     """Why mail on this route reaches no chair."""
     if route.kind == "chair":
         return None
+    if route.kind == "plain":
+        from . import plain
+
+        return plain.routing_hindrance(office, route.name)
     if route.kind == "card":
         return Hindrance(code="card", name=route.name)
     if route.kind == "ambiguous":
-        plain = not route.direct and len({peer.lineage for peer in route.candidates}) == 1
+        one_lineage = not route.direct and len({peer.lineage for peer in route.candidates}) == 1
         return Hindrance(
-            code="ambiguous" if plain else "ambiguous-address",
+            code="ambiguous" if one_lineage else "ambiguous-address",
             name=route.name,
             candidates=route.candidates,
-            lost_designee=lost_designee(office, route.name) if plain else None,
+            lost_designee=lost_designee(office, route.name) if one_lineage else None,
         )
     if not route.direct and peers.last_present(office.db, route.name) is not None:
         return Hindrance(code="away", name=route.name)
@@ -88,6 +94,10 @@ def routing_hindrance(office: Office, route: Route, *, suggest: bool = True) -> 
 def hindrance(office: Office, roster: Roster, letter: Envelope) -> Hindrance | None:
     """Why an unacknowledged letter will not wake its reader; None if nothing stands in its way."""
     route, now = roster.route(letter.address), office.now()
+    if route.kind == "plain":
+        from . import plain
+
+        return plain.hindrance(office, roster, letter)
     if route.holder is None or not route.holder.is_chair:
         return routing_hindrance(office, route)
     if not letter.insists(now):

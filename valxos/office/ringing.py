@@ -14,6 +14,7 @@ from ..model.peer import Peer
 from ..model.record import Record
 from ..model.ring import Ring
 from ..model.schedule import Pending
+from ..model.wake import FINAL_RECEIPTS, Reach
 from ..store import letters, peers, pending, rings
 from . import reach
 from .office import Office, Write
@@ -49,7 +50,7 @@ def claim(office: Office, roster: Roster, chair: Peer, courier: Courier) -> Verd
             return verdict
         number = rings.claim(write.db, chair, ring.way, {box_of(each.sender) for each in ring.letters}, write.now)
         lease = max(office.rules.lease, 2 * office.rules.ring_timeout)  # it must outlast the slowest ring
-        peers.update(write.db, chair, ring=number, ring_at=write.now, ring_pause=lease)
+        peers.update(write.db, chair, ring=number, ring_at=write.now, ring_pause=lease, ring_receipt=None)
         return verdict.but(ring=ring.but(number=number))
 
 
@@ -82,8 +83,8 @@ def _consider(office: Office, roster: Roster, chair: Peer, courier: Courier, now
         obstacle = "house-unscanned"
     brake, wanted, deferred = reach.Brake(office, chair, now), [], []
     for letter, delivery in sorted(due, key=schedule.urgent_first):
-        repeat = way.state == "interrupted" and (delivery.rung_at or delivery.told_at)
-        if reason := obstacle or brake.on_rings(letter) or ("interrupted" if repeat else None):
+        repeat = delivery.rung_at or delivery.told_at
+        if reason := obstacle or brake.on_rings(letter) or (repeat and _against_repeats(chair, way)):
             deferred.append((letter, reason))
         else:
             wanted.append((letter, delivery))
@@ -91,6 +92,13 @@ def _consider(office: Office, roster: Roster, chair: Peer, courier: Courier, now
         again_at = now + BUSY_RETRY
     ring = _ring(chair, way.way, wanted[: office.rules.letters_per_ring]) if wanted and way.way else None
     return Verdict(ring=ring, deferred=tuple(deferred), again_at=again_at)
+
+
+def _against_repeats(chair: Peer, way: Reach) -> str | None:
+    """Its user has stopped a turn, or turned a ring away. Only new mail may ring until the chair stirs."""
+    if chair.receipt in FINAL_RECEIPTS:
+        return f"client-{chair.receipt}"
+    return "interrupted" if way.state == "interrupted" else None
 
 
 def _timed(office: Office, roster: Roster, chair: Peer, courier: Courier, now: int) -> list[tuple[int, Pending]]:

@@ -11,8 +11,8 @@ from ..model.letter import Envelope, Letter
 from ..model.peer import Caller
 from ..model.reports import Outcome
 from ..model.turn import Item
-from ..store import letters, peers, pending
-from . import reading
+from ..store import letters, pending
+from . import reach, reading
 from .office import Office
 from .roster import Roster
 
@@ -40,8 +40,8 @@ def look(office: Office, caller: Caller, asked: Sequence[Envelope]) -> Outcome:
             replies.append(Item(letter=reply, route=roster.route(reply.address)))
             continue
         unanswered.append(question)
-        route = roster.route(question.address)
-        if route.kind == "unknown" and not route.direct and peers.last_present(office.db, route.name):
+        hindrance = reach.routing_hindrance(office, roster.route(question.address), suggest=False)
+        if hindrance and hindrance.code in ("away", "no-session"):
             ended.append(question.recipient)
         else:
             hopeful |= letters.by_seqs(office.db, [question.seq])[0].lapsed_at(now) is None

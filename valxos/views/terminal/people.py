@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...model.peer import Caller, Peer, Table
-from ...model.reports import Colleague, Hindrance, Lineage, Reaping, Redirection
+from ...model.reports import Colleague, Hindrance, Lineage, PlainSession, Reaping, Redirection
 from ...model.routing import Route
 from .. import reasons
 from ..text import clipped, count, local_time
@@ -37,6 +37,21 @@ def directory(colleagues: Sequence[Colleague], redirections: Sequence[Redirectio
     notes += [style("dim", _redirection(each)) for each in redirections]
     table = style.table(headings, list(map(_colleague, colleagues)))
     return "\n".join([table, "", *notes]) if notes else table
+
+
+def plain_sessions(found: Sequence[PlainSession], style: Style) -> str:
+    rows: list[list[Cell]] = [
+        [
+            ("bold", each.address),
+            (_STATE_LOOKS.get(each.presence.state, "dim"), each.presence.state),
+            ("green", "yes") if each.presence.way else ("yellow", "no socket"),
+            each.session.title or "",
+            each.session.folder or "",
+        ]
+        for each in found
+    ]
+    headings = ("ADDRESS", "STATE", "REACHABLE", "NAME", "FOLDER")
+    return style.table(headings, rows) if rows else "No Claude Code session is running without the plugin."
 
 
 def lineages(found: Sequence[Lineage], style: Style) -> str:

@@ -17,6 +17,7 @@ MOTIFS = {
     "unknown": "destinataire-inconnu",
     "unknown-chair": "destinataire-inconnu",
     "away": "destinataire-inconnu",
+    "no-session": "destinataire-inconnu",
     "card": "chaise-sans-session",
     "ambiguous": "lignee-ambigue",
     "ambiguous-address": "lignee-ambigue",

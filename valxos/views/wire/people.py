@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...model.peer import Caller, Forward, Peer, Table
 from ...model.record import Json
-from ...model.reports import Colleague, Hindrance, Lineage, Reaping, Redirection
+from ...model.reports import Colleague, Hindrance, Lineage, PlainSession, Reaping, Redirection
 from ...model.routing import Route
 from .. import reasons
 from ..text import iso
@@ -73,6 +73,22 @@ def directory(colleagues: Sequence[Colleague], redirections: Sequence[Redirectio
         "aliases": [_alias(each.forward) for each in redirections if each.forward.always],
         "include_dead": include_ended,
         "roster": [],
+    }
+
+
+def plain_session(found: PlainSession) -> Json:
+    session = found.session
+    return {
+        "id": f"session:{session.session_id}",
+        "address": found.address,
+        "session_id": session.session_id,
+        "session_name": session.title,
+        "project_path": session.folder,
+        "house": session.house,
+        "pid": session.process.pid,
+        "state": found.presence.state,
+        "attended": session.attended,
+        "reachable": found.presence.way is not None,
     }
 
 

@@ -86,7 +86,8 @@ CREATE TABLE peers (
     ring_at       INTEGER NOT NULL,
     ring_pause    INTEGER NOT NULL,
     ring_misses   INTEGER NOT NULL,
-    ring_failed   INTEGER NOT NULL
+    ring_failed   INTEGER NOT NULL,
+    ring_receipt  TEXT
 );
 CREATE INDEX peers_by_box ON peers (box, status);
 CREATE INDEX peers_in_service ON peers (id) WHERE status = 'active';

@@ -1,0 +1,60 @@
+"""Pushes: with no hook to attach a letter, a plain session is sent the letter itself."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .record import Record
+from .schedule import Rules, after, backoff
+from .wake import FINAL_RECEIPTS, Presence
+
+MOST_PUSHES = 3
+ANSWER_WINDOW = 30 * 60_000  # an answer names no letter, so it is matched by time
+SENT = "sent"
+# The client drops what exceeds a burst of 30, 30 a minute, or 50 in its queue. Rings need room too.
+MOST_A_MINUTE = 25
+MOST_QUEUED = 40
+
+
+class Push(Record):
+    id: str
+    at: int
+    session_id: str
+    pid: int
+    letter: int | None = None  # its seq
+    outcome: str | None = None  # "sent", or the code of the failure
+    receipt: str | None = None
+
+    @property
+    def may_have_arrived(self) -> bool:
+        return self.outcome in (SENT, None)
+
+
+def obstacle(earlier: Sequence[Push]) -> str | None:
+    """What a letter's earlier pushes say that its sender should know."""
+    if earlier and earlier[-1].receipt not in (None, "delivered"):
+        return f"client-{earlier[-1].receipt}"
+    if sum(push.outcome == SENT for push in earlier) >= MOST_PUSHES:
+        return "out-of-pushes"
+    return "push-failed" if earlier and not earlier[-1].may_have_arrived else None
+
+
+def push_at(earlier: Sequence[Push], now: int, rules: Rules) -> int | None:
+    """When a letter is next pushed; None if it never will be."""
+    if not earlier:
+        return now
+    last, sent = earlier[-1], sum(push.outcome == SENT for push in earlier)
+    if sent >= MOST_PUSHES or last.receipt in FINAL_RECEIPTS:
+        return None
+    if last.outcome is None:
+        return after(last.at, rules.lease, now)
+    if last.outcome == SENT:
+        return after(last.at, backoff(rules.ring_backoff, sent - 1, rules.backoff_cap), now)
+    return after(last.at, backoff(rules.failure_backoff, len(earlier) - sent - 1, rules.backoff_cap), now)
+
+
+def has_room(recent: Sequence[Push], presence: Presence, now: int) -> bool:
+    """Whether one more frame is within the client's limits, given those lately written to the session."""
+    times = [push.at for push in recent if push.may_have_arrived]
+    queued = sum(at >= presence.since for at in times) if presence.busy else 0
+    return sum(at > now - 60_000 for at in times) < MOST_A_MINUTE and queued < MOST_QUEUED

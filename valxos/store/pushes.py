@@ -1,0 +1,35 @@
+"""The record of every frame written to a plain session."""
+
+from __future__ import annotations
+
+from ..model.letter import Envelope
+from ..model.push import Push
+from .database import Database
+
+
+def add(db: Database, push: Push) -> None:
+    db.insert("pushes", vars(push))
+
+
+def finish(db: Database, push: Push, outcome: str) -> None:
+    db.run("UPDATE pushes SET outcome = ? WHERE id = ?", (outcome, push.id))
+
+
+def set_receipt(db: Database, push: Push, receipt: str) -> None:
+    db.run("UPDATE pushes SET receipt = ? WHERE id = ?", (receipt, push.id))
+
+
+def by_id(db: Database, push_id: str) -> Push | None:
+    return next(iter(_select(db, "id = ?", push_id)), None)
+
+
+def of_letter(db: Database, letter: Envelope) -> list[Push]:
+    return _select(db, "letter = ? ORDER BY rowid", letter.seq)
+
+
+def between(db: Database, start: int, end: int) -> list[Push]:
+    return _select(db, "at > ? AND at <= ? ORDER BY at", start, end)
+
+
+def _select(db: Database, condition: str, *parameters: object) -> list[Push]:
+    return [Push(**row) for row in db.rows(f"SELECT * FROM pushes WHERE {condition}", parameters)]
