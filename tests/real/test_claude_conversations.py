@@ -1,0 +1,49 @@
+"""Three Claude Code sessions: a lead asks a table, and waits for the answers in one call."""
+
+from tests.real.plugin import RING, chair_of, install, reply, result_of, status, terminal, tool, turn
+
+
+def ask(body):
+    # The rig gives up long before this wait would, so only an early end can pass.
+    return tool("send", to="table:crew", body=body, wait_seconds=600)
+
+
+def ack_the_replies(request):
+    return tool("ack", msg_ids=[letter["msg_id"] for letter in result_of(request)["replies"]])
+
+
+def answers(outcome):
+    return {letter["sender"].partition("#")[0]: letter["body"] for letter in outcome["replies"]}
+
+
+def test_a_lead_collects_both_answers_and_in_a_second_run_is_told_that_a_worker_was_killed(rig):
+    install(rig)
+    lead, api, web = (terminal(rig, cwd=rig.worktree(name)) for name in ("lead", "api", "web"))
+    api.on("FIRST-TASK", reply("API-DID-IT"))
+    web.on("FIRST-TASK", reply("WEB-DID-IT"))
+
+    crew = tool("table", action="create", name="crew", members=["lead", "api", "web"])
+    _, _, answered, _ = turn(lead, crew, ask("FIRST-TASK"), ack_the_replies)
+
+    outcome = result_of(answered)
+    assert outcome["wait"]["reason"] == "answered"
+    assert answers(outcome) == {"api": "API-DID-IT", "web": "WEB-DID-IT"}
+    for worker in (api, web):
+        assert worker.count("FIRST-TASK") == 1
+        assert "its sender is waiting for your reply" in worker.wait_for("FIRST-TASK").new_text
+        assert chair_of(rig, worker)["unread"] == 0
+        worker.wait_idle()
+
+    api.on("SECOND-TASK", reply("API-DID-IT-AGAIN"))
+    web.on("SECOND-TASK", lambda _: web.kill())
+
+    _, told, last = turn(lead, ask("SECOND-TASK"), ack_the_replies)
+
+    outcome = result_of(told)
+    assert (outcome["wait"]["reason"], outcome["wait"]["ended"]) == ("recipient-ended", ["web"])
+    assert "web" in outcome["wait"]["message"]
+    assert answers(outcome) == {"api": "API-DID-IT-AGAIN"}
+    (lost,) = (sent for sent in outcome["results"] if sent["to"] == "web")
+    assert status(rig, lost, who="lead")["acked_at"] is None
+    assert [last.text.count(text) for text in ("WEB-DID-IT", "API-DID-IT-AGAIN", RING)] == [1, 1, 0]
+    assert chair_of(rig, lead)["unread"] == 0
