@@ -11,8 +11,10 @@ from pathlib import Path
 
 from ..host import files
 from ..model.record import Record
+from . import programs
 
 CREATED, CHANGED, REMOVED, UNCHANGED = "created", "changed", "removed", "unchanged"
+STARTED, STOPPED = "started", "stopped"
 KEPT = "kept"  # somebody else's, and rightly left alone
 CONFLICT = "conflict"  # --force would move it aside
 MANUAL = "manual"  # only the user can make it
@@ -25,6 +27,8 @@ class Change(Record):
     status: str
     detail: str = ""
     make: Callable[[], object] | None = None
+    preview: str = ""  # more detail, for a dry run
+    target: str | None = None  # of a link
     aside: str | None = None  # where what is now at `path` goes first; an uninstall brings it back
 
     @property
@@ -62,7 +66,7 @@ def write_file(what: str, path: Path, text: str, *, mark: str, force: bool) -> C
     change = Change(what=what, path=str(path), status=CREATED, make=lambda: _write(path, text))
     if not os.path.lexists(path):
         return change
-    return change.but(status=CHANGED, detail=diff(old, text)) if mark in old else displace(change, force=force)
+    return change.but(status=CHANGED, preview=diff(old, text)) if mark in old else displace(change, force=force)
 
 
 def remove_file(what: str, path: Path, *, mark: str) -> Change:
@@ -72,7 +76,7 @@ def remove_file(what: str, path: Path, *, mark: str) -> Change:
 def link(what: str, path: Path, target: Path, *, force: bool, ours: bool = False) -> Change:
     """With `ours`, what is there now is an earlier link of our own, and is simply replaced."""
     if leads_to(path, target):
-        return Change(what=what, path=str(path), status=UNCHANGED)
+        return Change(what=what, path=str(path), status=UNCHANGED, target=str(target))
 
     def make() -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -80,24 +84,28 @@ def link(what: str, path: Path, target: Path, *, force: bool, ours: bool = False
             path.unlink()
         path.symlink_to(target)
 
-    change = Change(what=what, path=str(path), status=CREATED, detail=f"→ {target}", make=make)
+    change = Change(what=what, path=str(path), status=CREATED, target=str(target), make=make)
     if not os.path.lexists(path):
         return change
-    return change.but(status=CHANGED) if ours else displace(change, force=force)
+    if ours:
+        return change.but(status=CHANGED)
+    if programs.leads_to_the_node_program(path):
+        return displace(change, force=force, owner="the Node program's link")
+    return displace(change, force=force) if path.exists() else displace(change, force=force, owner="a broken link")
 
 
 def remove_if(what: str, path: Path, *, ours: bool) -> Change:
     if not os.path.lexists(path):
         return Change(what=what, path=str(path), status=UNCHANGED)
     if not ours:
-        return Change(what=what, path=str(path), status=KEPT, detail="it is not this installation's")
+        return Change(what=what, path=str(path), status=KEPT, detail="the installer did not make it")
     return Change(what=what, path=str(path), status=REMOVED, make=path.unlink)
 
 
 def displace(change: Change, *, force: bool, owner: str = "something else") -> Change:
     """The same change, where somebody else's file is in its way."""
     if force:
-        return change.but(status=CHANGED, aside=str(backup_path(Path(change.path))))
+        return change.but(status=CHANGED, detail=f"{owner} is moved aside", aside=str(backup_path(Path(change.path))))
     return change.but(status=CONFLICT, make=None, detail=f"{owner} is there: add --force to move it aside")
 
 

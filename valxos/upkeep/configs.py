@@ -72,6 +72,10 @@ class Config(Record):
         """Whether the file holds our entries, just as an install would write them now."""
         return self._would_change(self.add) is False
 
+    def is_outdated(self) -> bool:
+        """Whether an install would change it, or would with --force."""
+        return bool(self._would_change(self.add))
+
     def has_ours(self) -> bool:
         """Whether it holds any entry of ours, even an outdated one."""
         return bool(self._would_change(self.remove))
@@ -83,7 +87,9 @@ class Config(Record):
         try:
             text = _decode(self._read())
             return edit(text) != text
-        except (Refusal, *_UNSAFE):
+        except Refusal:
+            return True
+        except _UNSAFE:
             return None
 
     def _read(self) -> bytes | None:
@@ -107,7 +113,7 @@ class Config(Record):
         if new is None:
             return self._change(changes.REMOVED).but(make=make)
         status = changes.CREATED if old is None else changes.CHANGED
-        return self._change(status, changes.diff(_decode(old), _decode(new))).but(make=make)
+        return self._change(status).but(preview=changes.diff(_decode(old), _decode(new)), make=make)
 
     def _note_and_write(self, receipt: Receipt, old: bytes | None, new: bytes | None) -> None:
         note, restorable = receipt.get(EDITS, self.path), True

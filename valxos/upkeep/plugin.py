@@ -7,10 +7,9 @@ import shlex
 from pathlib import Path
 
 from .. import __version__
-from ..host import paths
 from ..host.settings import Settings
 from ..model.record import Json
-from . import programs
+from . import programs, receipt
 
 NAME = "valxos-messenger"
 ALLOW_RULE = f"mcp__plugin_{NAME}_{NAME}"
@@ -20,8 +19,7 @@ _TIMEOUTS = {"SessionStart": 10, "UserPromptSubmit": 5, "PostToolBatch": 5, "Sto
 
 
 def folder(settings: Settings) -> Path:
-    data = settings.env.get("XDG_DATA_HOME", "")
-    return Path(data if data.startswith("/") else paths.expand("~/.local/share", settings.env), NAME, "plugin")
+    return receipt.data_folder(settings) / "plugin"
 
 
 def render() -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import getpass
 import os
 import re
 import site
@@ -10,13 +11,29 @@ from pathlib import Path
 
 import valxos
 
+from ..host import files
+
 PACKAGE = Path(valxos.__file__).parent
 
 
 def python() -> list[str]:
     """Isolated, or a `valxos/` folder in the user's project, or their PYTHONPATH, would take over."""
-    in_user_site = PACKAGE.is_relative_to(site.getusersitepackages())  # which -I would hide
-    return [os.path.abspath(sys.executable), *(["-E", "-P"] if in_user_site else ["-I"])]
+    return [os.path.abspath(sys.executable), *(["-E", "-P"] if in_user_site() else ["-I"])]  # -I hides the user site
+
+
+def in_user_site() -> bool:
+    return PACKAGE.is_relative_to(site.getusersitepackages())
+
+
+def user_base() -> str:
+    return site.getuserbase()
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return ""
 
 
 def messenger(*arguments: str) -> list[str]:
@@ -35,3 +52,11 @@ def is_ours(entry: object) -> bool:
 def is_the_node_program(entry: object) -> bool:
     """Whether a config entry, a plist or a link's target leads into the Node program of the same name."""
     return bool(re.search(r"node_modules/(valxos-messenger|cc2cc)|src/(mcp-server|hooks|bin)/\S*\.js", str(entry)))
+
+
+def leads_to_the_node_program(link: Path) -> bool:
+    """Into an npm install of it, even one that is gone, or into a checkout."""
+    target = Path(os.path.realpath(link))
+    manifests = (files.read_small(str(folder / "package.json")) or b"" for folder in (target, *target.parents[:3]))
+    named = (re.search(rb'"name"\s*:\s*"(valxos-messenger|cc2cc)', manifest) for manifest in manifests)
+    return is_the_node_program(target) or any(named)

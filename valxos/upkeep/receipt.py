@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 
 from ..host import files, paths
@@ -35,6 +36,12 @@ class Receipt:
 
     def get(self, section: str, path: Path | str) -> Json | None:
         return self.section(section).get(str(path))
+
+    def made_link(self, path: Path) -> bool:
+        return path.is_symlink() and self.get(LINKS, path) == {"target": os.readlink(path)}
+
+    def is_only_of_folders(self) -> bool:
+        return not any(notes for name, notes in self._read().items() if name != FOLDERS)
 
     def put(self, section: str, path: Path | str, note: Json | None) -> None:
         """None strikes the note out."""

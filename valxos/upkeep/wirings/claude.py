@@ -2,39 +2,182 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from ...harnesses.claude import registry
+from ...host import paths
 from ...host.settings import Settings
+from ...model.errors import Refusal
 from ...model.record import Json
-from .. import changes, plugin
+from .. import changes, jsontext, plugin, programs
 from ..changes import Change
+from ..checks import FAILED, OK, WARNING, Check
 from ..configs import Config, json_edit, prune
+from ..receipt import EDITS, LINKS, Receipt
 from .base import Wiring
+
+PLUGIN_ID = f"{plugin.NAME}@skills-dir"
+_SKIP_SERVERS = "CLAUDE_CODE_SKIP_PLUGIN_MCP_SERVERS"
+_INSTALL = "run `valxos-messenger install`"
 
 
 class Claude(Wiring):
     name, title = "claude", "Claude Code"
 
+    def __init__(self, *, enable: bool = True) -> None:
+        self._enable = enable  # a linked plugin is on unless its user has turned it off
+
+    def is_present(self, settings: Settings) -> bool:
+        return True  # the plugin then works from the day that Claude Code is installed
+
     def install(self, settings: Settings, *, force: bool) -> list[Change]:
-        house, folder = Path(registry.own_house(settings)), plugin.folder(settings)
+        receipt, path, folder = Receipt(settings), link(settings), plugin.folder(settings)
+        linked = changes.link("plugin link", path, folder, force=force, ours=receipt.made_link(path))
+        if linked.aside:  # beside the link, it would be loaded as a second plugin
+            linked = linked.but(aside=str(receipt.backups / Path(linked.aside).name))
+        config = _settings(_house(settings), enable=self._enable and not _other_copies(settings))
+        plan = [changes.write_folder("plugin", folder, plugin.render()), linked, config.install(settings)]
+        if (servers := _node_servers(_state_file(settings), force=force)).is_outdated():
+            plan.append(servers.install(settings))
+        if os.path.lexists(old := old_link(settings)):
+            detail = "remove it, or sessions load the old plugin too"
+            plan.append(Change(what="old plugin link", path=str(old), status=changes.KEPT, detail=detail))
+        return plan
+
+    def uninstall(self, settings: Settings) -> list[Change]:
+        """From every config folder, as they share the one plugin."""
+        receipt, folder = Receipt(settings), plugin.folder(settings)
+        noted = [Path(path) for path in receipt.section(LINKS) if path.endswith(f"/skills/{plugin.NAME}")]
+        plan = []
+        for path in dict.fromkeys([link(settings), *noted]):
+            plan.append(changes.remove_if("plugin link", path, ours=changes.leads_to(path, folder)))
+            if (config := _settings(path.parent.parent)).was_edited(settings):  # else the rule is the user's own
+                plan.append(config.uninstall(settings))
+        states = [Path(path) for path in receipt.section(EDITS) if path.endswith("/.claude.json")]
+        plan += [_node_servers(path, force=False).uninstall(settings) for path in states]
+        return [*plan, changes.remove_folder("plugin", folder)]
+
+    def next_steps(self, settings: Settings) -> list[str]:
         return [
-            changes.write_folder("plugin", folder, plugin.render()),
-            changes.link("plugin link", house / "skills" / plugin.NAME, folder, force=force),
-            _allow_rule(house).install(settings),
+            "Start `claude` in two projects (restart sessions that are running), and ask one to write to the other.",
+            "The allow rule lets a woken session use its mail tools without stalling at a permission prompt.",
         ]
 
+    def checks(self, settings: Settings) -> list[Check]:
+        path, folder = link(settings), plugin.folder(settings)
+        if not (os.path.lexists(path) or folder.exists() or _other_copies(settings)):
+            return []
+        faults = [*_plugin_faults(settings), *_settings_faults(settings)]
+        found = [Check(name=self.name, status=status, detail=detail, remedy=fix) for status, detail, fix in faults]
+        return found or [Check(name=self.name, status=OK, detail=f"the plugin is on in {_house(settings)}")]
 
-def _allow_rule(house: Path) -> Config:
-    return Config(what="allow rule", path=house / "settings.json", add=json_edit(_allow), remove=json_edit(_disallow))
+
+def link(settings: Settings) -> Path:
+    return _house(settings) / "skills" / plugin.NAME
 
 
-def _allow(config: Json) -> None:
-    if plugin.ALLOW_RULE not in (allowed := config.setdefault("permissions", {}).setdefault("allow", [])):
-        allowed.append(plugin.ALLOW_RULE)
+def old_link(settings: Settings) -> Path:
+    return _house(settings) / "skills" / "cc2cc-v2"
 
 
-def _disallow(config: Json) -> None:
-    if plugin.ALLOW_RULE in (allowed := config.get("permissions", {}).get("allow", [])):
-        allowed.remove(plugin.ALLOW_RULE)
-        prune(config, "permissions", "allow")
+def _house(settings: Settings) -> Path:
+    return Path(registry.own_house(settings))
+
+
+def _state_file(settings: Settings) -> Path:
+    """Where `claude mcp add --scope user` writes."""
+    custom = settings.env.get("CLAUDE_CONFIG_DIR", "").strip()
+    return (_house(settings) if custom else Path(paths.home(settings.env))) / ".claude.json"
+
+
+def _settings(house: Path, *, enable: bool = False) -> Config:
+    def add(config: Json) -> None:
+        if plugin.ALLOW_RULE not in (allowed := config.setdefault("permissions", {}).setdefault("allow", [])):
+            allowed.append(plugin.ALLOW_RULE)
+        if enable and config.get("enabledPlugins", {}).get(PLUGIN_ID) is False:
+            config["enabledPlugins"][PLUGIN_ID] = True
+
+    def remove(config: Json) -> None:
+        if plugin.ALLOW_RULE in (allowed := config.get("permissions", {}).get("allow", [])):
+            allowed.remove(plugin.ALLOW_RULE)
+            prune(config, "permissions", "allow")
+
+    return Config(what="allow rule", path=house / "settings.json", add=json_edit(add), remove=json_edit(remove))
+
+
+def _node_servers(path: Path, *, force: bool) -> Config:
+    """The plugin takes the place of an entry that runs the Node program's server."""
+
+    def take_out(config: Json) -> None:
+        for key, entry in list(config.get("mcpServers", {}).items()):
+            if programs.is_the_node_program(entry) and "valxos" in f"{key} {entry}".lower():
+                if not force:
+                    raise Refusal("conflict", f"its server {key} is the Node program's: add --force to take it out")
+                del config["mcpServers"][key]
+
+    def add(text: str) -> str:
+        return json_edit(take_out)(text) if programs.is_the_node_program(text) else text  # the file can be huge
+
+    return Config(what="old MCP server", path=path, add=add, remove=lambda text: text)
+
+
+def _setting(settings: Settings, key: str) -> object:
+    try:
+        folder = os.getcwd()
+    except OSError:
+        folder = None
+    return registry.setting(key, str(_house(settings)), folder, None)
+
+
+def _table(settings: Settings, key: str) -> Json:
+    return found if isinstance(found := _setting(settings, key), dict) else {}
+
+
+def _other_copies(settings: Settings) -> list[str]:
+    """Those that `/plugin install` has turned on."""
+    enabled = [name for name, on in _table(settings, "enabledPlugins").items() if on]
+    return [name for name in enabled if name.partition("@")[0] == plugin.NAME and name != PLUGIN_ID]
+
+
+def _plugin_faults(settings: Settings) -> list[tuple[str, str, str]]:
+    path, folder, others = link(settings), plugin.folder(settings), _other_copies(settings)
+    linked, turned_off = changes.leads_to(path, folder), _table(settings, "enabledPlugins").get(PLUGIN_ID) is False
+    twins = [*others, *([PLUGIN_ID] if linked and not turned_off else [])]
+    twins += [str(each) for each in path.parent.glob("*") if each != path and _is_a_copy(each)]
+    faults = []
+    if not linked and not others:
+        taken = os.path.lexists(path)
+        remedy = "run `valxos-messenger install --force`" if taken else _INSTALL
+        faults.append((FAILED, f"{path} {'does not lead to our plugin' if taken else 'is missing'}", remedy))
+    elif turned_off and not others:
+        faults.append((FAILED, "the plugin is turned off", f"run `claude plugin enable {PLUGIN_ID}`"))
+    if linked and changes.write_folder("plugin", folder, plugin.render()).make:
+        faults.append((FAILED, f"{folder} is damaged, or was written by another installation", _INSTALL))
+    if len(twins) > 1:
+        faults.append((FAILED, f"sessions load several copies: {', '.join(twins)}", "keep one, and remove the rest"))
+    if _node_servers(state := _state_file(settings), force=True).is_outdated():
+        faults.append((FAILED, f"{state} runs the Node program's server", "run `valxos-messenger install --force`"))
+    return faults
+
+
+def _is_a_copy(folder: Path) -> bool:
+    manifest = changes.text_of(folder / ".claude-plugin/plugin.json")
+    return any(f'"{name}"' in manifest for name in (plugin.NAME, "cc2cc-v2"))
+
+
+def _settings_faults(settings: Settings) -> list[tuple[str, str, str]]:
+    config, faults = _settings(_house(settings)), []
+    try:
+        jsontext.loads(changes.text_of(config.path).removeprefix("\ufeff").strip() or "{}")
+    except (ValueError, RecursionError) as error:
+        return [(FAILED, f"{config.path} is not valid JSON ({error})", f"mend it, then {_INSTALL}")]
+    if not config.is_installed():
+        faults.append((WARNING, f"{config.path} has no allow rule, so a woken session stalls at a prompt", _INSTALL))
+    skip = str(settings.env.get(_SKIP_SERVERS) or _table(settings, "env").get(_SKIP_SERVERS, ""))
+    if skip.strip().lower() not in ("", "0", "false", "no", "off"):
+        faults.append((FAILED, f"{_SKIP_SERVERS} is set, so sessions get no mail tools", "unset it"))
+    for key in ("disableAllHooks", "allowManagedHooksOnly"):
+        if _setting(settings, key) is True:
+            faults.append((FAILED, f"{key} is on, so sessions are shown no mail", "take it out of the settings"))
+    return faults

@@ -1,0 +1,78 @@
+"""valxos-doctor"""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+
+from ..model.errors import Problem
+from ..model.reports import Reaping
+from ..office import registry
+from ..upkeep.checks import FAILED, OK, UNKNOWN, WARNING, Check
+from ..views.terminal import people
+from ..views.terminal.style import Cell, Style
+from ..views.text import count
+from .cli import Arguments, Command, Console, Flag, launch
+
+_LOOKS = {OK: "green", WARNING: "yellow", FAILED: "red", UNKNOWN: "dim"}
+
+
+def run(arguments: Arguments, console: Console) -> int:
+    from ..upkeep import doctor  # `valxos-messenger --help` loads every command
+    from ..upkeep.doctor import facts
+
+    reaped, error = _reap(console) if arguments.has("--reap") else (None, None)
+    with doctor.Visit(console.settings) as visit:
+        checks = doctor.examine(visit) + ([Check(name="reap", status=FAILED, detail=error)] if error else [])
+        healthy = doctor.is_healthy(checks)
+        console.show(
+            lambda: {
+                "product": "VALXOS Messenger",
+                "ok": healthy,
+                "findings": [
+                    {"name": c.name, "status": c.status, "detail": c.detail, "remedy": c.remedy} for c in checks
+                ],
+                "checks": facts.gather(visit, reaped, error),
+            },
+            lambda style: (f"{people.reaping(reaped, style)}\n\n" if reaped else "") + _report(checks, style),
+        )
+    return 0 if healthy else 1
+
+
+def _reap(console: Console) -> tuple[Reaping | None, str | None]:
+    try:
+        return registry.reap(console.office) if os.path.exists(console.settings.paths.database) else None, None
+    except Problem as problem:
+        return None, str(problem)
+
+
+def _report(checks: list[Check], style: Style) -> str:
+    rows: list[list[Cell]] = []
+    for check in checks:
+        rows.append([(_LOOKS[check.status], check.status), ("bold", check.name), check.detail])
+        if check.remedy:
+            rows.append(["", "", ("cyan", f"→ {check.remedy}")])
+    tally = Counter(check.status for check in checks)
+    verdict = (
+        style("red", f"Not healthy: {count(tally[FAILED], 'failure')}") if tally[FAILED] else style("green", "Healthy")
+    )
+    doubts = [count(tally[WARNING], "warning")] * bool(tally[WARNING]) + [f"{tally[UNKNOWN]} unknown"] * bool(
+        tally[UNKNOWN]
+    )
+    return f"{style.table((), rows)}\n\n{', '.join([verdict, *doubts])}."
+
+
+COMMAND = Command(
+    name="valxos-doctor",
+    group="Setting up",
+    summary="Probe the office, the wiring, the daemons and the sessions. Each fault comes with its remedy.",
+    usage="[--reap]",
+    flags=(Flag("--reap", "", "first retire the chairs whose sessions have ended"),),
+    details="It changes nothing, except under --reap. It exits 1 if a check has failed.",
+    examples=("valxos-doctor", "valxos-doctor --json"),
+    run=run,
+)
+
+
+def main() -> None:
+    launch(COMMAND)

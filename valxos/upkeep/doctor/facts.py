@@ -1,0 +1,84 @@
+"""The plain facts under `checks`, which scripts written for the Node program read."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+from ...facteur import daemon
+from ...host.settings import WEB_FILE, Settings
+from ...model.errors import Problem, Refusal
+from ...model.record import Json
+from ...model.reports import Reaping
+from ...office import fate, registry
+from ...store import letters, schema
+from ...views.wire import doctor as wire
+from .. import changes, plugin, programs
+from ..services import LAUNCHD
+from ..wirings import claude
+from . import daemons, wiring
+from .visit import INSTALL, NoOffice, Visit
+
+
+def gather(visit: Visit, reaped: Reaping | None, reap_error: str | None) -> Json:
+    settings, paths, health = visit.settings, visit.paths, daemon.health(visit.paths)
+    behind = visit.version is not None and 0 < visit.version < schema.VERSION
+    return {
+        "repoRoot": str(programs.PACKAGE),
+        "runtimeRoot": paths.root,
+        "dbExists": os.path.exists(paths.database),
+        "webEnvExists": os.path.exists(paths.file(WEB_FILE)),
+        "pluginManifestExists": (plugin.folder(settings) / ".claude-plugin/plugin.json").exists(),
+        "pluginTarget": str(claude.link(settings)),
+        "pluginTargetExists": claude.link(settings).exists(),
+        "claudeVersion": _claude_version(settings),
+        "cliCommands": wiring.runnable(settings),
+        **(wire.schema_behind(visit.version, schema.VERSION, INSTALL) if behind else {}),
+        **wire.facteur(health.running, health.pid, health.since, paths.file("run", f"{daemon.LOCK}.lock")),
+        **_old_services(visit),
+        "reapError": reap_error,
+        **_traffic(visit, reaped),
+    }
+
+
+def _traffic(visit: Visit, reaped: Reaping | None) -> Json:
+    rules, now, really = visit.settings.rules, visit.now(), reaped is not None
+    try:
+        office = visit.office
+        roster, overdue = office.roster(), office.db.overdue(now, rules)
+        oldest = letters.by_seqs(office.db, [row["oldest"] for row in overdue[: wire.OVERDUE_ROWS]])
+        fates = [(letter, fate.of(office, roster, letter).hindrance) for letter in oldest]
+        found = reaped or registry.reap(office, dry=True)
+        checked = len(found.reaped) + sum(peer.is_chair for peer in roster.everyone())
+        return {
+            **wire.peers(*office.db.count_peers(), found, checked, really=really),
+            **wire.mail(office.db.stages(), overdue, fates, rules, now),
+        }
+    except (NoOffice, Problem):  # the findings say why
+        nobody = Reaping(reaped=(), undecided=())
+        return {**wire.peers(0, 0, nobody, 0, really=really), **wire.mail({}, [], [], rules, now)}
+
+
+def _old_services(visit: Visit) -> Json:
+    plists, beside = LAUNCHD.old_plists(visit.settings), daemons.beside_ours(visit)
+    try:
+        return wire.old_services(plists, beside, LAUNCHD.live_old_labels(visit.settings) if beside else [])
+    except Refusal:
+        return wire.old_services(plists, beside, None)
+
+
+def _claude_version(settings: Settings) -> str:
+    """Read from where it is installed: to run it would let it write to its config."""
+    if not (found := shutil.which("claude", path=settings.env.get("PATH", ""))):
+        return "unavailable"
+    program = Path(os.path.realpath(found))
+    versions = [program.name, program.parent.name]
+    for folder in program.parents[:2]:
+        try:
+            versions.append(json.loads(changes.text_of(folder / "package.json"))["version"])
+        except (ValueError, LookupError, TypeError):
+            continue
+    return next((each for each in versions if re.fullmatch(r"\d+\.\d+\.\d+\S*", str(each))), "unavailable")

@@ -1,0 +1,137 @@
+"""Checks of the office itself: its file, its folder and its settings."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import shlex
+import shutil
+import sqlite3
+import stat
+from collections.abc import Iterator
+
+from ...host.settings import OFFICE_FILE, WEB_FILE
+from ...host.writelock import WriteLock
+from ...model.address import is_name
+from ...model.errors import OfficeBusy, Problem
+from ...model.wake import POLICIES
+from ...store.schema import VERSION
+from .. import legacy
+from ..checks import FAILED, OK, WARNING
+from .visit import INSTALL, Finding, NoOffice, Visit
+
+MIB = 1024 * 1024
+DISK_FULL, DISK_LOW = 10 * MIB, 200 * MIB
+LOCK_SECONDS = 3.0
+_RESTORE = "keep the file, and run `valxos-messenger restore` with a backup"
+
+
+def office(visit: Visit) -> Iterator[Finding]:
+    if not os.path.exists(visit.paths.database):
+        yield Finding(FAILED, f"there is no office in {visit.paths.root}", f"{INSTALL}, or set VALXOS_MESSENGER_HOME")
+    elif visit.db.version() == 0:
+        yield Finding(FAILED, f"{visit.paths.database} is empty, or is not an office", _RESTORE)
+    else:
+        yield Finding(WARNING, visit.paths.notice) if visit.paths.notice else Finding(OK, visit.paths.root)
+
+
+def schema(visit: Visit) -> Iterator[Finding]:
+    if not (found := visit.version):
+        raise NoOffice
+    if found != VERSION:
+        remedy = "upgrade VALXOS Messenger" if found > VERSION else INSTALL
+        yield Finding(FAILED, f"the office has format {found}, and this program has {VERSION}", remedy)
+    elif missing := visit.db.missing_parts():
+        yield Finding(FAILED, f"the office lacks {', '.join(missing)}", _RESTORE)
+    else:
+        yield Finding(OK, f"format {found}, on SQLite {sqlite3.sqlite_version}")
+
+
+def integrity(visit: Visit) -> Iterator[Finding]:
+    if damage := visit.office.db.damage():
+        yield Finding(FAILED, f"{visit.paths.database} is damaged ({damage})", _RESTORE)
+    else:
+        yield Finding(OK, "every page of the database is sound")
+
+
+def permissions(visit: Visit) -> Iterator[Finding]:
+    root = visit.paths.root
+    if not os.path.isdir(root):
+        raise NoOffice
+    names = ("office.db", "office.db-wal", "office.db-shm", WEB_FILE, "run", "run/write.lock", "logs")
+    modes = {path: mode for path in (root, *map(visit.paths.file, names)) if (mode := _mode(path)) is not None}
+    closed = [path for path, mode in modes.items() if not (mode & stat.S_IWUSR and os.access(path, os.R_OK | os.W_OK))]
+    lax = [path for path, mode in modes.items() if mode & 0o077]
+    if closed:
+        yield Finding(FAILED, f"you cannot write to {', '.join(closed)}", f"run `chmod u+rw {shlex.join(closed)}`")
+    if lax:
+        exposed = root in lax and len(lax) > 1  # a private folder shields a lax file, and the other way round
+        remedy = f"run `chmod go-rwx {shlex.join(lax)}`"
+        yield Finding(FAILED if exposed else WARNING, f"other users have rights on {', '.join(lax)}", remedy)
+    if not (closed or lax):
+        yield Finding(OK, "only you can read the office")
+
+
+def disk(visit: Visit) -> Iterator[Finding]:
+    if not os.path.isdir(visit.paths.root):
+        raise NoOffice
+    free = shutil.disk_usage(visit.paths.root).free
+    status = FAILED if free < DISK_FULL else WARNING if free < DISK_LOW else OK
+    yield Finding(status, f"{free // MIB:,} MiB free", None if status == OK else "free some disk space")
+
+
+def write_lock(visit: Visit) -> Iterator[Finding]:
+    path = visit.office.paths.file("run", "write.lock")
+    if os.path.exists(path) and _is_locked(path):
+        lock = WriteLock(path)
+        try:
+            lock.acquire(LOCK_SECONDS)
+            lock.release()
+        except OfficeBusy as busy:
+            yield Finding.of(busy)
+            return
+        finally:
+            lock.close()
+    yield Finding(OK, "no process holds up the writers")
+
+
+def settings(visit: Visit) -> Iterator[Finding]:
+    try:
+        wake, operator, _ = visit.settings.get("WAKE"), visit.settings.operator, visit.settings.own_name
+    except Problem as problem:
+        yield Finding.of(problem)
+        return
+    faults = [Finding(WARNING, *ignored.rsplit(": ", 1)) for ignored in visit.settings.ignored]
+    if wake and wake.lower() not in POLICIES:
+        place = "your environment" if visit.settings.from_environment("WAKE") else visit.paths.file(OFFICE_FILE)
+        remedy = f"set it to auto, always or never in {place}"
+        faults.append(Finding(FAILED, f"VALXOS_WAKE={wake} is no policy, so it counts as never", remedy))
+    if operator and not is_name(operator):
+        remedy = "run `valxos-messenger install --operator NAME`"
+        faults.append(Finding(FAILED, f"VALXOS_WEB_OPERATEUR={operator} is no name", remedy))
+    yield from faults or [Finding(OK, f"wake policy {visit.settings.wake}, operator {operator or 'not set'}")]
+
+
+def old_mail(visit: Visit) -> Iterator[Finding]:
+    if os.path.exists(visit.paths.file(legacy.BROKER)):
+        if trouble := legacy.trouble(visit.paths, visit.office.db):
+            yield Finding.of(Problem("not-adopted", trouble))
+        else:
+            yield Finding(OK, f"no adoption of the Node program's {legacy.BROKER} has failed")
+
+
+def _mode(path: str) -> int | None:
+    try:
+        return os.stat(path).st_mode
+    except FileNotFoundError:
+        return None
+
+
+def _is_locked(path: str) -> bool:
+    """Taking the lock itself would write our pid into the file."""
+    with open(path, "rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False

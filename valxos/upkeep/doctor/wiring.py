@@ -1,0 +1,49 @@
+"""Checks of what the installer wired: the commands' links, and each harness."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from ...host.settings import Settings
+from .. import launchers, programs
+from ..checks import FAILED, OK, WARNING
+from ..receipt import LINKS, Receipt
+from ..wirings import WIRINGS
+from .visit import INSTALL, Finding, Visit
+
+
+def runnable(settings: Settings) -> dict[str, bool]:
+    return {name: os.access(launchers.link_folder(settings) / name, os.X_OK) for name in launchers.names()}
+
+
+def commands(visit: Visit) -> Iterator[Finding]:
+    settings, folder, working = visit.settings, launchers.link_folder(visit.settings), runnable(visit.settings)
+    noted, on_path = Receipt(settings).section(LINKS), launchers.found_on_path(settings)
+    if not any(str(folder / name) in noted or os.path.lexists(folder / name) for name in working):
+        yield Finding(OK, f"not linked into {folder}")
+    elif old := [name for name in working if programs.leads_to_the_node_program(folder / name)]:
+        yield Finding(
+            FAILED, f"in {folder}, the Node program has {_some(old)}", "run `valxos-messenger install --force`"
+        )
+    elif broken := [name for name, works in working.items() if not works]:
+        yield Finding(FAILED, f"{folder} has no working {_some(broken)}", INSTALL)
+    elif on_path is None:
+        yield Finding(WARNING, f"{folder} is not on your PATH", "add it in your shell's profile")
+    elif programs.leads_to_the_node_program(on_path):
+        yield Finding(
+            FAILED, f"your PATH finds the Node program's {on_path}", "run `npm uninstall -g valxos-messenger`"
+        )
+    else:
+        yield Finding(OK, f"all {len(working)} are in {folder}")
+
+
+def harnesses(visit: Visit) -> Iterator[Finding]:
+    checks = [check for wiring in WIRINGS.values() for check in wiring.checks(visit.settings)]
+    yield from (Finding(check.status, check.detail, check.remedy, check.name) for check in checks)
+    if not checks:
+        yield Finding(OK, "none is wired; `valxos-messenger install` wires those that it finds")
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

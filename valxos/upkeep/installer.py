@@ -1,0 +1,173 @@
+"""Installing and uninstalling: work out every change, then make those that nothing blocks.
+
+Each change stands alone and is noted in the receipt, so either can be run again after any failure.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..host import envfile
+from ..host.settings import OFFICE_FILE, WEB_FILE, Settings
+from ..model.address import is_name, to_name
+from ..model.errors import Problem
+from ..model.record import Record
+from ..office import Office
+from . import changes, launchers, legacy, programs
+from .changes import Change
+from .receipt import ASIDE, FOLDERS, LINKS, Receipt
+from .services import LAUNCHD, MANAGERS, SERVICES, Manager, Service
+from .services.base import wanted
+from .wirings.base import Wiring
+
+START_SECONDS = 5.0
+
+
+class Request(Record):
+    wirings: Sequence[Wiring]
+    force: bool = False
+    operator: str | None = None
+    wake: str | None = None
+    write: Sequence[Manager] = ()  # whose service files to write
+    control: Sequence[Manager] = ()  # under which to start the services, or to stop them
+    only_wirings: bool = False
+
+
+def plan_install(settings: Settings, request: Request) -> list[Change]:
+    launchers.refuse_a_cache()
+    plan = [_office(settings), _setting(settings, "operator", WEB_FILE, "WEB_OPERATEUR", operator(settings, request))]
+    if request.wake:
+        plan.append(_setting(settings, "wake policy", OFFICE_FILE, "WAKE", request.wake))
+    plan += launchers.install(settings, force=request.force)
+    plan += [change for wiring in request.wirings for change in wiring.install(settings, force=request.force)]
+    return plan + [change for manager in request.write for change in _services(settings, manager, request)]
+
+
+def plan_uninstall(settings: Settings, request: Request) -> list[Change]:
+    plan = []
+    for manager in request.control:
+        plan += [manager.stop(settings, each) for each in SERVICES if _may_stop(settings, manager, each)]
+        plan += manager.clear_the_way(settings, force=True)
+    plan += [change for wiring in request.wirings for change in wiring.uninstall(settings)]
+    if not request.only_wirings:
+        plan += [c for manager in MANAGERS.values() for each in SERVICES for c in manager.remove(settings, each)]
+        plan += launchers.uninstall(settings)
+    return [change for change in plan if change.status != changes.UNCHANGED]
+
+
+def carry_out(settings: Settings, plan: Sequence[Change]) -> list[Change]:
+    """The plan as it turned out."""
+    receipt, done = Receipt(settings), []
+    for change in plan:
+        try:
+            done.append(_make(receipt, change) if change.make else change)
+        except (Problem, OSError) as error:
+            why = f"{error.strerror}: {error.filename or change.path}" if isinstance(error, OSError) else str(error)
+            done.append(change.but(status=changes.FAILED, detail=why))
+    return done
+
+
+def sweep(settings: Settings) -> None:
+    """After an uninstall: remove the folders that an install made, where they are empty."""
+    receipt = Receipt(settings)
+    own = [receipt.backups, receipt.file.parent]
+    made = [Path(folder) for folder in sorted(receipt.section(FOLDERS), reverse=True)]
+    for folder in made:
+        if _remove_if_empty(folder) or receipt.is_only_of_folders():
+            receipt.put(FOLDERS, folder, None)
+    for folder in (*own, *made):  # some held the receipt until now
+        _remove_if_empty(folder)
+
+
+def operator(settings: Settings, request: Request) -> str:
+    """The name asked for, else the one in use, else the one in a Node plist, else the login name."""
+    inherited = filter(is_name, (LAUNCHD.operator_in(settings, service) for service in SERVICES))
+    stored = Settings({"VALXOS_MESSENGER_HOME": settings.paths.root}).operator
+    known = request.operator or stored or settings.operator or next(inherited, "")
+    return known or to_name(programs.login_name()) or "operator"
+
+
+def not_up(settings: Settings, patience: float = START_SECONDS) -> list[Service]:
+    """The services that have not come up. A manager reports only that it started them."""
+    deadline = time.monotonic() + patience
+    while (
+        late := [each for each in wanted(settings) if not each.is_running(settings)]
+    ) and time.monotonic() < deadline:
+        time.sleep(0.25)
+    return late
+
+
+def _office(settings: Settings) -> Change:
+    def make() -> None:
+        with Office(settings) as office:
+            settings.paths.folder("logs")  # launchd starts nothing whose log has no folder
+            legacy.catch_up(office)
+
+    status = changes.UNCHANGED if os.path.exists(settings.paths.database) else changes.CREATED
+    return Change(what="office", path=settings.paths.root, status=status, make=make)
+
+
+def _setting(settings: Settings, what: str, file: str, name: str, value: str) -> Change:
+    path, key = settings.paths.file(file), f"VALXOS_{name}"
+    change = Change(what=what, path=path, status=changes.UNCHANGED, detail=f"{key}={value}")
+    if envfile.read(path).get(key) == value:
+        return change
+    status = changes.CHANGED if os.path.exists(path) else changes.CREATED
+    return change.but(status=status, make=lambda: envfile.put(path, key, value))
+
+
+def _services(settings: Settings, manager: Manager, request: Request) -> list[Change]:
+    starting = manager in request.control
+    plan = manager.clear_the_way(settings, force=request.force) if starting else []
+    if any(change.is_blocked for change in plan):
+        return plan  # a file alone would start ours at the next login, beside the old one
+    for service in wanted(settings):
+        plan.append(written := manager.write(settings, service, force=request.force))
+        if starting and not written.is_blocked:
+            plan.append(manager.start(settings, service, anew=written.make is not None))
+    return plan
+
+
+def _may_stop(settings: Settings, manager: Manager, service: Service) -> bool:
+    """An earlier uninstall may have taken the file, and left the service running."""
+    if manager.path(settings, service).exists():
+        return manager.is_installed(settings, service)
+    return service.is_running(settings)
+
+
+def _make(receipt: Receipt, change: Change) -> Change:
+    assert change.make
+    path = Path(change.path)
+    if change.status in (changes.CREATED, changes.CHANGED):
+        for folder in [folder for folder in (*path.parents, *receipt.file.parents) if not os.path.lexists(folder)]:
+            receipt.put(FOLDERS, folder, {})
+    if change.target:
+        receipt.put(LINKS, path, {"target": change.target})
+    if change.aside:
+        Path(change.aside).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        receipt.put(ASIDE, path, {"at": change.aside})
+        shutil.move(path, change.aside)
+    change.make()
+    return _put_back(receipt, change) if change.status == changes.REMOVED else change
+
+
+def _put_back(receipt: Receipt, change: Change) -> Change:
+    aside = (receipt.get(ASIDE, change.path) or {}).get("at")
+    if aside and os.path.lexists(aside):
+        shutil.move(aside, change.path)
+        change = change.but(detail="what was there before is back")
+    for section in (LINKS, ASIDE):
+        receipt.put(section, change.path, None)
+    return change
+
+
+def _remove_if_empty(folder: Path) -> bool:
+    try:
+        folder.rmdir()
+    except OSError:
+        return not folder.exists()
+    return True
