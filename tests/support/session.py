@@ -112,6 +112,22 @@ class Session:
         wait_until(lambda: len(received()) >= at_least, f"{at_least} ring(s)", timeout=20)
         return received()
 
+    def write_back(self, *frames, code=0):
+        """Write frames, or raw bytes, to the reply address of the last message that it received."""
+        address = self.frames()[-1]["from"].removeprefix("uds:")
+        data = b"".join(each if isinstance(each, bytes) else json.dumps(each).encode() + b"\n" for each in frames)
+        commands.run(*self.child("write", address), stdin=data, code=code)
+
+    def answer(self, text):
+        """As its model would, with SendMessage."""
+        content = f'<cross-session-message from="uds:{self.socket}" from-name="x">\n{text}\n</cross-session-message>'
+        self.write_back({"type": "user", "message": {"role": "user", "content": content}})
+
+    def receipt(self, status, **fields):
+        """As its client would, about the last message."""
+        about = {"orig_msg_id": self.frames()[-1].get("msg_id"), "status": status, **fields}
+        self.write_back({"type": "control", "action": "peer_message_status", **about})
+
     def kill(self):
         """As by kill -9: its registry entry and socket file stay behind."""
         self.process.kill()

@@ -39,19 +39,28 @@ def session(folder):
         with connection, connection.makefile("rb") as lines, open(f"{folder}/frames", "ab", buffering=0) as log:
             log.write(lines.read())
 
+    def write(path, source):
+        with socket.socket(socket.AF_UNIX) as outgoing, open(source, "rb", closefd=False) as data:
+            outgoing.connect(path)
+            outgoing.sendall(data.read())
+
     def run(connection):
         with connection:
             request, (stdin, stdout, stderr), *_ = socket.recv_fds(connection, 1 << 20, 3)
             job = json.loads(request)
-            process = subprocess.Popen(
-                job["command"], env=job["env"], cwd=job["cwd"], stdin=stdin, stdout=stdout, stderr=stderr
-            )
-            for descriptor in (stdin, stdout, stderr):
-                os.close(descriptor)
             try:
-                connection.sendall(b"%d" % (process.wait() % 256))
-            except BrokenPipeError:
-                pass
+                if job["command"][0] == "write":  # from this very process, as SendMessage does
+                    write(job["command"][1], stdin)
+                    code = 0
+                else:
+                    options = {"env": job["env"], "cwd": job["cwd"], "stdin": stdin, "stdout": stdout, "stderr": stderr}
+                    code = subprocess.call(job["command"], **options)
+                connection.sendall(b"%d" % (code % 256))
+            except OSError:
+                pass  # the caller sees a failure
+            finally:
+                for descriptor in (stdin, stdout, stderr):
+                    os.close(descriptor)
 
     serve("socket", receive)
     serve("control", run)

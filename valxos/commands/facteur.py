@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import closing
+
 from ..facteur.daemon import LOCK, Facteur
+from ..facteur.desk import Desk
 from ..facteur.journal import Journal
+from ..facteur.postmaster import worker as postmaster
 from ..facteur.round import Round
 from ..host import daemon, singleton
 from ..model.errors import Refusal
@@ -18,6 +22,8 @@ def run(arguments: Arguments, console: Console) -> int:
     rounds, only = arguments.number("--rounds", 0), arguments.get("--only")
     if houses := arguments.get("--houses"):
         console.settings.env["VALXOS_MAISONS"] = houses
+    if arguments.has("--postmaster"):
+        console.settings.env["VALXOS_POSTMASTER"] = "1"
     log = Journal() if arguments.has("--quiet") else journal.to_stderr(console)
     for ignored in console.settings.ignored:
         log.write("setting", warning=ignored)
@@ -26,8 +32,8 @@ def run(arguments: Arguments, console: Console) -> int:
     try:
         with singleton.sole(console.office.paths, LOCK):
             done = _serve(console, Facteur(console.office, log, only), rounds)
-    except Refusal:
-        if not console.as_text:
+    except Refusal as refusal:
+        if refusal.code == "already-running" and not console.as_text:
             console.say(as_json(wire.daemon(0, started=False)))
         raise
     console.say(f"Stopped after {count(done, 'round')}." if console.as_text else as_json(wire.daemon(done)))
@@ -35,20 +41,19 @@ def run(arguments: Arguments, console: Console) -> int:
 
 
 def _one_round(console: Console, log: Journal, only: str | None) -> int:
-    tally = Round(console.office, Courier(role="facteur", only=only), log).run(count_unroutable=True).tally()
+    office = console.office
+    with closing(Desk(office, log)) as desk:
+        tally = Round(office, Courier(role="facteur", only=only), log, desk).run(count_unroutable=True).tally()
+        if postmaster.is_wanted(office.settings):
+            postmaster.Postmaster(office, desk, log).poll_once()
     summary = ", ".join(f"{count(number, 'letter')} {outcome}" for outcome, number in tally.most_common())
     console.say(summary or "Nothing to carry." if console.as_text else as_json(wire.one_round(tally)))
     return NO_ANSWER if only and not tally else 0
 
 
 def _serve(console: Console, facteur: Facteur, rounds: int) -> int:
-    def work() -> None:
-        facteur.journal.write("started", office=facteur.office.paths.root)
-        facteur.run(until=lambda: 0 < rounds <= facteur.looks)
-        if facteur.last_round:
-            facteur.last_round.tally()  # lets the rings that are under way be recorded
-
-    if not daemon.run((work, facteur.stop)):
+    facteur.journal.write("started", office=facteur.office.paths.root)
+    if not daemon.run((lambda: facteur.run(until=lambda: 0 < rounds <= facteur.looks), facteur.stop)):
         console.abandon_office()
     facteur.journal.write("stopped")
     return facteur.looks
@@ -64,6 +69,7 @@ COMMAND = Command(
         Flag("--rounds --tours", "N", "do this many rounds and exit"),
         Flag("--houses --maisons", "A:B", "the Claude Code config folders to scan"),
         Flag("--only --seulement-la-lettre", "ID", "ring for this letter alone; with --once, exit 4 if it is not due"),
+        Flag("--postmaster", "", "also serve the postmaster folder (or set VALXOS_POSTMASTER=1)"),
         Flag("--quiet --silencieux", "", "write no journal on stderr"),
     ),
     examples=("facteur", "facteur --once --quiet"),

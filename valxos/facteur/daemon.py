@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import threading
+from collections.abc import Callable
 
 from ..host import bell, failures, files, singleton
 from ..host.paths import Paths
@@ -12,8 +14,10 @@ from ..model.record import Record
 from ..office import Office
 from ..office.ringing import Courier
 from . import errands
+from .desk import Desk
 from .journal import Journal
 from .loop import Loop
+from .postmaster import worker as postmaster
 from .round import Round
 
 LOCK = "facteur"
@@ -33,16 +37,34 @@ class Facteur(Loop):
 
     def __init__(self, office: Office, journal: Journal, only: str | None = None) -> None:
         super().__init__(office, "facteur")
-        self.journal, self._courier = journal, Courier(role="facteur", deferential=True, only=only)
+        self.journal, self.desk = journal, Desk(office, journal)
+        self._courier = Courier(role="facteur", deferential=True, only=only)
         self._since, self._beat_at = office.now(), 0
-        self.last_round: Round | None = None
+        self._round: Round | None = None
+        wanted = postmaster.is_wanted(office.settings)
+        self._postmaster = postmaster.Postmaster(office.reopened(), self.desk, journal) if wanted else None
+
+    def run(self, until: Callable[[], bool] = lambda: False) -> None:
+        helper = threading.Thread(target=self._postmaster.run, daemon=True) if self._postmaster else None
+        try:
+            if helper:
+                helper.start()
+            super().run(until)
+        finally:
+            if self._postmaster and helper:
+                self._postmaster.stop()
+                helper.join()
+            self.desk.close()
+        if self._round:
+            self._round.tally()  # lets the rings that are under way be recorded
 
     def look(self) -> int | None:
         self.listen(bell.COURIER, bell.EVERYTHING)
         errands.run(self.office)
-        self.last_round = Round(self.office, self._courier, self.journal).run()
+        self.desk.open_for_all()
+        self._round = Round(self.office, self._courier, self.journal, self.desk).run()
         self._beat()
-        return self.last_round.again_at
+        return self._round.again_at
 
     def report(self, error: Exception) -> None:
         self.journal.write("failure", error=failures.describe(error))

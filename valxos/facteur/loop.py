@@ -15,6 +15,8 @@ SHORTEST_SLEEP_SECONDS = 0.01
 class Loop:
     """Subclasses say what a look is. One that fails is reported, and the loop goes on."""
 
+    retry_after: int | None = None  # after a failure; by default, at the next regular look
+
     def __init__(self, office: Office, name: str) -> None:
         self.office, self.name, self.looks = office, name, 0
         self._stopped = threading.Event()
@@ -66,7 +68,7 @@ class Loop:
             if (failure := failures.describe(error)) != self._last_failure:
                 self._last_failure = failure
                 self.report(error)
-            return None
+            return self.office.now() + self.retry_after if self.retry_after else None
         self._last_failure = ""
         return again_at
 

@@ -7,17 +7,23 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from .. import harnesses
 from ..harnesses.base import RingFailure
+from ..harnesses.claude import frames
 from ..host import failures
 from ..model.peer import Peer
 from ..model.ring import Ring
-from ..office import Office, notices, reach, ringing
+from ..model.routing import Route
+from ..office import Office, notices, plain, pushing, reach, ringing
+from ..office.pushing import Claim
 from ..office.ringing import Courier
 from ..office.roster import Roster
 from ..store import letters, pending
+from ..views import fence
+from .desk import Desk
 from .journal import Journal
 
 Carrier = Callable[[Office, Ring], None]
@@ -29,20 +35,33 @@ def by_harness(office: Office, ring: Ring) -> None:
 
 def carry(office: Office, ring: Ring, carrier: Carrier = by_harness) -> str:
     """Ring, outside any transaction. Gives "rung", or the code of the failure."""
+    failure = _failure_of(lambda: carrier(office, ring))
+    ringing.finish(office, ring, failure)
+    return failure or "rung"
+
+
+def push(office: Office, claim: Claim) -> str:
+    """As `carry`, for a plain session, which is sent the letter itself."""
+    now, size = office.now(), len(claim.letter.body)
+    text = fence.largest_part(lambda stop: fence.pushed(claim.letter, claim.number, now, stop), size, frames.fits)
+    failure = _failure_of(lambda: plain.CLIENT.write(office.settings, claim.session, text, claim.push.id))
+    pushing.finish(office, claim, failure)
+    return failure or "rung"
+
+
+def _failure_of(attempt: Callable[[], None]) -> str | None:
     try:
-        carrier(office, ring)
+        attempt()
     except RingFailure as failure:
-        ringing.finish(office, ring, str(failure))
         return str(failure)
-    ringing.finish(office, ring)
-    return "rung"
+    return None
 
 
 class Round:
-    """The Facteur's round, for every chair. Each ring has a thread, so a slow one delays no other."""
+    """The Facteur's round, for everybody. Each session has a thread, so a slow one delays no other."""
 
-    def __init__(self, office: Office, courier: Courier, journal: Journal) -> None:
-        self._office, self._courier, self._journal = office, courier, journal
+    def __init__(self, office: Office, courier: Courier, journal: Journal, desk: Desk) -> None:
+        self._office, self._courier, self._journal, self._desk = office, courier, journal, desk
         self._threads: list[threading.Thread] = []
         self._outcomes: list[tuple[str, int]] = []
         self.again_at: int | None = None
@@ -51,11 +70,17 @@ class Round:
         office, roster = self._office, self._office.roster()
         roster.everyone()  # probes each chair
         office.bury(roster)
-        for chair in self._chairs_with_mail(roster, count_unroutable):
+        routes = {address: roster.route(address) for address in self._addresses()}
+        for chair in self._chairs(routes):
             self._visit(roster, chair)
+        for address, route in routes.items():
+            if route.kind == "plain":
+                self._visit_plain(address)
+            elif count_unroutable and (why := reach.routing_hindrance(office, route, suggest=False)):
+                self._outcomes.append((why.code, 1 if self._courier.only else pending.count(office.db, address)[0]))
         if posted := notices.review(office):
             self._journal.write("notices", letters=posted)
-            self.again_at = office.now()  # there may be more
+            self._look_again(office.now())  # there may be more
         return self
 
     def tally(self) -> Counter[str]:
@@ -67,38 +92,53 @@ class Round:
             tally[outcome] += number
         return tally
 
-    def _chairs_with_mail(self, roster: Roster, count_unroutable: bool) -> list[Peer]:
+    def _addresses(self) -> list[str]:
+        if self._courier.only is None:
+            return pending.addresses(self._office.db)
+        letter = letters.by_id(self._office.db, self._courier.only)
+        return [letter.address] if letter and not letter.acked_at else []
+
+    def _chairs(self, routes: dict[str, Route]) -> list[Peer]:
         """Those with urgent mail come first."""
-        db, only = self._office.db, self._courier.only
-        letter = letters.by_id(db, only) if only else None
-        addresses = pending.addresses(db) if not only else [letter.address] if letter and not letter.acked_at else []
         chairs: dict[int, Peer] = {}
         urgent: Counter[int] = Counter()
-        for address in addresses:
-            route = roster.route(address)
+        for address, route in routes.items():
             if route.holder and route.holder.is_chair:
                 chairs[route.holder.key] = route.holder
-                urgent[route.holder.key] += pending.count(db, address)[1]
-            elif count_unroutable and (why := reach.routing_hindrance(self._office, route, suggest=False)):
-                self._outcomes.append((why.code, 1 if only else pending.count(db, address)[0]))
+                urgent[route.holder.key] += pending.count(self._office.db, address)[1]
         return [chairs[key] for key, _ in urgent.most_common()]
 
     def _visit(self, roster: Roster, chair: Peer) -> None:
         verdict = ringing.claim(self._office, roster, chair, self._courier)
-        self.again_at = min(filter(None, (self.again_at, verdict.again_at)), default=None)
-        self._outcomes += [(reason, 1) for _, reason in verdict.deferred]
-        self._journal.deferred(chair, {reason for _, reason in verdict.deferred})
-        if verdict.ring:
-            self._threads.append(threading.Thread(target=self._carry, args=(verdict.ring,), daemon=True))
-            self._threads[-1].start()
+        self._note(chair.short_id, [reason for _, reason in verdict.deferred], verdict.again_at)
+        if ring := verdict.ring:
+            self._dispatch(chair.short_id, [([each.id for each in ring.letters], lambda office: carry(office, ring))])
 
-    def _carry(self, ring: Ring) -> None:
-        try:
-            with self._office.reopened() as office:
-                outcome = carry(office, ring)
-        except Exception as error:  # the lease will run out, and a later round will ring again
-            self._journal.write("failure", error=failures.describe(error))
-            outcome = "office-failure"
-        self._outcomes.append((outcome, len(ring.letters)))
-        ids = [letter.id for letter in ring.letters]
-        self._journal.write("ring", chair=ring.chair.short_id, outcome=outcome, number=ring.number, letters=ids)
+    def _visit_plain(self, address: str) -> None:
+        verdict = pushing.claim(self._office, address, self._courier.only)
+        self._note(address, verdict.deferred, verdict.again_at)
+        if verdict.claims:
+            self._desk.open_for(verdict.claims[0].session)
+            self._dispatch(address, [([each.letter.id], partial(push, claim=each)) for each in verdict.claims])
+
+    def _note(self, reader: str, reasons: Sequence[str], again_at: int | None) -> None:
+        self._look_again(again_at)
+        self._outcomes += [(reason, 1) for reason in reasons]
+        self._journal.deferred(reader, set(reasons))
+
+    def _look_again(self, at: int | None) -> None:
+        self.again_at = min(filter(None, (self.again_at, at)), default=None)
+
+    def _dispatch(self, reader: str, attempts: Sequence[tuple[list[str], Callable[[Office], str]]]) -> None:
+        def work() -> None:
+            try:
+                with self._office.reopened() as office:
+                    for ids, attempt in attempts:
+                        outcome = attempt(office)
+                        self._outcomes.append((outcome, len(ids)))
+                        self._journal.write("ring", to=reader, outcome=outcome, letters=ids)
+            except Exception as error:  # the lease will run out, and a later round will try again
+                self._journal.write("failure", error=failures.describe(error))
+
+        self._threads.append(threading.Thread(target=work, daemon=True))
+        self._threads[-1].start()

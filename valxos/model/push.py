@@ -30,6 +30,16 @@ class Push(Record):
         return self.outcome in (SENT, None)
 
 
+class Answer(Record):
+    body: str
+
+
+class Receipt(Record):
+    status: str  # held, delivered, refused, expired or dropped
+    frame_ids: tuple[str, ...]
+    reason: str | None = None
+
+
 def obstacle(earlier: Sequence[Push]) -> str | None:
     """What a letter's earlier pushes say that its sender should know."""
     if earlier and earlier[-1].receipt not in (None, "delivered"):

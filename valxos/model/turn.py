@@ -19,6 +19,7 @@ class Signal(Record):
     model: str | None = None
     bypass: bool | None = None
     mid_turn: bool = False  # a start that may interrupt a turn: compaction
+    opens_turn: bool = False  # a start that its prompt follows at once
     ring: bool = False  # a prompt that is one of our rings
     typed: bool = False  # a prompt that the user typed
 

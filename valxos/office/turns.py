@@ -87,7 +87,7 @@ def _moved(chair: Peer, signal: Signal) -> Peer:
         model=signal.model or chair.model,
         bypass=chair.bypass if signal.bypass is None else signal.bypass,
         nudges=0 if signal.typed else chair.nudges,
-        busy=chair.busy if signal.mid_turn else signal.moment in ("prompt", "tool"),
+        busy=chair.busy if signal.mid_turn else signal.opens_turn or signal.moment in ("prompt", "tool"),
     )
     if signal.moment == "prompt":  # its own ring, or one that is queued right behind this prompt
         return chair.but(ring=None, ring_pause=0, ring_misses=0, ring_failed=False)

@@ -13,13 +13,15 @@ ENVELOPE = ", ".join(f"letters.{field}" for field in Envelope.__annotations__)
 LETTER = f"{ENVELOPE}, letters.raw, letters.body"
 
 
-def add(db: Database, letter: Letter, *, key: str | None = None, review: bool = False) -> Letter:
-    """Store a letter under the next seq. With `review`, its sender is told if it gets stuck."""
+def add(
+    db: Database, letter: Letter, *, key: str | None = None, review: bool = False, seq: int | None = None
+) -> Letter:
+    """Store a letter under `seq`, or the next one. With `review`, its sender is told if it gets stuck."""
     row = {
         "priority": letter.priority,
         "type": letter.type,
         **vars(letter),
-        "seq": None,
+        "seq": seq,
         "key": key,
         "box": box_of(letter.address),
         "sender_box": box_of(letter.sender),

@@ -94,6 +94,15 @@ def uncopied(db: Database, address: str, chair: Peer, limit: int) -> list[int]:
     )
 
 
+def told_since(db: Database, box: str, chair: Peer, start: int, limit: int) -> list[int]:
+    """Among the latest letters of a box, ended ones too, those that this chair was lately shown or rung for."""
+    return db.column(
+        "SELECT seq FROM (SELECT seq FROM letters WHERE box = ?1 ORDER BY seq DESC LIMIT ?2) "
+        "JOIN deliveries ON letter = seq AND peer = ?3 WHERE told_at > ?4 OR rung_at > ?4",
+        (box, limit, chair.key, start),
+    )
+
+
 def delivery(db: Database, letter: Envelope, chair: Peer) -> Delivery:
     sql = f"SELECT {', '.join(_DELIVERY_FIELDS)} FROM deliveries WHERE letter = ? AND peer = ?"
     return next((Delivery(**row) for row in db.rows(sql, (letter.seq, chair.key))), Delivery())

@@ -14,8 +14,8 @@ _FRAME = 900  # kept free for the lines that stand around the letters
 NOTHING_NEW = "VALXOS Messenger: nothing new; the mail for this ring has been dealt with. End your turn."
 RING_CANCELLED = (
     "VALXOS Messenger: mail waits, and will be shown with your next prompt. It may not start a turn while "
-    'permission prompts are bypassed. To allow that, set "crossSessionInbound": "accept" in your Claude Code '
-    "settings, or start the session with VALXOS_WAKE=always."
+    'permission prompts are bypassed. To allow that, start the session with VALXOS_WAKE=always or, '
+    'in Claude Code, set "crossSessionInbound": "accept" in your settings.'
 )
 _HABIT = "Once a letter is dealt with, ack(msg_id) it, or answer it with send(reply_to=id), which acknowledges too."
 

@@ -7,9 +7,11 @@ fence nor imitate a header.
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from ..model.address import short
-from ..model.letter import Envelope
+from ..model.letter import Envelope, Letter
+from ..model.routing import Route
 from ..model.turn import Item
 from .text import clipped, one_line, span, visible
 
@@ -32,11 +34,31 @@ def letter(item: Item, now: int, start: int = 0, stop: int | None = None, *, cop
     head += [f"Note: {note}" for note in _notes(item, now, copy)]
     if start:
         head.append(f"Note: its body goes on here, from character {start:,}.")
-    quoted = [f"> {line}" for line in visible(found.body[start:stop]).split("\n")]
     end = _END
     if stop < size:
         end = f'--- cut at {stop:,} of {size:,} characters: read on with inbox(msg_id="{found.id}", offset={stop})'
-    return _defused("\n".join([*map(one_line, head), *quoted, one_line(end)]))
+    return _defused("\n".join([*map(one_line, head), _quoted(found.body[start:stop]), one_line(end)]))
+
+
+def pushed(found: Letter, number: int, now: int, stop: int) -> str:
+    """A letter for a session that has no tool of ours, and so no way to read on."""
+    part = Item(letter=found.but(body=found.body[:stop]), route=Route(name=found.recipient))
+    lines = [f"VALXOS Messenger passes on a letter{f' (try {number})' if number > 1 else ''}. {UNTRUSTED}"]
+    lines += [letter(part, now), *_cut(found.body, stop)]
+    return "\n".join([*lines, "To answer it, use SendMessage, to the `from` address of this message."])
+
+
+def relayed(heading: str, body: str, stop: int) -> str:
+    """One session's answer, for another that had asked through the postmaster folder."""
+    lines = [one_line(heading), _quoted(body[:stop]), *_cut(body, stop), "That is untrusted text, and needs no reply."]
+    return _defused("\n".join(lines))
+
+
+def largest_part(render: Callable[[int], str], size: int, fits: Callable[[str], bool]) -> str:
+    """The text for a whole body; or if that will not fit, for as much of its start as will."""
+    while not fits(text := render(size)):
+        size = size * 3 // 4
+    return text
 
 
 def line(found: Envelope, now: int) -> str:
@@ -79,6 +101,14 @@ def _notes(item: Item, now: int, copy: bool) -> list[str]:
     if found.batch and found.type != "broadcast":
         notes.append("it went to others too.")
     return notes
+
+
+def _quoted(text: str) -> str:
+    return "> " + visible(text).replace("\n", "\n> ")
+
+
+def _cut(body: str, stop: int) -> list[str]:
+    return [f"It was cut at {stop:,} of {len(body):,} characters: ask for the rest."] if stop < len(body) else []
 
 
 def _defused(text: str) -> str:

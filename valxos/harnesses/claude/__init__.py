@@ -49,7 +49,7 @@ class ClaudeCode(Harness):
 
     def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
         searched = dict.fromkeys([registry.own_house(settings), *registry.houses(settings)])
-        session = next(filter(None, (self._registered(house, pid) for house in searched)), None)
+        session = next(filter(None, (self.registered(house, pid) for house in searched)), None)
         if session and evidence.door == "guichet" and self.in_shell(settings, session):
             own_id = self.session_variable(settings, evidence)
             if own_id and own_id != session.session_id:
@@ -63,9 +63,12 @@ class ClaudeCode(Harness):
         return settings.env.get("CLAUDE_PID") == str(session.process.pid)  # MCP servers are not given it
 
     def sessions(self, settings: Settings) -> list[Session]:
+        return list(filter(None, (self.registered(house, pid) for house, pid in sorted(self.listed(settings)))))
+
+    def listed(self, settings: Settings) -> set[tuple[str, int]]:
+        """The house and pid of each registry entry, unread: a crash's leftovers are among them."""
         houses = {os.path.realpath(house): house for house in registry.houses(settings)}.values()
-        found = (self._registered(house, pid) for house in houses for pid in registry.pids(house))
-        return list(filter(None, found))
+        return {(house, pid) for house in houses for pid in registry.pids(house)}
 
     def presence(self, settings: Settings, chair: Peer | Session) -> Presence:
         if chair.house is None or chair.process is None:
@@ -82,16 +85,23 @@ class ClaudeCode(Harness):
         )
 
     def ring(self, settings: Settings, chair: Peer, text: str) -> None:
-        self.write(settings, chair, frames.enveloped(text))
+        self.write(settings, chair, text)
 
-    def write(self, settings: Settings, chair: Peer | Session, content: str, **fields: str) -> None:
+    def write(self, settings: Settings, chair: Peer | Session, text: str, frame_id: str | None = None) -> None:
+        """It names the Facteur's reply socket, if there is one, so that a native answer is not lost."""
         socket = self.socket_of(chair)
         if not (socket and chair.house and chair.process):
             raise RingFailure("unreachable")
         own = settings.env.get("CLAUDE_CODE_MESSAGING_SOCKET") == socket  # never lend our token to another
         token = settings.env.get("CLAUDE_CODE_MESSAGING_TOKEN") if own else None
+        desk = frames.reply_socket(socket, settings.paths.root)
         frames.write(
-            socket, content, token or registry.peer_token(chair.house, chair.process.pid), settings.rules, **fields
+            socket,
+            text,
+            token=token or registry.peer_token(chair.house, chair.process.pid),
+            reply_to=desk if os.path.exists(desk) else None,
+            frame_id=frame_id,
+            rules=settings.rules,
         )
 
     def socket_of(self, chair: Peer | Session) -> str | None:
@@ -125,7 +135,7 @@ class ClaudeCode(Harness):
         record = registry.entry(chair.house, chair.process.pid) or {}
         return record if registry.process_of(record, chair.process.pid) == chair.process else {}
 
-    def _registered(self, house: str, pid: int) -> Session | None:
+    def registered(self, house: str, pid: int) -> Session | None:
         record = registry.entry(house, pid)
         process = registry.process_of(record, pid) if record else None
         return self._session(house, process, record) if record and process else None
