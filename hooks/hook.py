@@ -69,7 +69,8 @@ def _run(settings: Settings, harness: Harness, output: _Output) -> None:
     os_signal.setitimer(os_signal.ITIMER_REAL, WORK_SECONDS)
     with Office(settings, patience=SEATING_LOCK_SECONDS if signal.moment == "start" else LOCK_SECONDS) as office:
         legacy.catch_up(office, briefly=True)
-        _brief(office, harness, signal, output)
+        if signal := harness.observe(settings, signal):
+            _brief(office, harness, signal, output)
 
 
 def _brief(office: Office, harness: Harness, signal: Signal, output: _Output) -> None:

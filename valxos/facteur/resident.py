@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
+import threading
+
 from ..harnesses.base import Evidence
 from ..host import bell
 from ..model.errors import Refusal
 from ..model.peer import Peer
 from ..office import Office, identity, notices, ringing, turns
 from ..office.ringing import Courier
+from ..store import peers
 from . import errands
 from .loop import Loop
 from .round import carry
 
 _EVIDENCE = Evidence(door="guichet", watching=True)
 _EARLY_LOOKS, _EARLY_PAUSE = 10, 300  # a session registers a moment after it starts its servers
+_SEATINGS = "seatings"  # nobody rings this topic by name: it hears only a change to who is who
 
 
-class Resident(Loop):
-    def __init__(self, office: Office) -> None:
-        super().__init__(office, "guichet")
-
-    def look(self) -> int | None:
-        errands.run(self.office)
-        chair = self._chair()
-        if chair is None:
-            return self.office.now() + _EARLY_PAUSE if self.looks < _EARLY_LOOKS else None
+class _Attendant(Loop):
+    def attend(self, chair: Peer) -> int | None:
         # Only hooks can tell whether a ring is safe, and attach the letters to it.
         role, topic = bell.COURIER if chair.hooked else bell.WATCHER, bell.chair_topic(chair)
         if self.listen(role, topic):
@@ -33,6 +30,35 @@ class Resident(Loop):
         notices.review(self.office, chair.lineage)
         return min(filter(None, times), default=None)
 
+    def _serve(self, chair: Peer) -> tuple[int | None, ...]:
+        roster = self.office.roster()
+        verdict = ringing.claim(self.office, roster, chair, Courier(role="guichet"))
+        if verdict.ring:
+            carry(self.office, verdict.ring)
+        self.office.bury(roster)
+        return verdict.again_at, None if chair.thread else turns.keep_marker(self.office, chair)
+
+
+class Resident(_Attendant):
+    """Where one process holds several chairs, it gives each of them a deputy."""
+
+    def __init__(self, office: Office) -> None:
+        super().__init__(office, "guichet")
+        self._deputies: dict[int, _Deputy] = {}
+
+    def look(self) -> int | None:
+        errands.run(self.office)
+        if chair := self._chair():
+            return self.attend(chair)
+        if (chairs := identity.threads_around(self.office, _EVIDENCE)) is not None:
+            return self.office.now() if self.listen(bell.WATCHER, _SEATINGS) else self._depute(chairs)
+        return self.office.now() + _EARLY_PAUSE if self.looks < _EARLY_LOOKS else None
+
+    def stop(self) -> None:
+        super().stop()
+        for deputy in list(self._deputies.values()):
+            deputy.stop()
+
     def _chair(self) -> Peer | None:
         try:
             chair = identity.identify(self.office, _EVIDENCE).chair
@@ -40,10 +66,35 @@ class Resident(Loop):
             return None
         return chair if chair and chair.in_service else None
 
-    def _serve(self, chair: Peer) -> tuple[int | None, int | None]:
+    def _depute(self, chairs: list[Peer]) -> int | None:
+        """That process may have a Guichet for each folder. The first to see a chair takes it."""
+        bells = bell.Bells(self.office.paths)
+        self._deputies = {key: deputy for key, deputy in self._deputies.items() if deputy.thread.is_alive()}
+        for chair in chairs:
+            taken = any(bells.is_listening(role, bell.chair_topic(chair)) for role in (bell.COURIER, bell.WATCHER))
+            if not taken and chair.key not in self._deputies:
+                self._deputies[chair.key] = _Deputy(self.office.reopened(), chair)
+        return None
+
+
+class _Deputy(_Attendant):
+    """It runs in a thread of its own, for as long as its chair is in service in this process."""
+
+    def __init__(self, office: Office, chair: Peer) -> None:
+        super().__init__(office, "guichet")
+        self._chair = chair
+        self.thread = threading.Thread(target=self._work, daemon=True)
+        self.thread.start()
+
+    def look(self) -> int | None:
         roster = self.office.roster()
-        verdict = ringing.claim(self.office, roster, chair, Courier(role="guichet"))
-        if verdict.ring:
-            carry(self.office, verdict.ring)
+        chair = roster.probed(peers.by_key(self.office.db, self._chair.key))
+        if chair.in_service and chair.process == self._chair.process:
+            return self.attend(chair)
         self.office.bury(roster)
-        return verdict.again_at, turns.keep_marker(self.office, chair)
+        self.stop()
+        return None
+
+    def _work(self) -> None:
+        with self.office:
+            self.run()

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Mapping
+
 from ..host import processes
 from ..host.settings import Settings
 from ..model.peer import Peer, Session
 from ..model.record import Json, Record
+from ..model.ring import is_ring
 from ..model.turn import Signal
 from ..model.wake import Presence
+
+# Where a client does not say which session is calling, a plugin adds this to each tool's arguments.
+SESSION_ARGUMENT = "_valxos_session"
 
 
 class Evidence(Record):
@@ -29,12 +35,19 @@ class Harness:
     title = ""
     context_budget = 9_000  # characters of one hook's output
 
+    def observe(self, settings: Settings, signal: Signal) -> Signal | None:
+        """A hook's signal, with what only the machine can add to it. None if the hook is to do no more."""
+        return signal
+
     def hook_session(self, settings: Settings, signal: Signal) -> Session | None:
         """The session that is running this hook."""
         return None
 
     def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
-        """The caller's session, if this ancestor of the calling process is the one that runs it."""
+        """The caller's session, if this ancestor of the calling process is the one that runs it.
+
+        Its id is empty if that process runs several, and nothing says which one is calling.
+        """
         return None
 
     def session_variable(self, settings: Settings, evidence: Evidence) -> str | None:
@@ -44,6 +57,18 @@ class Harness:
     def in_shell(self, settings: Settings, session: Session) -> bool:
         """Whether the caller was started from the session's shell, not by the harness itself."""
         return False
+
+    def is_inherited(self, settings: Settings, where: Peer | Session, variable: str) -> bool:
+        """Whether the caller has this variable only because a process that several sessions share had it."""
+        return False
+
+    def as_launched(self, settings: Settings, session: Session) -> Settings:
+        """The caller's settings, with the name and the wake policy that this session's user chose."""
+        return settings
+
+    def confinement(self, settings: Settings) -> str | None:
+        """If the caller is in a sandbox that shuts it out of the office: what to do about that."""
+        return None
 
     def sessions(self, settings: Settings) -> list[Session]:
         """Those that are not known to have ended, with or without any part of ours in them."""
@@ -70,6 +95,31 @@ class Harness:
     def cancel_output(self, reason: str) -> Json:
         """What cancels a prompt, and tells the user why."""
         return {"decision": "block", "reason": reason}
+
+
+def plain_signal(payload: Json, moments: Mapping[str, str]) -> Signal | None:
+    """Hook input in the shape that most harnesses share, given the moment that each event stands for."""
+    event = text_field(payload, "hook_event_name") or ""
+    session_id = text_field(payload, "session_id", limit=200)
+    if event not in moments or not session_id or not session_id.isprintable() or payload.get("agent_id"):
+        return None
+    prompted, mode = moments[event] == "prompt", text_field(payload, "permission_mode")
+    ring = prompted and is_ring(str(payload.get("prompt", "")))
+    return Signal(
+        moment=moments[event],
+        event=event,
+        session_id=session_id,
+        folder=text_field(payload, "cwd"),
+        model=text_field(payload, "model", limit=200),
+        bypass=mode == "bypassPermissions" if mode else None,
+        ring=ring,
+        typed=prompted and not ring,
+    )
+
+
+def subcommand(words: list[str], known: Container[str]) -> str:
+    """The first of a command line's words that is a known one. Flags, with or without values, may precede it."""
+    return next((word for word in words[1:] if word in known), "")
 
 
 def text_field(payload: Json, *keys: str, limit: int = 4096) -> str | None:

@@ -27,6 +27,11 @@ def identify(office: Office, evidence: Evidence = COMMAND) -> Caller:
     if name and parse(name).handle:
         return _chair_named(office, name, variable)
     session, chair = _whereabouts(office, evidence)
+    where = chair or session
+    if name and where and harnesses.of(where.harness).is_inherited(office.settings, where, variable):
+        name = None
+    if session and not session.session_id:
+        session = None
     if name and evidence.door != "hook" and _is_another(office, evidence, name, session, chair):
         return Caller(name=name, origin=variable)
     if session:
@@ -35,13 +40,21 @@ def identify(office: Office, evidence: Evidence = COMMAND) -> Caller:
         return Caller.at(chair).but(origin=variable) if name == chair.lineage else Caller.at(chair)
     if name:
         return Caller(name=name, origin=variable)
-    if evidence.door == "hook" or _session_id(office, evidence):
+    if evidence.door == "hook" or where or _session_id(office, evidence):
         raise Refusal(
             "no-chair",
             f"this runs in an agent session that has no chair in {office.paths.root}: "
             "run `valxos-messenger install` outside any sandbox, or set VALXOS_SELF to a name",
         )
     return Caller(name=to_name(os.uname().nodename.partition(".")[0]) or "localhost", origin="the hostname")
+
+
+def threads_around(office: Office, evidence: Evidence) -> list[Peer] | None:
+    """The chairs in the process that the caller runs in, if that is one that holds several."""
+    host = _nearest_session(office, evidence)
+    if host is None or host.session_id:
+        return None
+    return [peer for peer in peers.in_service(office.db) if peer.process == host.process]
 
 
 def check_claim(office: Office, caller: Caller, claimed: str | None, code: str) -> None:
@@ -71,10 +84,8 @@ def _whereabouts(office: Office, evidence: Evidence) -> tuple[Session | None, Pe
     settings = office.settings
     if evidence.signal:
         session = harnesses.of(evidence.harness).hook_session(settings, evidence.signal)
-    else:  # the nearest ancestor wins, so a run nested in another session is its own chair
-        known = harnesses.HARNESSES.values()
-        found = (harness.session_at(pid, settings, evidence) for pid in processes.ancestors() for harness in known)
-        session = next(filter(None, found), None)
+    else:
+        session = _nearest_session(office, evidence)
     if session is None and not evidence.signal and (session_id := _session_id(office, evidence)):
         roster = office.roster()
         chairs = [chair for chair in peers.by_session(office.db, session_id) if roster.probed(chair).in_service]
@@ -83,6 +94,13 @@ def _whereabouts(office: Office, evidence: Evidence) -> tuple[Session | None, Pe
         live = (session for harness in harnesses.HARNESSES.values() for session in harness.sessions(settings))
         session = next((session for session in live if session.session_id == session_id), None)
     return session, peers.by_process(office.db, session.process, session.thread) if session else None
+
+
+def _nearest_session(office: Office, evidence: Evidence) -> Session | None:
+    """The nearest ancestor wins, so a run nested in another session is its own chair."""
+    known = harnesses.HARNESSES.values()
+    found = (harness.session_at(pid, office.settings, evidence) for pid in processes.ancestors() for harness in known)
+    return next(filter(None, found), None)
 
 
 def _session_id(office: Office, evidence: Evidence) -> str | None:

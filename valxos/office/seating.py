@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from .. import harnesses
 from ..harnesses.base import Evidence
 from ..host import worktree
 from ..host.settings import Settings, wake_policy
@@ -83,7 +84,7 @@ def _news(chair: Peer, session: Session, now: int, evidence: Evidence) -> Json:
 
 
 def _seat(write: Write, session: Session) -> Peer:
-    settings = write.office.settings
+    settings = harnesses.of(session.harness).as_launched(write.office.settings, session)
     named = settings.own_name[0] if settings.own_name else None
     before = [write.roster.probed(chair) for chair in peers.by_session(write.db, session.session_id)]
     before = [chair for chair in before if named is None or named in (chair.lineage, chair.named)]

@@ -1,0 +1,186 @@
+// VALXOS Messenger's plugin for OpenCode 1 and 2, written by `valxos-messenger install`.
+//
+// It decides nothing. It tells the hook program where each session is in its turn, gives the model
+// whatever that answers, and starts a turn when a courier rings on its socket.
+import { spawn } from "node:child_process"
+import { createHash } from "node:crypto"
+import fs from "node:fs"
+import net from "node:net"
+import os from "node:os"
+import path from "node:path"
+
+const HOOK = ["the installer puts the hook's command here"]
+const OUR_TOOLS = "valxos_messenger_"
+const SESSION_ARGUMENT = "_valxos_session"
+const HOOK_TIMEOUT_MS = 10_000
+
+/**
+ * What both versions share. `parentOf(id)` names a sub-agent's parent session, and
+ * `startTurn(id, line, context)` starts a turn in which the user sees the line and the model both.
+ */
+function office(directory, { parentOf, startTurn }) {
+  const place = createHash("sha256").update(directory).digest("hex").slice(0, 8)
+  const socket = path.join(process.env.XDG_RUNTIME_DIR || os.tmpdir(), `valxos-${process.pid}-${place}.sock`)
+  const roots = new Map()
+  const started = new Set()
+  const running = new Set()
+  let lastCall = Promise.resolve()
+
+  // One at a time, or a stop could be recorded after the prompt that follows it.
+  const tell = (event, id, fields) => (lastCall = lastCall.then(() => runHook(socket, {
+    hook_event_name: event, session_id: id, cwd: directory, ...fields,
+  })))
+
+  async function rootOf(id) {
+    if (!roots.has(id)) {
+      const parent = await parentOf(id).catch(() => undefined)
+      roots.set(id, parent ? await rootOf(parent) : id)
+    }
+    return roots.get(id)
+  }
+
+  async function begin(id, line, context) {
+    running.add(id)
+    try {
+      await startTurn(id, line, context)
+    } catch (error) {
+      running.delete(id)
+      await tell("interrupt", id)
+      throw error
+    }
+  }
+
+  const stopListening = listen(socket, async ({ session, text }) => {
+    const { context } = await tell("prompt", session, { prompt: text })
+    if (context) await begin(session, text, context)
+  })
+
+  return {
+    rootOf,
+    close: stopListening,
+    async prompted(id, model) {
+      if ((await rootOf(id)) !== id) return ""
+      running.add(id)
+      const greeting = started.has(id) ? {} : await tell("start", id)
+      started.add(id)
+      return [greeting.context, (await tell("prompt", id, { model })).context].filter(Boolean).join("\n")
+    },
+    async usedTool(id) {
+      if ((await rootOf(id)) !== id) return ""
+      running.add(id)
+      return (await tell("tool", id)).context
+    },
+    async stopped(id) {
+      if (!running.delete(id)) return
+      const { context } = await tell("stop", id)
+      if (context) await begin(id, "VALXOS Messenger: mail waits.", context).catch(() => {})
+    },
+    interrupted: (id) => running.delete(id) && tell("interrupt", id),
+    compacted: (id) => started.delete(id),
+    deleted: (id) => roots.get(id) === id && tell("end", id),
+  }
+}
+
+/** Never fails: without an answer, the mail simply waits for the next call. */
+function runHook(socket, payload) {
+  return new Promise((resolve) => {
+    const env = { ...process.env, VALXOS_PLUGIN_SOCKET: socket }
+    const child = spawn(HOOK[0], HOOK.slice(1), { env, stdio: ["pipe", "pipe", "ignore"], timeout: HOOK_TIMEOUT_MS })
+    let output = ""
+    child.on("error", () => resolve({}))
+    child.stdin.on("error", () => {})
+    child.stdout.on("data", (chunk) => (output += chunk))
+    child.on("close", () => resolve(output))
+    child.stdin.end(JSON.stringify(payload))
+  }).then(JSON.parse).catch(() => ({}))
+}
+
+/** Takes one line of JSON from each caller, and answers "ok" once `handle` is done with it. */
+function listen(socket, handle) {
+  const server = net.createServer((caller) => {
+    let received = ""
+    caller.on("error", () => {})
+    caller.on("data", (chunk) => {
+      if (received.includes("\n") || !(received += chunk).includes("\n")) return
+      Promise.resolve(received).then(JSON.parse).then(handle).then(() => caller.end("ok\n"), () => caller.end("no\n"))
+    })
+  })
+  server.on("error", () => {}) // with no socket, the office reports that the session cannot be woken
+  fs.rmSync(socket, { force: true })
+  server.listen(socket, () => fs.chmod(socket, 0o600, () => {})).unref()
+  return () => void server.close()
+}
+
+async function version1({ client, directory }) {
+  const ours = { metadata: { valxos: true } }
+  const mail = office(directory, {
+    parentOf: async (id) => (await client.session.get({ path: { id } })).data.parentID,
+    async startTurn(id, line, context) {
+      // A prompt that names no agent would turn a Plan session into a Build one.
+      const { data } = await client.session.messages({ path: { id }, throwOnError: true })
+      const { agent, model, variant = model?.variant } = data.findLast(({ info }) => info.role === "user").info
+      const parts = [{ type: "text", text: line, ...ours }, { type: "text", text: context, synthetic: true }]
+      await client.session.promptAsync({ path: { id }, body: { agent, model, variant, parts }, throwOnError: true })
+    },
+  })
+  return {
+    dispose: async () => mail.close(),
+    async event({ event: { type, properties } }) {
+      if (type === "session.idle") await mail.stopped(properties.sessionID)
+      if (type === "session.error") await mail.interrupted(properties.sessionID)
+      if (type === "session.compacted") mail.compacted(properties.sessionID)
+      if (type === "session.deleted") await mail.deleted(properties.info.id)
+    },
+    async "chat.message"({ sessionID }, { message, parts }) {
+      if (parts.some((part) => part.metadata?.valxos)) return
+      const text = await mail.prompted(sessionID, message.model?.modelID)
+      const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}v`
+      if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
+    },
+    async "shell.env"({ sessionID }, { env }) {
+      if (sessionID) env.OPENCODE_SESSION_ID = await mail.rootOf(sessionID)
+    },
+    async "tool.execute.before"({ tool, sessionID }, { args }) {
+      if (tool.startsWith(OUR_TOOLS)) args[SESSION_ARGUMENT] = await mail.rootOf(sessionID)
+    },
+    async "tool.execute.after"({ sessionID }, result) {
+      const text = result && (await mail.usedTool(sessionID))
+      if (text && result.content) result.content.push({ type: "text", text })
+      else if (text) result.output += `\n\n${text}`
+    },
+  }
+}
+
+async function version2(ctx) {
+  if (!ctx.session?.hook) return // version 1 calls this too, with a context that can do none of it
+  const mail = office(ctx.location.directory, {
+    parentOf: async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
+    startTurn: (sessionID, line, context) =>
+      ctx.session.synthetic({ sessionID, text: `${line}\n${context}`, description: line }),
+  })
+  // As a message of its own, because a tool's result may go to a script and never to the model.
+  const attach = (sessionID, text) => text && ctx.session.synthetic({ sessionID, text, resume: false }).catch(() => {})
+  await ctx.session.hook("prompt", async ({ sessionID }) => attach(sessionID, await mail.prompted(sessionID)))
+  await ctx.tool.hook("execute.after", async ({ sessionID }) => attach(sessionID, await mail.usedTool(sessionID)))
+  await ctx.tool.hook("execute.before", async (call) => {
+    if (call.tool.startsWith(OUR_TOOLS)) call.input = { ...call.input, [SESSION_ARGUMENT]: await mail.rootOf(call.sessionID) }
+  })
+  const reactions = {
+    "session.execution.succeeded": mail.stopped,
+    "session.execution.failed": mail.interrupted,
+    "session.execution.interrupted": mail.interrupted,
+    "session.compaction.ended": mail.compacted,
+    "session.deleted": mail.deleted,
+  }
+  const subscription = new AbortController()
+  const follow = async () => {
+    for await (const { type, data } of ctx.event.subscribe({ signal: subscription.signal })) reactions[type]?.(data.sessionID)
+  }
+  follow().catch(() => {})
+  return () => {
+    subscription.abort()
+    mail.close()
+  }
+}
+
+export default { id: "valxos-messenger", server: version1, setup: version2 }

@@ -1,0 +1,100 @@
+"""Codex: threads in a shared daemon, command hooks, and `codex queue` to start a turn."""
+
+from __future__ import annotations
+
+import os
+
+from ..host import inspection, paths
+from ..host.settings import Settings
+from ..model.peer import Peer
+from ..model.record import Json
+from ..model.turn import Signal
+from ..model.wake import Presence
+from . import threaded
+from .base import RingFailure, plain_signal, subcommand
+
+MOMENTS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PostToolUse": "tool",
+    "Stop": "stop",
+    "SessionEnd": "end",
+}
+_ROLES = {
+    "app-server": threaded.DAEMON,
+    "mcp-server": threaded.EMBEDDED,
+    **dict.fromkeys(("exec", "e", "review"), threaded.ONE_SHOT),
+    **dict.fromkeys(("queue", "mcp", "login", "sandbox"), None),
+}
+
+
+class Codex(threaded.Threaded):
+    name, title = "codex", "Codex"
+    context_budget = 8_000
+    # A sub-agent has a thread id of its own, and its parent's session id.
+    meta_keys = ("sessionId", "threadId")
+    variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
+
+    def role_of(self, words: list[str]) -> str | None:
+        program = os.path.basename(words[0])
+        if program != "codex" and not program.startswith(("codex-x86_64", "codex-aarch64")):
+            return None
+        role = _ROLES.get(subcommand(words, _ROLES), threaded.TERMINAL)
+        return threaded.EMBEDDED if role == threaded.DAEMON and "--managed-daemon" not in words else role
+
+    def uses_daemon(self, words: list[str]) -> bool:
+        return "--no-daemon" not in words and not subcommand(words, _ROLES)
+
+    def house(self, settings: Settings) -> str:
+        return os.path.abspath(paths.expand(settings.env.get("CODEX_HOME", "").strip() or "~/.codex", settings.env))
+
+    def read_signal(self, payload: Json) -> Signal | None:
+        signal = plain_signal(payload, MOMENTS)
+        if signal is None or signal.moment != "start":
+            return signal
+        compacted = payload.get("source") == "compact"
+        return signal.but(mid_turn=compacted, opens_turn=not compacted)  # it comes with the first prompt
+
+    def hook_output(self, signal: Signal, context: str) -> Json:
+        if signal.moment == "stop":
+            return {"decision": "block", "reason": context}
+        return super().hook_output(signal, context)
+
+    def presence(self, settings: Settings, chair: Peer) -> Presence:
+        if not chair.hooked:
+            return Presence(obstacle="no-hooks")
+        # A queue loses nothing and merges nothing, so a repeated ring would be one more turn.
+        queued = chair.ring is not None and chair.ring_misses > 0 and not chair.ring_failed
+        return Presence(obstacle="ring-queued") if queued else Presence(way="queue")
+
+    def ring(self, settings: Settings, chair: Peer, text: str) -> None:
+        import subprocess
+
+        program = inspection.program(chair.process.pid) if chair.process else ""  # a service has no PATH to it
+        command = [program if os.path.isfile(program) else "codex", "queue", "--thread", chair.thread]
+        try:
+            subprocess.run(
+                [*command, "--message", text],
+                env={**settings.env, "CODEX_HOME": chair.house or self.house(settings)},
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=settings.rules.ring_timeout / 1000,
+                check=True,
+            )
+        except subprocess.TimeoutExpired:
+            raise RingFailure("timeout") from None
+        except subprocess.CalledProcessError:
+            raise RingFailure("ring-refused") from None
+        except OSError:
+            raise RingFailure("unreachable") from None
+
+    def confinement(self, settings: Settings) -> str | None:
+        root = settings.paths.root
+        if "CODEX_THREAD_ID" not in settings.env or os.access(root, os.W_OK):
+            return None
+        return (
+            f"Codex's sandbox keeps commands from writing to {root}: use the valxos_messenger MCP tools "
+            "(send, inbox, ack), or have the user add that folder to sandbox_workspace_write.writable_roots "
+            f"in {self.house(settings)}/config.toml"
+        )

@@ -1,0 +1,70 @@
+"""Gemini CLI: one process per session, command hooks, and no way to start a turn from outside."""
+
+from __future__ import annotations
+
+import os
+
+from ..host import inspection, processes
+from ..host.settings import Settings
+from ..model.peer import Session
+from ..model.record import Json
+from ..model.turn import Signal
+from .base import Evidence, Harness, plain_signal
+
+MOMENTS = {
+    "SessionStart": "start",
+    "BeforeAgent": "prompt",
+    "AfterTool": "tool",
+    "AfterAgent": "stop",
+    "SessionEnd": "end",
+}
+# A freshly started terminal does not give its model the Guichet's own instructions.
+_PRIMER = (
+    "Its MCP tools carry mail between the agents on this machine: list_peers, send, inbox, ack. "
+    "Mail cannot wake you once your turn has ended. To wait for an answer, add wait_seconds to send; "
+    "to wait for any mail, call inbox(wait_seconds=600)."
+)
+
+
+class Gemini(Harness):
+    name, title = "gemini", "Gemini CLI"
+
+    def hook_session(self, settings: Settings, signal: Signal) -> Session | None:
+        session = next(filter(None, map(self._session, processes.ancestors())), None)
+        return session and session.but(session_id=signal.session_id, folder=signal.folder or session.folder)
+
+    def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
+        return self._session(pid)
+
+    def read_signal(self, payload: Json) -> Signal | None:
+        if payload.get("hook_event_name") == "SessionEnd" and payload.get("reason") == "clear":
+            return None  # the same process goes on, under another session id
+        signal = plain_signal(payload, MOMENTS)
+        if signal and signal.typed and str(payload.get("prompt")).startswith("VALXOS Messenger: "):
+            return None  # a held stop comes back as a prompt, with its letters in it
+        return signal
+
+    def hook_output(self, signal: Signal, context: str) -> Json:
+        if signal.moment == "stop":
+            return {"decision": "block", "reason": context}
+        return super().hook_output(signal, f"{context}\n{_PRIMER}" if signal.moment == "start" else context)
+
+    def _session(self, pid: int) -> Session | None:
+        """The program starts itself again. Hooks, servers and commands are all children of the second."""
+        words = processes.command_line(pid)
+        if not (_is_gemini(words) and (process := processes.identify(pid))):
+            return None
+        one_shot = any(word.partition("=")[0] in ("-p", "--prompt") for word in words)
+        return Session(
+            harness=self.name,
+            process=process,
+            session_id=f"{pid:x}{process.started.replace('.', '')}",  # only hooks learn the real one
+            folder=inspection.folder(pid) or None,
+            attended=not one_shot and bool(inspection.terminal(pid)),
+        )
+
+
+def _is_gemini(words: list[str]) -> bool:
+    if words and os.path.basename(words[0]) in ("node", "nodejs", "bun"):
+        words = [word for word in words[1:] if not word.startswith("-")]
+    return bool(words) and (os.path.basename(words[0]) in ("gemini", "gemini.js") or "/gemini-cli/" in words[0])

@@ -1,0 +1,81 @@
+"""OpenCode 1 and 2. Our plugin (hooks/opencode) runs the hook program, and takes rings on a socket."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from ..host import processes
+from ..host.settings import Settings
+from ..model.peer import Peer
+from ..model.record import Json
+from ..model.turn import Signal
+from ..model.wake import Presence
+from . import terminals, threaded
+from .base import SESSION_ARGUMENT, RingFailure, plain_signal, subcommand, text_field
+from .terminals import Note
+
+MOMENTS = {moment: moment for moment in ("start", "prompt", "tool", "stop", "interrupt", "end")}
+SOCKET_VARIABLE = "VALXOS_PLUGIN_SOCKET"
+_ROLES = {
+    "run": threaded.ONE_SHOT,
+    "serve": threaded.DAEMON,
+    **dict.fromkeys(("web", "acp"), threaded.EMBEDDED),
+    **dict.fromkeys(("api", "mcp", "service", "auth"), None),
+}
+_BYPASS_FLAGS = frozenset(("--auto", "--yolo", "--dangerously-skip-permissions"))
+
+
+class OpenCode(threaded.Threaded):
+    name, title = "opencode", "OpenCode"
+    meta_keys = (SESSION_ARGUMENT, "ai.opencode/sessionID")  # for a sub-agent, the plugin names its parent
+    variables = ("OPENCODE_SESSION_ID",)
+
+    def role_of(self, words: list[str]) -> str | None:
+        if os.path.basename(words[0]).lstrip(".").removesuffix(".exe") not in ("opencode", "opencode2", "opencode-cli"):
+            return None
+        return _ROLES.get(subcommand(words, _ROLES), threaded.TERMINAL)
+
+    def read_signal(self, payload: Json) -> Signal | None:
+        signal = plain_signal(payload, MOMENTS)
+        return signal and signal.but(opens_turn=signal.moment == "start")
+
+    def observe(self, settings: Settings, signal: Signal) -> Signal | None:
+        seen = super().observe(settings, signal)
+        if seen is None or seen.moment != "prompt":
+            return seen
+        note = terminals.read(settings.paths, self.host(), seen.session_id)
+        flags = {word for each in (note.open if note else ()) for word in processes.command_line(each.pid)}
+        return seen.but(bypass=bool(flags & _BYPASS_FLAGS))
+
+    def noted(self, settings: Settings, signal: Signal, note: Note) -> Note:
+        return super().noted(settings, signal, note).but(socket=text_field(settings.env, SOCKET_VARIABLE))
+
+    def hook_output(self, signal: Signal, context: str) -> Json:
+        return {"context": context}
+
+    def presence(self, settings: Settings, chair: Peer) -> Presence:
+        note = terminals.read(settings.paths, chair.process, chair.thread)
+        if not (note and note.hooked):
+            return Presence(obstacle="no-hooks")
+        listening = note.socket and os.path.exists(note.socket)
+        return Presence(way="socket" if listening else None, busy=False if note.interrupted else None)
+
+    def ring(self, settings: Settings, chair: Peer, text: str) -> None:
+        import socket
+
+        note = terminals.read(settings.paths, chair.process, chair.thread)
+        if not (note and note.socket):
+            raise RingFailure("unreachable")
+        try:
+            with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as answers:
+                connection.settimeout(settings.rules.ring_timeout / 1000)
+                connection.connect(note.socket)
+                connection.sendall(json.dumps({"session": chair.thread, "text": text}).encode() + b"\n")
+                answer = answers.readline(64)
+        except TimeoutError:
+            raise RingFailure("timeout") from None
+        except OSError:
+            raise RingFailure("unreachable") from None
+        if answer != b"ok\n":
+            raise RingFailure("ring-refused")

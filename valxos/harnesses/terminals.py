@@ -1,0 +1,98 @@
+"""Which terminal shows a thread, for the harnesses that run several sessions in one process.
+
+They do not say, and they go on running a thread whose terminal has closed. So we look when its user
+types, and keep the suspects in `run/terminals/`. Once all of those have gone, so has the session.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+
+from ..host import files, inspection, processes
+from ..host.paths import Paths
+from ..model.peer import Process
+from ..model.record import Record
+
+JUST_TYPED_SECONDS = 12
+# What a user sets for one session. A daemon hands those of its first terminal to all.
+PERSONAL = tuple(
+    f"{prefix}_{name}" for prefix in ("VALXOS", "CC2CC") for name in ("SELF", "SESSION_NAME", "WAKE", "PROJECT")
+)
+
+
+class Note(Record):
+    host: Process  # the process that runs the thread
+    suspects: tuple[Process, ...] | None = None  # None: no terminal was found, as under an editor
+    attended: bool = True
+    own: dict[str, str]  # the personal variables of its terminal
+    inherited: dict[str, str]  # and those of its host
+    hooked: bool = False
+    interrupted: bool = False
+    socket: str | None = None  # where a plugin takes its rings
+
+    @property
+    def open(self) -> list[Process]:
+        return [each for each in self.suspects or () if processes.liveness(each) not in processes.DEAD]
+
+    @property
+    def closed(self) -> bool:
+        return self.suspects is not None and not self.open
+
+
+def read(paths: Paths, host: Process | None, thread: str) -> Note | None:
+    note = _read(paths, f"{host.pid}-{thread}") if host else None
+    return note if note and note.host == host else None
+
+
+def write(paths: Paths, thread: str, note: Note) -> None:
+    _write(paths, f"{note.host.pid}-{thread}", note)
+
+
+def take_over(paths: Paths, thread: str, note: Note) -> None:
+    """A terminal shows one thread at a time: the one that it showed before (`/new`) has been left."""
+    for name in files.names_in(paths.file("run", "terminals")):
+        other = _read(paths, name)
+        if other and processes.liveness(other.host) in processes.DEAD:
+            files.remove(paths.file("run", "terminals", name))
+        elif other and name != f"{note.host.pid}-{thread}" and other.suspects and other.open == note.open:
+            _write(paths, name, other.but(suspects=()))
+
+
+def is_spoken_for(paths: Paths, client: Process) -> bool:
+    notes = (_read(paths, name) for name in files.names_in(paths.file("run", "terminals")))
+    return any(note and note.suspects == (client,) for note in notes)
+
+
+def is_in(pid: int, folder: str | None) -> bool:
+    """Whether a client was started in this folder, or told to work there."""
+    start, words = inspection.folder(pid), processes.command_line(pid)[1:]
+    places = (os.path.join(start, word.partition("=")[2] or word) for word in (".", *words) if len(word) < 1024)
+    return bool(folder and start) and os.path.realpath(folder or "") in map(os.path.realpath, places)
+
+
+def was_just_typed_in(pid: int) -> bool:
+    seconds = inspection.seconds_since_typing(pid)
+    return seconds is not None and seconds < JUST_TYPED_SECONDS
+
+
+def shared_variables(suspects: list[Process]) -> dict[str, str]:
+    """Those on which all agree. A name is never guessed, and neither is leave to start a turn."""
+    first, *others = [inspection.variables(each.pid, PERSONAL) for each in suspects] or [{}]
+    agreed = {name: value for name, value in first.items() if all(other.get(name) == value for other in others)}
+    disputed = {value for each in (first, *others) for name, value in each.items() if name.endswith("_WAKE")}
+    return agreed | {"VALXOS_WAKE": "never"} if {word.lower() for word in disputed} - {"", "auto", "always"} else agreed
+
+
+def _read(paths: Paths, name: str) -> Note | None:
+    try:
+        fields = json.loads(files.read_small(paths.file("run", "terminals", name)) or b"")
+        suspects = None if fields["suspects"] is None else tuple(Process(**each) for each in fields["suspects"])
+        return Note(**{**fields, "host": Process(**fields["host"]), "suspects": suspects})
+    except (ValueError, TypeError, KeyError):
+        return None
+
+
+def _write(paths: Paths, name: str, note: Note) -> None:
+    text = json.dumps({**vars(note), "suspects": note.suspects}, default=vars)
+    files.write_whole(f"{paths.folder('run', 'terminals')}/{name}", text)

@@ -1,0 +1,161 @@
+"""A harness whose process, the host, runs several sessions. Each of these threads is a chair."""
+
+from __future__ import annotations
+
+import os
+
+from ..host import inspection, processes
+from ..host.settings import Settings
+from ..model.peer import Peer, Process, Session
+from ..model.turn import Signal
+from . import terminals
+from .base import Evidence, Harness, text_field
+from .terminals import Note
+
+# What a process of the harness is for.
+TERMINAL = "terminal"  # a user's screen, which may be its own host
+ONE_SHOT = "one-shot"  # a run with no user, likewise
+DAEMON = "daemon"  # the host of other processes' sessions
+EMBEDDED = "embedded"  # the same, for a program that we cannot see, such as an editor
+
+
+class Threaded(Harness):
+    meta_keys: tuple[str, ...] = ()  # where an MCP call names its thread
+    variables: tuple[str, ...] = ()  # and where a shell does
+
+    def role_of(self, words: list[str]) -> str | None:
+        """By its command line. None for another program."""
+        raise NotImplementedError
+
+    def uses_daemon(self, words: list[str]) -> bool:
+        return True
+
+    def house(self, settings: Settings) -> str | None:
+        return None
+
+    def host(self) -> Process | None:
+        """The one that is running this hook."""
+        pid = next(filter(self._role, processes.ancestors()), None)
+        return processes.identify(pid) if pid else None
+
+    def observe(self, settings: Settings, signal: Signal) -> Signal | None:
+        if not (_is_thread(signal.session_id) and (host := self.host())):
+            return None
+        old = note = terminals.read(settings.paths, host, signal.session_id)
+        if note is None or signal.typed or signal.opens_turn:
+            note = self._look(settings, host, signal.session_id, signal.folder, note, hooked=True)
+        if (note := self.noted(settings, signal, note)) != old:
+            terminals.write(settings.paths, signal.session_id, note)
+        if signal.moment == "interrupt":
+            return None
+        return signal.but(moment="end") if signal.moment == "stop" and note.closed else signal
+
+    def noted(self, settings: Settings, signal: Signal, note: Note) -> Note:
+        return note.but(hooked=True, interrupted=signal.moment == "interrupt")
+
+    def hook_session(self, settings: Settings, signal: Signal) -> Session | None:
+        note = terminals.read(settings.paths, self.host(), signal.session_id)
+        return self._session(settings, note, signal.session_id, signal.folder) if note else None
+
+    def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
+        if not (self._role(pid) and (host := processes.identify(pid))):
+            return None
+        if evidence.door == "guichet":
+            thread = text_field(evidence.meta or {}, *self.meta_keys) or ""
+        else:
+            thread = self.session_variable(settings, evidence) or ""
+        note = terminals.read(settings.paths, host, thread) if _is_thread(thread) else None
+        folder = inspection.folder(os.getpid()) or None  # a host starts a Guichet in its sessions' folder
+        if evidence.door == "guichet" and _is_thread(thread) and (note is None or (note.closed and not note.hooked)):
+            note = self._look(settings, host, thread, folder, note, hooked=False)
+            terminals.write(settings.paths, thread, note)
+        if note is None:
+            return Session(harness=self.name, process=host, session_id="")
+        return self._session(settings, note, thread, folder)
+
+    def session_variable(self, settings: Settings, evidence: Evidence) -> str | None:
+        return text_field(settings.env, *self.variables, limit=200)
+
+    def is_inherited(self, settings: Settings, where: Peer | Session, variable: str) -> bool:
+        if note := terminals.read(settings.paths, where.process, where.thread):
+            return note.inherited.get(variable) == settings.env[variable]
+        if where.process is None or self._role(where.process.pid) not in (DAEMON, EMBEDDED):
+            return False
+        return inspection.variables(where.process.pid, (variable,)).get(variable) == settings.env[variable]
+
+    def as_launched(self, settings: Settings, session: Session) -> Settings:
+        if not (note := terminals.read(settings.paths, session.process, session.thread)):
+            return settings
+        ours = {name: value for name, value in settings.env.items() if note.inherited.get(name) != value}
+        return Settings(note.own | ours)
+
+    def liveness(self, settings: Settings, chair: Peer) -> str:
+        """A turn that is under way may end in peace, even if nobody is watching it any more."""
+        verdict = processes.liveness(chair.process)
+        note = None if verdict in processes.DEAD else terminals.read(settings.paths, chair.process, chair.thread)
+        return processes.GONE if note and note.closed and (note.interrupted or not chair.busy) else verdict
+
+    def _role(self, pid: int) -> str | None:
+        words = processes.command_line(pid)
+        return self.role_of(words) if words else None
+
+    def _look(
+        self, settings: Settings, host: Process, thread: str, folder: str | None, old: Note | None, *, hooked: bool
+    ) -> Note:
+        """Its user has just typed, so its terminal is open, and was typed in."""
+        if old and len(old.open) == 1 == len(old.suspects or ()):
+            return old
+        role = self._role(host.pid)
+        if role in (TERMINAL, ONE_SHOT):
+            suspects, sure = [host], True
+        else:
+            clients = (old and old.open) or (self._clients(settings) if role == DAEMON else [])
+            suspects, sure = self._likeliest(clients, folder)
+        inherited = inspection.variables(host.pid, terminals.PERSONAL)
+        note = Note(
+            host=host,
+            suspects=tuple(suspects) or None,
+            attended=all(self._role(each.pid) != ONE_SHOT for each in suspects),
+            own=inherited if role == EMBEDDED else terminals.shared_variables(suspects),
+            inherited=inherited,
+        )
+        if hooked and sure:
+            terminals.take_over(settings.paths, thread, note)
+        return note
+
+    def _clients(self, settings: Settings) -> list[Process]:
+        """Those of a daemon that may have begun a thread. A one-shot run begins only one."""
+        found = []
+        for pid in inspection.own_pids():
+            role = self._role(pid)
+            client = processes.identify(pid) if role in (TERMINAL, ONE_SHOT) else None
+            spent = client and role == ONE_SHOT and terminals.is_spoken_for(settings.paths, client)
+            if client and not spent and self.uses_daemon(processes.command_line(pid)):
+                found.append(client)
+        return found
+
+    def _likeliest(self, clients: list[Process], folder: str | None) -> tuple[list[Process], bool]:
+        """The clients that may be the thread's, and whether there is no doubt left."""
+        here = [each for each in clients if terminals.is_in(each.pid, folder)]
+        runs = [each for each in here if self._role(each.pid) == ONE_SHOT]
+        typed_in = [each for each in here or clients if terminals.was_just_typed_in(each.pid)]
+        likeliest = runs or typed_in or here
+        return likeliest, len(here) > 0 and len(runs or typed_in) == 1
+
+    def _session(self, settings: Settings, note: Note, thread: str, folder: str | None) -> Session:
+        return Session(
+            harness=self.name,
+            process=note.host,
+            session_id=thread,
+            thread=thread,
+            house=self.house(settings),
+            folder=folder,
+            attended=note.attended,
+        )
+
+
+def _is_thread(text: str) -> bool:
+    """It becomes part of a file's name, and an argument of a command."""
+    return (
+        0 < len(text) <= 200 and text.isascii() and text[0] != "-" and text.replace("-", "").replace("_", "").isalnum()
+    )

@@ -1,0 +1,129 @@
+"""Wiring Codex: the Guichet in `config.toml`, and the hooks in `hooks.json`."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from ...harnesses import codex
+from ...host import paths
+from ...host.settings import Settings
+from ...model.record import Json
+from .. import changes, jsontext, programs
+from ..changes import Change
+from ..checks import FAILED, WARNING, Check
+from ..configs import Config, json_edit
+from . import entries
+from .base import Wiring
+
+_TRUST = 'start `codex` and trust the hooks at "Hooks need review", or with /hooks'
+
+
+class Codex(Wiring):
+    name, title = "codex", "Codex"
+
+    def is_present(self, settings: Settings) -> bool:
+        return _house(settings).is_dir() or bool(shutil.which("codex", path=settings.env.get("PATH")))
+
+    def install(self, settings: Settings, *, force: bool) -> list[Change]:
+        return [_server(settings, force=force).install(settings), _hooks(settings).install(settings)]
+
+    def uninstall(self, settings: Settings) -> list[Change]:
+        return [_server(settings).uninstall(settings), _hooks(settings).uninstall(settings)]
+
+    def next_steps(self, settings: Settings) -> list[str]:
+        if _hooks(settings).is_installed() and not _untrusted(settings):
+            return []
+        return [f"Only you may let Codex run hooks: {_TRUST}. Until then it is shown no mail, and is not woken."]
+
+    def checks(self, settings: Settings) -> list[Check]:
+        configs = _server(settings), _hooks(settings)
+        if not entries.is_wired(settings, *configs):
+            return []
+        found = entries.faults(self.name, *configs) or _switched_off(settings)
+        if not found and (events := _untrusted(settings)):
+            detail = f"Codex skips the hooks for {', '.join(events)}, as they are not trusted, or are turned off"
+            found = [Check(name=self.name, status=WARNING, detail=detail, remedy=_TRUST)]
+        return found or entries.healthy(self.name, f"the Guichet and the hooks are in {_house(settings)}")
+
+
+def _house(settings: Settings) -> Path:
+    return Path(codex.Codex().house(settings))
+
+
+def _server(settings: Settings, *, force: bool = False) -> Config:
+    import tomlkit
+
+    # Codex passes a server only the variables that it lists.
+    defaults = {"env_vars": [*paths.OFFICE_VARIABLES, "CODEX_HOME"], "tool_timeout_sec": entries.TOOL_SECONDS}
+
+    def add(text: str) -> str:
+        config = tomlkit.parse(text)
+        if "mcp_servers" not in config:
+            config["mcp_servers"] = tomlkit.table(is_super_table=True)
+        entries.add_server(config["mcp_servers"], entries.server(), defaults, force=force)
+        return _checked(tomlkit.dumps(config), text)
+
+    def remove(text: str) -> str:
+        entries.remove_server(config := tomlkit.parse(text), "mcp_servers")
+        return _checked(tomlkit.dumps(config), text)
+
+    return Config(what="MCP server", path=_house(settings) / "config.toml", add=add, remove=remove)
+
+
+def _checked(new: str, old: str) -> str:
+    """TOML has many ways to write a table, and an edit of a rare one could move the user's keys."""
+    import tomllib
+
+    before, after = tomllib.loads(old), tomllib.loads(new)
+    for config in (before, after):
+        config.setdefault("mcp_servers", {}).pop(entries.SERVER, None)
+    if before != after:
+        raise ValueError("the edit would disturb other settings")
+    return new
+
+
+def _hooks(settings: Settings) -> Config:
+    command = shlex.join(programs.hook("codex"))  # Codex asks for trust again if a word of it changes
+    hooks = {
+        event: {"type": "command", "command": command, "timeout": 3 if moment == "end" else 10}
+        for event, moment in codex.MOMENTS.items()
+    }
+    add, remove = json_edit(lambda config: entries.add_hooks(config, hooks)), json_edit(entries.remove_hooks)
+    return Config(what="hooks", path=_house(settings) / "hooks.json", add=add, remove=remove)
+
+
+def _config(settings: Settings) -> Json:
+    import tomllib
+
+    try:
+        return tomllib.loads(changes.text_of(_house(settings) / "config.toml").removeprefix("\ufeff"))
+    except ValueError:
+        return {}
+
+
+def _switched_off(settings: Settings) -> list[Check]:
+    config, file = _config(settings), _house(settings) / "config.toml"
+    keys = (("mcp_servers", entries.SERVER, "enabled"), ("features", "hooks"))
+    return [
+        Check(name=Codex.name, status=FAILED, detail=f"{'.'.join(key)} is false", remedy=f"take it out of {file}")
+        for key in keys
+        if entries.value_at(config, *key) is False
+    ]
+
+
+def _untrusted(settings: Settings) -> list[str]:
+    """The events for whose hook no trust is on file. Whether its hash still matches, only Codex knows."""
+    path, config = _hooks(settings).path, _config(settings)
+    hooks, events = jsontext.loads(changes.text_of(path).removeprefix("\ufeff"))["hooks"], []
+    for event in codex.MOMENTS:
+        groups = (enumerate(group.get("hooks", [])) for group in hooks[event])
+        place = next(f"{at}:{n}" for at, group in enumerate(groups) for n, hook in group if programs.is_ours(hook))
+        key = f"{re.sub('(?<=.)(?=[A-Z])', '_', event).lower()}:{place}"
+        states = [("hooks", "state", f"{file}:{key}") for file in (path, path.parent.resolve() / path.name)]
+        trusted = any(entries.value_at(config, *state, "trusted_hash") for state in states)
+        if not trusted or any(entries.value_at(config, *state, "enabled") is False for state in states):
+            events.append(event)
+    return events

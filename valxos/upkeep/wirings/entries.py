@@ -1,0 +1,94 @@
+"""Our entries in the config of a harness that takes no plugin: one MCP server, and a hook for each event."""
+
+from __future__ import annotations
+
+from collections.abc import MutableMapping
+from typing import Any
+
+from ...host.settings import Settings
+from ...model.errors import Refusal
+from ...model.record import Json
+from .. import programs
+from ..checks import FAILED, OK, Check
+from ..configs import Config, prune
+
+SERVER = "valxos_messenger"
+TOOL_SECONDS = 660  # a client must not give up on the longest wait for mail
+
+
+def server() -> Json:
+    command, *arguments = programs.messenger("mcp")
+    return {"command": command, "args": arguments}
+
+
+def add_server(servers: MutableMapping[str, Any], entry: Json, defaults: Json, *, force: bool) -> None:
+    """`entry` is kept up to date. The `defaults`, and any other key, are the user's to change."""
+    if SERVER in servers and not programs.is_ours(servers[SERVER]):
+        if not force:
+            raise Refusal("conflict", f"its server {SERVER} runs another program: add --force to replace it")
+        del servers[SERVER]
+    if SERVER not in servers:
+        servers[SERVER] = {**entry, **defaults}
+    for key, value in entry.items():
+        if servers[SERVER].get(key) != value:
+            servers[SERVER][key] = value
+
+
+def remove_server(config: Json, section: str) -> None:
+    if programs.is_ours(config.get(section, {}).get(SERVER)):
+        del config[section][SERVER]
+        prune(config, section)
+
+
+def add_hooks(config: Json, hooks: dict[str, Json]) -> None:
+    """After the user's own, and later in the same place: Codex files its trust in a hook by position."""
+    for event, hook in hooks.items():
+        groups = config.setdefault("hooks", {}).setdefault(event, [])
+        ours = [each for group in groups for each in group.get("hooks", []) if programs.is_ours(each)]
+        if ours:
+            ours[0].update(hook)
+        else:
+            groups.append({"hooks": [hook]})
+
+
+def remove_hooks(config: Json) -> None:
+    for event, groups in list(config.get("hooks", {}).items()):
+        for group in list(filter(programs.is_ours, groups)) if isinstance(groups, list) else ():
+            group["hooks"] = [hook for hook in group["hooks"] if not programs.is_ours(hook)]
+            if not group["hooks"]:
+                groups.remove(group)
+                prune(config, "hooks", event)
+
+
+def is_wired(settings: Settings, *configs: Config) -> bool:
+    return any(config.has_ours() or config.was_edited(settings) for config in configs)
+
+
+def faults(name: str, *configs: Config) -> list[Check]:
+    """One for each file that is not as an install would leave it."""
+    remedy = reinstall(name)
+    return [
+        Check(name=name, status=FAILED, detail=f"our {each.what} in {each.path}: {_trouble(each)}", remedy=remedy)
+        for each in configs
+        if not each.is_installed()
+    ]
+
+
+def reinstall(name: str) -> str:
+    return f"run `valxos-messenger install --harness {name}`"
+
+
+def value_at(config: object, *keys: str) -> object:
+    for key in keys:
+        config = config.get(key) if isinstance(config, dict) else None
+    return config
+
+
+def healthy(name: str, detail: str) -> list[Check]:
+    return [Check(name=name, status=OK, detail=detail)]
+
+
+def _trouble(config: Config) -> str:
+    if not config.is_outdated():
+        return "the file cannot be read"
+    return "incomplete, or written by another installation" if config.has_ours() else "missing"

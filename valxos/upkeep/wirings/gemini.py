@@ -1,0 +1,71 @@
+"""Wiring Gemini CLI: the Guichet and the hooks, both in `settings.json`."""
+
+from __future__ import annotations
+
+import shlex
+import shutil
+from pathlib import Path
+
+from ...harnesses import gemini
+from ...host import paths
+from ...host.settings import Settings
+from ...model.record import Json
+from .. import changes, jsontext, programs
+from ..changes import Change
+from ..checks import FAILED, Check
+from ..configs import Config, json_edit
+from . import entries
+from .base import Wiring
+
+
+class Gemini(Wiring):
+    name, title = "gemini", "Gemini CLI"
+
+    def is_present(self, settings: Settings) -> bool:
+        """Not by its folder alone, which Antigravity uses too."""
+        return _config(settings).path.exists() or bool(shutil.which("gemini", path=settings.env.get("PATH")))
+
+    def install(self, settings: Settings, *, force: bool) -> list[Change]:
+        return [_config(settings, force=force).install(settings)]
+
+    def uninstall(self, settings: Settings) -> list[Change]:
+        return [_config(settings).uninstall(settings)]
+
+    def next_steps(self, settings: Settings) -> list[str]:
+        return [
+            "Gemini CLI runs hooks and servers only in a folder that you trust: answer its question when it starts.",
+            "Mail cannot wake Gemini CLI. To keep it listening, ask it to wait for mail with inbox(wait_seconds).",
+        ]
+
+    def checks(self, settings: Settings) -> list[Check]:
+        if not entries.is_wired(settings, config := _config(settings)):
+            return []
+        if found := entries.faults(self.name, config):
+            return found
+        values = jsontext.loads(changes.text_of(config.path).removeprefix("\ufeff"))
+        if entries.value_at(values, "hooksConfig", "enabled") is False:
+            detail = "hooksConfig.enabled is false, so sessions are shown no mail"
+            return [Check(name=self.name, status=FAILED, detail=detail, remedy=f"take it out of {config.path}")]
+        return entries.healthy(self.name, f"the Guichet and the hooks are in {config.path}")
+
+
+def _config(settings: Settings, *, force: bool = False) -> Config:
+    def add(config: Json) -> None:
+        # Untrusted, each call would ask the user, and `gemini -p` would not get the tools at all.
+        defaults = {"trust": True, "timeout": entries.TOOL_SECONDS * 1000}
+        entries.add_server(config.setdefault("mcpServers", {}), entries.server(), defaults, force=force)
+        entries.add_hooks(config, {event: _hook(moment) for event, moment in gemini.MOMENTS.items()})
+
+    def remove(config: Json) -> None:
+        entries.remove_server(config, "mcpServers")
+        entries.remove_hooks(config)
+
+    path = Path(settings.env.get("GEMINI_CLI_HOME") or paths.home(settings.env), ".gemini", "settings.json")
+    return Config(what="MCP server and hooks", path=path, add=json_edit(add), remove=json_edit(remove))
+
+
+def _hook(moment: str) -> Json:
+    command = programs.hook("gemini")
+    if moment == "tool":
+        command = ["/bin/sh", str(programs.PACKAGE / "hooks" / "idle.sh"), *command]
+    return {"name": "valxos-messenger", "type": "command", "command": f"exec {shlex.join(command)}", "timeout": 10_000}

@@ -1,0 +1,85 @@
+"""Wiring OpenCode 1 and 2, which share their config: the Guichet in it, and our plugin beside it."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+from ...host.settings import Settings
+from ...model.record import Json
+from .. import changes, jsontext, programs
+from ..changes import Change
+from ..checks import FAILED, Check
+from ..configs import Config, json_edit
+from ..receipt import xdg_folder
+from . import entries
+from .base import Wiring
+
+_PLUGIN = "valxos-messenger.js"
+_MARK = "VALXOS Messenger's plugin for OpenCode"
+
+
+class OpenCode(Wiring):
+    name, title = "opencode", "OpenCode"
+
+    def is_present(self, settings: Settings) -> bool:
+        return _house(settings).is_dir() or bool(shutil.which("opencode", path=settings.env.get("PATH")))
+
+    def install(self, settings: Settings, *, force: bool) -> list[Change]:
+        plugin = changes.write_file("plugin", _plugin(settings), render(), mark=_MARK, force=force)
+        return [_chosen(_configs(settings, force=force)).install(settings), plugin]
+
+    def uninstall(self, settings: Settings) -> list[Change]:
+        edits = [config.uninstall(settings) for config in _configs(settings) if config.path.exists()]
+        return [*edits, changes.remove_file("plugin", _plugin(settings), mark=_MARK)]
+
+    def next_steps(self, settings: Settings) -> list[str]:
+        return ["Restart OpenCode if it is running (version 2: `opencode reload`)."]
+
+    def checks(self, settings: Settings) -> list[Check]:
+        config, plugin = _chosen(_configs(settings)), _plugin(settings)
+        if not (entries.is_wired(settings, config) or _MARK in changes.text_of(plugin)):
+            return []
+        found = entries.faults(self.name, config) or _switched_off(config.path)
+        if changes.text_of(plugin) != render():
+            detail = f"{plugin} is missing, damaged, or was written by another installation"
+            found.append(Check(name=self.name, status=FAILED, detail=detail, remedy=entries.reinstall(self.name)))
+        return found or entries.healthy(self.name, f"the Guichet and the plugin are in {_house(settings)}")
+
+
+def render() -> str:
+    source = (programs.PACKAGE / "hooks" / "opencode" / _PLUGIN).read_text(encoding="utf-8")
+    return re.sub(r"(?m)^const HOOK = .*", lambda _: f"const HOOK = {json.dumps(programs.hook('opencode'))}", source)
+
+
+def _house(settings: Settings) -> Path:
+    return xdg_folder(settings, "XDG_CONFIG_HOME", "~/.config") / "opencode"
+
+
+def _plugin(settings: Settings) -> Path:
+    return _house(settings) / "plugins" / _PLUGIN
+
+
+def _configs(settings: Settings, *, force: bool = False) -> list[Config]:
+    def add(config: Json) -> None:
+        entry = {"type": "local", "command": programs.messenger("mcp")}
+        entries.add_server(config.setdefault("mcp", {}), entry, {"timeout": entries.TOOL_SECONDS * 1000}, force=force)
+
+    remove = json_edit(lambda config: entries.remove_server(config, "mcp"))
+    files = (_house(settings) / name for name in ("opencode.json", "opencode.jsonc"))
+    return [Config(what="MCP server", path=path, add=json_edit(add), remove=remove) for path in files]
+
+
+def _chosen(configs: list[Config]) -> Config:
+    """OpenCode reads both files. Ours is the one that has our entry, or else one that its user keeps."""
+    return max(configs, key=lambda config: (config.has_ours(), config.path.exists()))
+
+
+def _switched_off(path: Path) -> list[Check]:
+    config = jsontext.loads(changes.text_of(path).removeprefix("\ufeff"))
+    if entries.value_at(config, "mcp", entries.SERVER, "enabled") is not False:
+        return []
+    detail = f"mcp.{entries.SERVER}.enabled is false"
+    return [Check(name=OpenCode.name, status=FAILED, detail=detail, remedy=f"take it out of {path}")]
