@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import os
-import time
-from collections.abc import Iterator
 from itertools import chain, islice
 
 from ..model.errors import BadInput, Refusal
-from ..model.letter import Letter
 from ..office import archive
 from ..views.export import FORMATS
 from ..views.text import count
 from .cli import Arguments, Command, Console, Flag, lookback
 from .cli.console import write
+from .cli.progress import Progress
 
 _ENDINGS = {".md": "markdown", ".markdown": "markdown", ".mbox": "mbox"}
 _TWINS = {"md": "markdown", "json": "jsonl"}
@@ -28,11 +26,12 @@ def run(arguments: Arguments, console: Console) -> None:
     letters = archive.walk(console.office, console.caller, selection, newest_first=False)
     letters = chain(list(islice(letters, 1)), letters)  # a refusal comes before any file is made
     output, number = 1 if path in (None, "-") else _create(path or ""), 0
-    if os.isatty(2) and not os.isatty(output):
-        letters = _with_progress(letters, archive.last_seq(console.office))
-    while stretch := list(islice(letters, 32)):
-        write(output, b"".join(map(render, stretch)))
-        number += len(stretch)
+    with Progress("Exporting", wanted=not os.isatty(output)) as progress:
+        last_seq = archive.last_seq(console.office)
+        while stretch := list(islice(letters, 32)):
+            write(output, b"".join(map(render, stretch)))
+            number += len(stretch)
+            progress(stretch[-1].seq, last_seq)
     if output != 1:
         os.fsync(output)
         console.show(
@@ -46,16 +45,6 @@ def _create(path: str) -> int:
         return os.open(os.path.expanduser(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     except OSError as error:
         raise Refusal("cannot-write", f"cannot create {path} ({error.strerror}): choose another path") from None
-
-
-def _with_progress(letters: Iterator[Letter], last_seq: int) -> Iterator[Letter]:
-    shown_at = 0.0
-    for number, letter in enumerate(letters, 1):
-        if time.monotonic() - shown_at > 0.1:
-            shown_at = time.monotonic()
-            write(2, f"\rExporting: {count(number, 'letter')}, {min(100, 100 * letter.seq // last_seq)}%".encode())
-        yield letter
-    write(2, b"\r\x1b[K")
 
 
 COMMAND = Command(

@@ -1,9 +1,55 @@
-"""Whether the office holds a `broker.db` of the Node program, whose mail is to be adopted."""
+"""Whether the office holds a `broker.db` of the Node program, whose mail is to be adopted.
+
+This runs at every door, so the importer is loaded only when that file has changed.
+"""
 
 from __future__ import annotations
 
+import os
+from collections.abc import Callable
+
+from ..host.paths import Paths
 from ..office import Office
+from ..store.database import Database
+
+BROKER = "broker.db"
 
 
-def catch_up(office: Office, *, briefly: bool = False) -> None:
-    """Every door calls this before it reads. With `briefly`, as in a hook, no long import is begun."""
+def catch_up(
+    office: Office, *, briefly: bool = False, progress: Callable[[int, int], None] = lambda done, whole: None
+) -> str | None:
+    """Every door calls this before it reads. With `briefly`, as in a hook, no long import is begun.
+
+    Gives what is wrong with the file, if anything is. That never stops the office's own mail.
+    """
+    path = office.paths.file(BROKER)
+    if not os.path.exists(path):
+        return None
+    from ..store import adoption
+
+    last = adoption.seen(office.db, "file", BROKER)
+    if last.get("signature") == signature(path):
+        return last.get("trouble")
+    from .imports import adopting
+
+    return adopting.adopt(office, path, briefly, progress)
+
+
+def trouble(paths: Paths, db: Database) -> str | None:
+    """What the last adoption found wrong with the file. This changes nothing."""
+    from ..store import adoption
+
+    return adoption.seen(db, "file", BROKER).get("trouble") if os.path.exists(paths.file(BROKER)) else None
+
+
+def signature(path: str) -> list[list[int]]:
+    """For the file and its WAL, facts that change when it does. The first is the time of the last write."""
+    path = os.path.realpath(path) if os.path.islink(path) else path
+    found = []
+    for each in (path, f"{path}-wal"):
+        try:
+            status = os.stat(each)
+        except OSError:
+            continue
+        found.append([status.st_mtime_ns, status.st_size, status.st_ino, status.st_mode, status.st_uid])
+    return found

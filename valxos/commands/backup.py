@@ -1,0 +1,36 @@
+"""valxos-messenger backup"""
+
+from __future__ import annotations
+
+import os
+
+from ..model.errors import BadInput, Refusal
+from ..upkeep import backups, legacy
+from ..views.terminal import moves as terminal
+from ..views.wire import moves as wire
+from .cli import Arguments, Command, Console, Flag, places
+from .cli.progress import Progress
+
+
+def run(arguments: Arguments, console: Console) -> None:
+    if arguments.words == ["-"]:
+        raise BadInput("a backup is verified on the disk, so it cannot go to stdout: name a file")
+    path, office = places.absolute(arguments.words[0], "FILE"), console.settings.paths
+    console.on_refusal = {"backed_up": False}
+    if not (os.path.exists(office.database) or os.path.exists(office.file(legacy.BROKER))):
+        raise Refusal("no-office", f"there is no office in {office.root} to back up: check VALXOS_MESSENGER_HOME")
+    with Progress("Backing up") as progress:
+        made = backups.back_up(console.office, path, progress, replace=arguments.has("--force"))
+    console.show(lambda: wire.backup(made), lambda style: terminal.backup(made, style))
+
+
+COMMAND = Command(
+    name="valxos-messenger backup",
+    group="Upkeep",
+    summary="Write a verified copy of the office's database. Mail goes on meanwhile.",
+    usage="FILE [--force]",
+    words=(1, 1),
+    flags=(Flag("--force", "", "replace FILE, once the new copy has been verified"),),
+    examples=("valxos-messenger backup ~/office-monday.db",),
+    run=run,
+)

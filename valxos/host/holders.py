@@ -1,0 +1,34 @@
+"""Which other processes have a file open for writing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from ..model.record import Record
+
+
+class Holder(Record):
+    pid: int
+    name: str
+    path: str
+
+
+def writers(files: Iterable[str]) -> list[Holder]:
+    """Among the processes that we may inspect. Only Linux tells a reader from a writer; elsewhere both count."""
+    import psutil
+
+    wanted = {os.path.realpath(path) for path in files}
+    found = []
+    for process in psutil.process_iter():
+        try:
+            held = [each.path for each in process.open_files() if getattr(each, "mode", "r+") != "r"]
+            if process.pid != os.getpid() and (path := next(filter(wanted.__contains__, held), None)):
+                found.append(Holder(pid=process.pid, name=process.name(), path=path))
+        except (psutil.Error, OSError):
+            continue  # it has just ended, or is another user's
+    return found
+
+
+def named(holders: list[Holder]) -> str:
+    return ", ".join(f"{holder.name} (pid {holder.pid})" for holder in holders)

@@ -1,0 +1,51 @@
+"""Values that other programs wrote, and that nothing ever checked."""
+
+from __future__ import annotations
+
+import json
+from datetime import UTC, datetime
+
+from ...model.record import Json
+
+_YEAR_2001, _YEAR_3000 = 10**12, 32_503_680_000_000
+
+
+def text(value: object) -> str:
+    """Text that SQLite can store, whatever it was."""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None else str(value).encode(errors="replace").decode()
+
+
+def line(value: object) -> str | None:
+    return text(value).strip() or None
+
+
+def moment(value: object) -> int | None:
+    """Epoch milliseconds from ISO 8601 (UTC unless it says otherwise) or from an epoch number; else None."""
+    written = text(value).strip()
+    try:
+        at = float(written)
+        at *= 1 if at >= _YEAR_2001 else 1000
+    except ValueError:
+        try:
+            parsed = datetime.fromisoformat(written.upper().removesuffix(" UTC"))
+        except ValueError:
+            return None
+        at = parsed.replace(tzinfo=parsed.tzinfo or UTC, microsecond=0).timestamp() * 1000 + parsed.microsecond // 1000
+    return int(at) if _YEAR_2001 <= at < _YEAR_3000 else None
+
+
+def parsed(value: object) -> object:
+    """JSON text as its value; any other text as it is."""
+    try:
+        return json.loads(text(value), parse_constant=str)
+    except (ValueError, RecursionError):
+        return text(value)
+
+
+def as_raw(own: object, column: str, kept: Json) -> str | None:
+    """A row's own JSON column as it was; or, if there is more to keep, all of it in one object."""
+    if not kept:
+        return text(own) or None
+    return json.dumps({**({column: parsed(own)} if own else {}), **kept}, default=text)
