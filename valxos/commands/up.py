@@ -2,31 +2,123 @@
 
 from __future__ import annotations
 
+import os
+import pwd
+import shlex
+from contextlib import ExitStack
+
 from ..facteur.daemon import LOCK, Facteur
 from ..host import daemon, singleton
-from .cli import Arguments, Command, Console, journal
+from ..host.settings import Settings
+from ..model.address import POST_OFFICE, to_name
+from ..model.errors import Refusal
+from ..office import Office, listing
+from ..views.text import one_line
+from ..web import browser, demo, door, passes, settings
+from .cli import Arguments, Command, Console, Flag, journal
 
 
-def run(_: Arguments, console: Console) -> None:
-    office, style = console.office, console.style
-    with singleton.sole(office.paths, LOCK):
-        facteur = Facteur(office, journal.to_stderr(console))
-        console.say(
-            f"{style('bold', 'The post office is open')}: {style('', office.paths.root)}\n\n"
-            "Send a first letter from another terminal:\n"
-            '  VALXOS_SELF=ada valxos-send --to bo --body "hello"\n'
-            "  VALXOS_SELF=bo valxos-inbox\n\nCtrl-C stops the Facteur. The mail stays."
-        )
-        if not daemon.run((facteur.run, facteur.stop)):
+def run(arguments: Arguments, console: Console) -> None:
+    is_demo = arguments.has("--demo")
+    with ExitStack() as stack:
+        if is_demo:
+            console.settings = stack.enter_context(demo.scratch_settings(os.environ))
+        options = settings.read(console.settings)
+        for warning in (*options.warnings, *console.settings.ignored):
+            console.warn(warning)
+        operator = _operator(console)
+        workers: list[daemon.Worker] = []
+        place = _open_door(stack, console, options, workers, is_demo)
+        _hire_facteur(stack, console, workers)
+        if is_demo:
+            workers += [(peer.run, peer.stop) for peer in demo.cast(console.office, operator)]
+        link = passes.new_link(console.settings.paths, place.host, place.port) if place else None
+        console.say(_welcome(console, operator, link, is_demo))
+        if link and arguments.has("--open"):
+            browser.show(link)
+        if not daemon.run(*workers) or is_demo:  # the demo's folder is gone before the console closes
             console.abandon_office()
+
+
+def _operator(console: Console) -> str:
+    if not console.settings.operator:
+        settings.save(console.settings, settings.OPERATOR, _free_name(console.office))
+    return settings.operator(console.settings)
+
+
+def _free_name(office: Office) -> str:
+    """The login, unless sessions go by it: they would get the operator's mail."""
+    name = to_name(_login(office.settings))[:55] or "operator"
+    return f"{name}-operator" if name.lower() == POST_OFFICE or listing.lineage(office, name)[1] else name
+
+
+def _login(found: Settings) -> str:
+    try:
+        return found.env.get("LOGNAME") or found.env.get("USER") or pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        return ""
+
+
+def _open_door(
+    stack: ExitStack, console: Console, options: settings.DoorSettings, workers: list[daemon.Worker], is_demo: bool
+) -> door.Place | None:
+    """Ours, or the one that is open already. Mail is carried with none."""
+    try:
+        place, worker = stack.enter_context(door.opened(console.office, options, demo=is_demo))
+    except Refusal as refusal:
+        if refusal.code not in ("already-running", "port-unavailable"):
+            raise
+        found = door.running(console.settings.paths)
+        if found is None:
+            console.warn(f"there is no page this time: {refusal}")
+        return found
+    workers.append(worker)
+    return place
+
+
+def _hire_facteur(stack: ExitStack, console: Console, workers: list[daemon.Worker]) -> None:
+    try:
+        stack.enter_context(singleton.sole(console.office.paths, LOCK))
+    except Refusal as refusal:
+        if not workers:
+            raise Refusal(refusal.code, f"{refusal}: `valxos-web --open` shows its page") from None
+        console.warn(f"{refusal}, so this runs the page alone")
+    else:
+        facteur = Facteur(console.office, journal.to_stderr(console))
+        workers.append((facteur.run, facteur.stop))
+
+
+def _welcome(console: Console, operator: str, link: str | None, is_demo: bool) -> str:
+    style, root = console.style, console.settings.paths.root
+    lines = [f"{style('bold', 'The demo office is open' if is_demo else 'The post office is open')}: {style('', root)}"]
+    if link:
+        lines.append(f"\nYour page, as {operator} (the link signs in once):\n  {style('bold', link)}")
+    if is_demo:
+        return "\n".join(
+            [
+                *lines,
+                f"\n{demo.BUILDER} and {demo.REVIEWER} are scripts, not models. Write to them from the page, or:",
+                f"  VALXOS_MESSENGER_HOME={one_line(shlex.quote(root))} VALXOS_SELF=bo \\",
+                f'    valxos-send --to {demo.REVIEWER} --body "hello" --wait 10',
+                "\nCtrl-C stops the demo, and throws its office away.",
+            ]
+        )
+    reader = operator if link else "bo"
+    lines += ["\nSend a first letter from another terminal:", f'  VALXOS_SELF=scout valxos-send --to {reader} "hello"']
+    lines += [] if link else ["  VALXOS_SELF=bo valxos-inbox"]
+    return "\n".join([*lines, "\nCtrl-C closes it. The mail stays."])
 
 
 COMMAND = Command(
     name="valxos-messenger up",
     group="Running",
-    summary="Open the post office: create it if need be, and run the Facteur until Ctrl-C.",
-    usage="",
-    examples=("valxos-messenger up",),
+    summary="Open the post office: create it if need be, and run the Facteur and your page until Ctrl-C.",
+    usage="[--demo] [--open]",
+    flags=(
+        Flag("--demo", "", "use a throw-away office, in which two scripted peers exchange and answer letters"),
+        Flag("--open", "", "open the page in your browser"),
+    ),
+    examples=("valxos-messenger up", "valxos-messenger up --demo --open"),
     prints_text=True,
     run=run,
 )

@@ -1,0 +1,114 @@
+"""The operator looking at mail, anybody's. None of it marks anything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+
+from ..model import schedule
+from ..model.address import box_of
+from ..model.desk import Entry, Facets, Pigeonhole, Sheet
+from ..model.errors import BadInput
+from ..model.letter import PRIORITIES, TYPES, Letter
+from ..model.peer import Caller, Peer
+from ..model.reports import Hindrance
+from ..store import events, facets, letters, peers
+from . import archive, attention, fate
+from .office import Office
+
+SIFTED_AT_ONCE = 2_000  # a search with a rare filter answers in parts, and never holds a thread for long
+MOST_OVERDUE = 1_000
+_END = 2**62
+
+
+def revision(office: Office) -> int:
+    """It grows whenever anything happens to a letter, or to who is who."""
+    return events.last_id(office.db)
+
+
+def sheet(
+    office: Office, operator: Caller, selection: archive.Selection, wanted: Facets, limit: int, before: int | None
+) -> Sheet:
+    _check(wanted)
+    if wanted == Facets() or selection.query or selection.peer or selection.thread:
+        found, before = _sifted(office, operator, selection, wanted, limit, before)
+    else:  # nothing else narrows the walk, so the store does
+        boxes = None if selection.everything else office.roster().scope(operator.name).all_boxes
+        seqs = facets.newest(office.db, wanted, boxes, before or _END, limit + 1, office.now(), office.rules)
+        found, before = letters.by_seqs(office.db, seqs[:limit]), seqs[limit - 1] if len(seqs) > limit else None
+    return Sheet(entries=entries(office, operator, found), before=before)
+
+
+def entries(office: Office, operator: Caller, found: Iterable[Letter]) -> tuple[Entry, ...]:
+    roster, now = office.roster(), office.now()
+    mine = roster.scope(operator.name)
+    known: dict[object, Hindrance | None] = {}
+
+    def entry(letter: Letter) -> Entry:
+        # Asking can mean probing a process, so letters that nothing has happened to yet share one answer.
+        untouched = letter.stage == "waiting" and not letter.attempts and letter.lapsed_at(now) is None
+        alike = (letter.address, box_of(letter.sender), letter.insists(now)) if untouched else letter.seq
+        if letter.acked_at is None and alike not in known:
+            known[alike] = fate.of(office, roster, letter).hindrance
+        return Entry(
+            letter=letter,
+            outgoing=mine.holds(letter.sender),
+            incoming=mine.holds(letter.address),
+            overdue=schedule.is_overdue(letter, now, office.rules),
+            hindrance=known.get(alike),
+            stuck=attention.is_stuck(known.get(alike)),
+        )
+
+    return tuple(map(entry, found))
+
+
+def by_seqs(office: Office, operator: Caller, seqs: Iterable[int]) -> tuple[Entry, ...]:
+    """Oldest first. A number that no letter has is left out."""
+    return entries(office, operator, letters.by_seqs(office.db, facets.existing(office.db, set(seqs))))
+
+
+def pigeonholes(office: Office, operator: Caller) -> list[Pigeonhole]:
+    """Every name that anybody bears or bore, in order."""
+    roster = office.roster()
+    named: dict[str, list[Peer]] = {}
+    for peer in peers.everyone(office.db):
+        named.setdefault(peer.lineage, []).append(roster.probed(peer))
+    office.bury(roster)
+    late = sheet(office, operator, archive.Selection(), Facets(state="overdue"), MOST_OVERDUE, None).entries[::-1]
+    return [
+        Pigeonhole(
+            name=name,
+            peers=tuple(named[name]),
+            overdue=tuple(entry for entry in late if box_of(entry.letter.address) == name.lower()),
+        )
+        for name in sorted(named)
+    ]
+
+
+def _sifted(
+    office: Office, operator: Caller, selection: archive.Selection, wanted: Facets, limit: int, before: int | None
+) -> tuple[list[Letter], int | None]:
+    found: list[Letter] = []
+    walk = islice(archive.walk(office, operator, selection, before), SIFTED_AT_ONCE)
+    for sifted, letter in enumerate(walk, 1):
+        if _matches(office, letter, wanted):
+            if len(found) == limit:
+                return found, found[-1].seq
+            found.append(letter)
+        if sifted == SIFTED_AT_ONCE:
+            return found, letter.seq
+    return found, None
+
+
+def _matches(office: Office, letter: Letter, wanted: Facets) -> bool:
+    if wanted.priority not in (None, letter.priority) or wanted.type not in (None, letter.type):
+        return False
+    if wanted.state == "overdue":
+        return schedule.is_overdue(letter, office.now(), office.rules)
+    return letter.acked_at is None if wanted.state == "open" else wanted.state in (None, letter.stage)
+
+
+def _check(wanted: Facets) -> None:
+    for what, words in (("priority", PRIORITIES), ("type", TYPES), ("state", facets.STATES)):
+        if (word := getattr(wanted, what)) is not None and word not in words:
+            raise BadInput(f"unknown {what} {word[:40]!r}: use {', '.join(words[:-1])} or {words[-1]}")

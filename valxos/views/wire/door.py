@@ -1,0 +1,251 @@
+"""What the web door reads and answers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...model.address import short, split_addresses
+from ...model.desk import Concern, Entry, Perusal, Pigeonhole, Sheet, is_ordinary
+from ...model.errors import BadInput, Problem
+from ...model.letter import Draft, Letter
+from ...model.record import Json
+from ...model.reports import Colleague, Fate, PlainSession, Posting
+from .. import reasons
+from ..text import clipped, iso, one_line, visible
+from . import mail, people, problems
+
+VERDICT_HEADER = "x-porte-verdict"
+VERDICTS = {
+    "locked": "serrure",
+    "bookmark": "marque-page",
+    "route": "route",
+    "unknown-route": "route-inconnue",
+    "wrong-method": "methode-refusee",
+    "rewritten-target": "cible-reecrite",
+    "door-failure": "panne",
+}
+CODES = {
+    "no-file": "fichier-absent",
+    "not-my-mail": "pas-mon-courrier",
+    "too-many-streams": "trop-de-flux",
+    "too-large": "pli-trop-gros",
+    "wrong-media-type": "type-refuse",
+    "bad-json": "json-illisible",
+    "unknown-route": "route-inconnue",
+    "rewritten-target": "route-inconnue",
+    "wrong-method": "methode-refusee",
+    "door-failure": "panne-de-la-porte",
+}
+PEERS_EVENT, LETTER_EVENT, STATE_EVENT = "pairs", "lettre", "etat"
+COOKIE = "cc2cc_porte"
+EXCERPT = 6_000  # characters of a body in a list
+_DETAILS = {"ceiling": "plafond", "allowed": "permis"}
+_LABELS = {"active": "in service", "offline": "retired from service", "dead": "dead"}
+
+
+def listening(host: str, port: int) -> str:
+    return f"PORTE {host}:{port}"
+
+
+def problem(found: Problem) -> Json:
+    result = {_DETAILS.get(key, key): value for key, value in problems.problem(found).items()}
+    return {**result, "refus": CODES.get(found.code, result["refus"])}
+
+
+def text(posted: Json, key: str) -> str | None:
+    if not isinstance(value := posted.get(key), str | None):
+        raise BadInput(f"{key} must be a string")
+    return value
+
+
+def draft(posted: Json) -> Draft:
+    return Draft(
+        to=split_addresses(text(posted, "a") or ""),
+        body=text(posted, "corps") or "",
+        subject=text(posted, "objet"),
+        thread=text(posted, "thread_id"),
+        priority=text(posted, "priorite"),
+        type=text(posted, "type"),
+        key=text(posted, "msg_id"),
+        reply_to=text(posted, "reply_to"),
+    )
+
+
+def posting(found: Posting) -> Json:
+    def renamed(result: Json) -> Json:
+        names = {"to": "destinataire", "wake": "reveil"}
+        return {names.get(key, key): value for key, value in result.items() if key not in ("sent", "from", "recipient")}
+
+    result = renamed(mail.posting(found))
+    if "results" in result:
+        result.update(destinataire=found.asked_for, results=list(map(renamed, result["results"])))
+    return result
+
+
+def acknowledged(letter: Letter) -> Json:
+    return {"acke": True, "msg_id": letter.id, "etat": mail.STAGES[letter.stage], "accusee_a": iso(letter.acked_at)}
+
+
+def unacknowledged(found: Problem) -> Json:
+    return {"acke": False, **problem(found)}
+
+
+def view(entry: Entry, now: int) -> Json:
+    letter = entry.letter
+    return {
+        "seq": letter.seq,
+        "msg_id": letter.id,
+        "thread_id": letter.thread,
+        "de": letter.sender,
+        "a": letter.recipient,
+        "objet": letter.subject,
+        "corps": letter.body,
+        "type": letter.type,
+        "priorite": letter.priority,
+        "etat": mail.STAGES[letter.stage],
+        "mien": entry.outgoing,
+        "geste_humain": entry.incoming and letter.acked_at is None and not is_ordinary(letter),
+        "postee_a": iso(letter.created_at),
+        "guichet_a": iso(letter.carried_at),
+        "recue_a": iso(letter.delivered_at or letter.injected_at),
+        "accusee_a": iso(letter.acked_at),
+        "en_souffrance": _overdue(entry, now) if entry.overdue else None,
+    }
+
+
+def perusal(operator: str, found: Perusal, now: int) -> Json:
+    result = {
+        "moi": operator,
+        "lettres": [view(entry, now) for entry in found.entries],
+        "plafond": found.ceiling,
+        "au_dela_du_plafond": found.beyond,
+    }
+    refused = [{"msg_id": letter.id, "raison": reason} for letter, reason in found.refused]
+    return {**result, "accuses_refuses": refused} if refused else result
+
+
+def pigeonholes(found: Sequence[Pigeonhole], now: int) -> Json:
+    return {"pairs": [_pigeonhole(each, now) for each in found]}
+
+
+def _pigeonhole(found: Pigeonhole, now: int) -> Json:
+    present = [peer for peer in found.peers if peer.in_service]
+    status = "active" if present else max(found.peers, key=lambda peer: peer.ended_at or 0).status
+    overdue = None
+    if found.overdue:
+        attempts = max(entry.letter.attempts for entry in found.overdue)
+        overdue = {"lettres": len(found.overdue), **_overdue(found.overdue[0], now), "tentatives": attempts}
+    return {
+        "nom": found.name,
+        "chaises": sum(peer.is_chair for peer in present),
+        "en_service": bool(present),
+        "libelle": _LABELS[status],
+        "designee": next((peer.session_id for peer in present if peer.designated), None),
+        "en_souffrance": overdue,
+    }
+
+
+def _overdue(entry: Entry, now: int) -> Json:
+    return {
+        "depuis_h": max(0, now - entry.letter.created_at) // 3_600_000,
+        "tentatives": entry.letter.attempts,
+        "motif": mail.waiting(entry.hindrance)["motif"] if entry.hindrance else None,
+    }
+
+
+# The rest is for the page alone. Its text is for a person, so hidden characters are spelt out.
+
+
+def page_letter(entry: Entry, now: int, *, whole: bool = False) -> Json:
+    letter, hindrance = entry.letter, entry.hindrance
+    body = letter.body if whole else letter.body[:EXCERPT]
+    return {
+        **headline(letter),
+        "body": visible(body),
+        "clipped": len(body) < len(letter.body),
+        "opens_thread": letter.thread in (letter.id, letter.batch),
+        "priority": letter.priority,
+        "type": letter.type,
+        "stage": letter.stage,
+        "stamps": {
+            "waiting": iso(letter.created_at),
+            "carried": iso(letter.carried_at),
+            "delivered": iso(letter.delivered_at or letter.injected_at),
+            "acked": iso(letter.acked_at),
+        },
+        "lapsed": None if letter.lapsed_at(now) is None else "withdrawn" if letter.withdrawn_at else "expired",
+        "overdue": entry.overdue,
+        "stuck": entry.stuck,
+        "why": reasons.words(hindrance) if hindrance else None,
+        "outgoing": entry.outgoing,
+        "incoming": entry.incoming,
+        "ordinary": is_ordinary(letter),
+    }
+
+
+def headline(letter: Letter) -> Json:
+    return {
+        "seq": letter.seq,
+        "id": letter.id,
+        "thread": letter.thread,
+        "from": one_line(short(letter.sender)),
+        "to": one_line(short(letter.recipient)),
+        "subject": one_line(letter.subject) or None,
+        "gist": visible(clipped(" ".join(letter.body[:1000].split()), 120)),
+        "at": iso(letter.created_at),
+    }
+
+
+def sheet(found: Sheet, now: int) -> Json:
+    return {"letters": [page_letter(entry, now) for entry in found.entries], "before": found.before}
+
+
+def whole_letter(entry: Entry, fate: Fate, now: int) -> Json:
+    timeline = [{"at": iso(event.at), "text": reasons.happening(event)} for event in fate.timeline]
+    return {**page_letter(entry, now, whole=True), "timeline": timeline}
+
+
+def page_posting(found: Posting) -> Json:
+    """What the page needs beside `posting`, whose keys it does not read."""
+    waits = [each.hindrance for each in found.letters if each.hindrance and each.hindrance.code != "card"]
+    return {"warnings": list(map(reasons.words, waits)), "unchanged": bool(found.dropped)}
+
+
+def concern(found: Concern) -> Json:
+    hindrance = found.hindrance
+    return {
+        "name": one_line(hindrance.name),
+        "code": hindrance.code,
+        "stuck": found.stuck,
+        "why": reasons.words(hindrance),
+        "count": found.count,
+        "overdue": found.overdue,
+        "at_least": found.at_least,
+        "letters": list(map(headline, found.letters)),
+        "remedies": list(found.remedies),
+        "candidates": [peer.short_id for peer in hindrance.candidates],
+        "suggestions": list(hindrance.suggestions),
+    }
+
+
+def colleague(found: Colleague) -> Json:
+    peer, listed = found.peer, people.colleague(found)
+    words = ("title", "description", "project", "model", "harness")
+    return {
+        **{key: one_line(getattr(peer, key)) or None for key in words},
+        **{key: listed[key] for key in ("state", "unread", "wake")},
+        "address": peer.short_id,
+        "lineage": peer.lineage,
+        "branch": one_line(found.branch) or None,
+        "designated": peer.designated,
+        "overdue": found.overdue,
+    }
+
+
+def plain_session(found: PlainSession) -> Json:
+    listed = people.plain_session(found)
+    return {
+        **{key: listed[key] for key in ("address", "state", "reachable")},
+        "title": one_line(found.session.title) or None,
+        "folder": one_line(found.session.folder) or None,
+    }

@@ -1,0 +1,54 @@
+"""Opening the door, and finding one that is open."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from valxos.host import files, singleton
+from valxos.host.daemon import Worker
+from valxos.host.paths import Paths
+from valxos.model.record import Record
+from valxos.office import Office, cards
+from valxos.web import settings
+
+LOCK = "web"
+SPARE_THREADS = 4  # what no number of live streams can take
+_RECORD = ("run", "web.json")
+
+
+class Place(Record):
+    host: str
+    port: int
+
+
+@contextmanager
+def opened(office: Office, options: settings.DoorSettings, *, demo: bool = False) -> Iterator[tuple[Place, Worker]]:
+    """Listening already: what connects is answered once the worker runs."""
+    from valxos.web import app, context, serving  # Flask is slow to import, and `--open` needs none
+
+    paths, remedy = office.paths, "set VALXOS_WEB_PORT to a free port, or to 0 for any"
+    with singleton.sole(paths, LOCK), serving.listen(options.host, options.port, remedy) as listener:
+        place = Place(host=options.host, port=listener.getsockname()[1])
+        cards.announce(office, settings.operator(office.settings))
+        token = settings.token(office.settings)
+        with closing(context.Door(office.settings, options.but(port=place.port), token, demo=demo)) as door:
+            threads, body_limit = context.STREAMS + SPARE_THREADS, 4 * context.REQUEST_BYTES
+            server = serving.Server(app.create(door), listener, threads=threads, body_limit=body_limit)
+            files.write_whole(paths.file(*_RECORD), json.dumps({"pid": os.getpid(), **vars(place)}))
+            try:
+                yield place, (server.run, server.stop)
+            finally:
+                files.remove(paths.file(*_RECORD))
+
+
+def running(paths: Paths) -> Place | None:
+    """Where this office's door listens. The lock is the proof: a killed door leaves its record behind."""
+    try:
+        record = json.loads(files.read_small(paths.file(*_RECORD)) or b"")
+        place = Place(host=record["host"], port=record["port"])
+    except (ValueError, KeyError, TypeError):
+        return None
+    return place if singleton.is_held(paths, LOCK) else None

@@ -1,0 +1,83 @@
+"""What lets a browser in: a link that works once, and then a cookie that is not the token."""
+
+from __future__ import annotations
+
+import hashlib
+import hmac
+import os
+import secrets
+import time
+
+from valxos.host import files
+from valxos.host.paths import Paths
+
+LINK_SECONDS = 3_600
+COOKIE_SECONDS = 30 * 86_400
+ENTRANCE = "/enter"
+_FOLDER = ("run", "web-passes")
+
+
+def address(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def new_link(paths: Paths, host: str, port: int) -> str:
+    """Whoever can write in the office can make one, with no need to know the token."""
+    key = secrets.token_urlsafe(18)
+    _note(paths, "link", key)
+    return f"{address(host, port)}{ENTRANCE}?key={key}"
+
+
+def spend_link(paths: Paths, key: str) -> bool:
+    path = _path(paths, "link", key)
+    try:
+        age = time.time() - os.stat(path).st_mtime
+        os.unlink(path)  # of two who race, only one succeeds
+    except FileNotFoundError:
+        return False
+    return age <= LINK_SECONDS
+
+
+class Passes:
+    """Cookies are signed with the token, so they outlive a restart, and a new token ends them all."""
+
+    def __init__(self, paths: Paths, token: str) -> None:
+        self._paths, self._token = paths, _bytes(token)
+
+    def is_token(self, offered: str | None) -> bool:
+        return offered is not None and hmac.compare_digest(_bytes(offered), self._token)
+
+    def new_cookie(self) -> str:
+        claim = f"{int(time.time()) + COOKIE_SECONDS}-{secrets.token_hex(12)}"
+        return f"{claim}.{self._sign(claim)}"
+
+    def is_cookie(self, offered: str | None) -> bool:
+        claim, _, signature = (offered or "").partition(".")
+        if not hmac.compare_digest(_bytes(signature), _bytes(self._sign(claim))):
+            return False
+        return int(claim.partition("-")[0]) > time.time() and not os.path.exists(_path(self._paths, "ended", claim))
+
+    def end_cookie(self, cookie: str) -> None:
+        _note(self._paths, "ended", cookie.partition(".")[0])
+
+    def _sign(self, claim: str) -> str:
+        return hmac.new(self._token, _bytes(claim), "sha256").hexdigest()
+
+
+def _note(paths: Paths, kind: str, secret: str) -> None:
+    folder = paths.folder(*_FOLDER)
+    for name in files.names_in(folder):
+        try:
+            if time.time() - os.stat(f"{folder}/{name}").st_mtime > COOKIE_SECONDS:
+                files.remove(f"{folder}/{name}")
+        except FileNotFoundError:
+            pass  # spent meanwhile
+    files.write_whole(_path(paths, kind, secret), "")
+
+
+def _path(paths: Paths, kind: str, secret: str) -> str:
+    return paths.file(*_FOLDER, f"{kind}-{hashlib.sha256(_bytes(secret)).hexdigest()}")
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")

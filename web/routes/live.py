@@ -1,0 +1,112 @@
+"""Server-sent events. A stream keeps a thread, so there are fewer streams than threads, and never more."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Callable, Iterator
+
+from flask import Blueprint, Response, request
+
+from valxos.host import bell, failures
+from valxos.model.errors import Refusal
+from valxos.model.record import Json
+from valxos.office import Office, archive, perusing, traffic
+from valxos.upkeep import legacy
+from valxos.views.wire import door as wire
+from valxos.web import guard
+from valxos.web.context import STREAMS, Door, door
+from valxos.web.routes.desk import survey
+
+GLANCE_SECONDS = 1.0  # not every write rings the bell, and a client that has gone must be noticed
+KEEP_ALIVE_SECONDS = 15.0
+# What writes no event (a turn that ends, a letter that ages) is looked for less often, the more a look costs.
+LOOK_SECONDS, SLOWEST_LOOK_SECONDS, IDLE_SHARE = 5.0, 60.0, 0.001
+
+Look = Callable[[Office], Iterator[tuple[str, Json]]]
+
+routes = Blueprint("live", __name__, url_prefix="/api")
+
+
+@routes.get("/live")
+def desk_events() -> Response:
+    return _stream(_Desk(door()).look)
+
+
+@routes.get("/evenements")
+def mail_events() -> Response:
+    return _stream(_OwnMail(door()).look)
+
+
+class _Desk:
+    def __init__(self, door: Door) -> None:
+        self._door = door
+        self._last: Json = {}
+
+    def look(self, office: Office) -> Iterator[tuple[str, Json]]:
+        if (found := survey(self._door, office)) != self._last:
+            self._last = found
+            yield "desk", found
+
+
+class _OwnMail:
+    def __init__(self, door: Door) -> None:
+        self._operator = door.operator
+        self._names: Json = {}
+        self._seq: int | None = None
+        self._open: dict[int, tuple[str, bool]] = {}  # how each unacknowledged letter stood
+
+    def look(self, office: Office) -> Iterator[tuple[str, Json]]:
+        operator, mine, now = self._operator, archive.Selection(), office.now()
+        starting = self._seq is None
+        if starting:
+            found = archive.page(office, operator, mine, perusing.CEILING).letters
+        else:
+            found = tuple(archive.walk(office, operator, mine, self._seq, newest_first=False))
+        self._seq = max([self._seq or 0, *(letter.seq for letter in found)])
+        entries = traffic.by_seqs(office, operator, self._open) + traffic.entries(office, operator, found)
+        if (names := wire.pigeonholes(traffic.pigeonholes(office, operator), now)) != self._names:
+            self._names = names
+            yield wire.PEERS_EVENT, names
+        for entry in entries:
+            before, standing = self._open.pop(entry.letter.seq, None), (entry.letter.stage, entry.overdue)
+            if entry.letter.acked_at is None:
+                self._open[entry.letter.seq] = standing
+            if standing != before and not starting:
+                yield wire.STATE_EVENT if before else wire.LETTER_EVENT, wire.view(entry, now)
+
+
+def _stream(look: Look) -> Response:
+    found, cookies = door(), request.cookies.getlist(door().cookie)
+    by_token, gone = guard.has_bearer(), request.environ["waitress.client_disconnected"]
+
+    def wanted() -> bool:
+        return not (gone() or found.closing.is_set()) and (by_token or any(map(found.passes.is_cookie, cookies)))
+
+    if not found.streams.acquire(blocking=False):
+        raise Refusal("too-many-streams", f"{STREAMS} live streams are open already: close one", ceiling=STREAMS)
+    response = Response(_frames(found, look, wanted), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+    response.call_on_close(found.streams.release)
+    return response
+
+
+def _frames(door: Door, look: Look, wanted: Callable[[], bool]) -> Iterator[str]:
+    paths, revision, look_at, spoke_at = door.settings.paths, -1, 0.0, time.monotonic()
+    try:
+        with Office(door.settings) as office, bell.Listener(paths, bell.WATCHER, bell.EVERYTHING) as listener:
+            while wanted():
+                if (latest := traffic.revision(office)) != revision or time.monotonic() >= look_at:
+                    revision, started = latest, time.thread_time()
+                    legacy.catch_up(office)
+                    frames = [f"event: {name}\ndata: {json.dumps(data)}\n\n" for name, data in look(office)]
+                    cost = time.thread_time() - started
+                    look_at = time.monotonic() + min(SLOWEST_LOOK_SECONDS, max(LOOK_SECONDS, cost / IDLE_SHARE))
+                    if frames:
+                        yield "".join(frames)
+                    door.closing.wait(max(0.1, 3 * cost))  # under a flood, one look serves many letters
+                if time.monotonic() - spoke_at >= KEEP_ALIVE_SECONDS:
+                    spoke_at = time.monotonic()
+                    yield ": still here\n\n"
+                listener.wait(GLANCE_SECONDS)
+    except Exception as error:  # the status has gone out, so the stream just ends, and its client comes back
+        failures.record(paths, "web", error)

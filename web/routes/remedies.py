@@ -1,0 +1,37 @@
+"""Freeing what is stuck."""
+
+from __future__ import annotations
+
+from flask import Blueprint, Response
+
+from valxos.office import fate, forwarding, registry
+from valxos.views.wire import door as wire
+from valxos.views.wire import mail, people
+from valxos.web.context import answer, door, office, posted_texts
+
+routes = Blueprint("remedies", __name__, url_prefix="/api")
+
+
+@routes.post("/designate")
+def designate() -> Response:
+    lineage, chair = posted_texts("lineage", "chair")
+    return answer(people.designated(registry.designate(office(), door().operator.id, lineage, chair)))
+
+
+@routes.post("/forward")
+def forward() -> Response:
+    old, new = posted_texts("old", "new")
+    return answer(people.forwarded(forwarding.file(office(), door().operator.id, old, new.strip(), always=False)))
+
+
+@routes.post("/resend")
+def resend() -> Response:
+    letter, to = posted_texts("msg_id", "to")
+    found = fate.resend(office(), door().operator, letter, to)
+    return answer({**wire.posting(found), **wire.page_posting(found)})
+
+
+@routes.post("/withdraw")
+def withdraw() -> Response:
+    (letter,) = posted_texts("msg_id")
+    return answer(mail.withdrawn(fate.withdraw(office(), door().operator, letter)))

@@ -1,0 +1,87 @@
+// Building the page. Text only ever becomes text nodes: the door's policy forbids parsing strings as HTML.
+
+export const $ = (id) => document.getElementById(id);
+
+const FOCUSABLE = "a[href], button, input, select, summary";
+
+export function h(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else if (value || value === "") element.setAttribute(name, value === true ? "" : value);
+  }
+  element.append(...children.flat(2).filter(Boolean));
+  return element;
+}
+
+// Makes `parent` show `items`, and leaves alone what has not changed, so that a live update costs
+// nobody their focus, selection or half-typed name. A node with an `update` method is changed in place.
+export function render(parent, items, keyOf, make) {
+  const old = new Map([...parent.children].map((node) => [node.key, node]));
+  const focused = document.activeElement;
+  let refocus = focused;
+  const nodes = items.map((item) => {
+    const key = keyOf(item);
+    const signature = JSON.stringify(item);
+    let node = old.get(key);
+    if (node?.signature === signature) return node;
+    if (node?.update) node.update(item);
+    else {
+      const controls = (root) => [root, ...root.querySelectorAll(FOCUSABLE)];
+      const at = node ? controls(node).indexOf(focused) : -1;
+      node = make(item);
+      if (at >= 0) refocus = controls(node)[at];
+    }
+    return Object.assign(node, { key, signature });
+  });
+  for (const node of [...parent.children]) if (!nodes.includes(node)) node.remove();
+  nodes.forEach((node, at) => parent.children[at] === node || parent.insertBefore(node, parent.children[at]));
+  if (document.activeElement === document.body && focused !== document.body) {
+    const nearest = refocus?.isConnected ? refocus : parent.closest("[tabindex]");
+    nearest?.focus({ preventScroll: true });
+  }
+}
+
+// One node, made anew only when `data` changes; none if there is no data.
+export const renderOne = (parent, data, make) => render(parent, data ? [data] : [], () => "", make);
+
+export function slip(text, kind = "") {
+  const dismiss = h("button", { class: "quiet", "aria-label": "Dismiss", onclick: () => note.remove() }, "×");
+  const note = h("div", { class: `slip ${kind}` }, h("p", {}, text), dismiss);
+  $("slips").append(note);
+  setTimeout(() => note.remove(), kind ? 20_000 : 4_000);
+}
+
+export const empty = (picture, title, ...words) =>
+  h("div", { class: "empty" }, h("div", { class: "postmark" }, picture), h("h2", {}, title), words);
+
+export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+export const clock = (at, seconds) =>
+  new Date(at).toLocaleTimeString([], { timeStyle: seconds ? "medium" : "short", hourCycle: "h23" });
+
+export function when(at, seconds) {
+  const date = new Date(at);
+  const today = new Date();
+  const year = date.getFullYear() === today.getFullYear() ? undefined : "numeric";
+  const day = date.toLocaleDateString([], { day: "numeric", month: "short", year });
+  return h("time", { datetime: at, title: date.toLocaleString() }, `${day}, ${clock(at, seconds)}`);
+}
+
+// localStorage throws in some frames and when it is full; the page then works on without it.
+export function recall(key) {
+  try {
+    return JSON.parse(localStorage.getItem(key));
+  } catch {
+    return null;
+  }
+}
+
+export function remember(key, value) {
+  try {
+    localStorage.setItem(key, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}
