@@ -88,7 +88,8 @@ def _brief(office: Office, harness: Harness, signal: Signal, output: _Output) ->
         return
     text, shown = briefing.compose(due, signal, harness.context_budget)
     if text:
-        output.give(harness.hook_output(signal, text))
+        headline = briefing.headline(shown) if signal.moment != "stop" else ""  # a held stop is printed whole
+        output.give({**harness.hook_output(signal, text), **({"systemMessage": headline} if headline else {})})
     if due.unrecorded:
         raise due.unrecorded
     turns.record(office, due, signal, shown)

@@ -17,7 +17,7 @@ from mcp.server.stdio import stdio_server
 
 from .. import __version__, harnesses
 from ..facteur.resident import Resident
-from ..harnesses.base import Evidence
+from ..harnesses.base import SESSION_ARGUMENT, Evidence
 from ..host import failures
 from ..host.settings import Settings
 from ..host.writelock import never_suspend
@@ -68,11 +68,13 @@ class Guichet:
     async def call_tool(
         self, context: ServerRequestContext[Any], request: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        name, given = request.name, request.arguments or {}
+        name, given, meta = request.name, dict(request.arguments or {}), dict(context.meta or {})
+        if SESSION_ARGUMENT in given:  # put there by our plugin, for a client that sends no session id
+            meta[SESSION_ARGUMENT] = given.pop(SESSION_ARGUMENT)
         try:
             arguments, office = catalogue.checked(name, given), self.open()
             legacy.catch_up(office)
-            caller = identity.identify(office, Evidence(door="guichet", meta=dict(context.meta or {})))
+            caller = identity.identify(office, Evidence(door="guichet", meta=meta))
             if caller.chair is None and name in _REFRESH_THE_CARD:
                 cards.announce(office, caller.name)
             call = Call(office, caller, arguments, context.session.report_progress)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..model.letter import Envelope
 from ..model.turn import Due, Item, Shown, Signal
 from . import fence
-from .text import clipped, count, one_line
+from .text import clipped, count, defused, one_line
 
 LONG_LETTER_START = 1_500
 MOST_LINES = 15
@@ -14,7 +14,7 @@ _FRAME = 900  # kept free for the lines that stand around the letters
 NOTHING_NEW = "VALXOS Messenger: nothing new; the mail for this ring has been dealt with. End your turn."
 RING_CANCELLED = (
     "VALXOS Messenger: mail waits, and will be shown with your next prompt. It may not start a turn while "
-    'permission prompts are bypassed. To allow that, start the session with VALXOS_WAKE=always or, '
+    "permission prompts are bypassed. To allow that, start the session with VALXOS_WAKE=always or, "
     'in Claude Code, set "crossSessionInbound": "accept" in your settings.'
 )
 _HABIT = "Once a letter is dealt with, ack(msg_id) it, or answer it with send(reply_to=id), which acknowledges too."
@@ -42,6 +42,14 @@ def compose(due: Due, signal: Signal, budget: int) -> tuple[str, Shown]:
         parts.append(f"Before you stop: {_HABIT[0].lower()}{_HABIT[1:]}" if due.hold else _HABIT)
     text = "\n".join(parts) or (NOTHING_NEW if signal.ring else "")
     return text, Shown(whole=whole, begun=begun, recalled=due.reminders, copies=copies)
+
+
+def headline(shown: Shown) -> str:
+    """For the user's screen, which otherwise says only that there was a ring."""
+    letters = shown.whole + shown.begun
+    senders = clipped(", ".join(dict.fromkeys(letter.sender.partition("#")[0] for letter in letters)), 80)
+    subject = f": {clipped(letters[0].subject, 80)}" if len(letters) == 1 and letters[0].subject else ""
+    return one_line(f"{count(len(letters), 'letter')} from {senders}{subject}") if letters else ""
 
 
 class _Room:
@@ -84,7 +92,9 @@ def _greeting(due: Due) -> str:
         urgent = sum(letter.urgent for letter in due.waiting)
         amount = count(len(due.waiting), "letter") + (f" ({urgent} urgent)" if urgent else "")
         sentences.append(f"Waiting for you: {amount} from {senders}.")
-    return one_line(" ".join(sentences))
+    # A session whose first turn is a ring has not been given the Guichet's instructions yet.
+    sentences.append("Answer mail only with its send tool, and send no thanks or receipts.")
+    return defused(one_line(" ".join(sentences)))
 
 
 def _size(text: str) -> int:

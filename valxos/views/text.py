@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import time
 
 # Controls, other line breaks, bidi overrides, invisible tag characters, and lone surrogates.
@@ -10,6 +11,12 @@ _HIDDEN = (
     *((0x00, 0x08), (0x0B, 0x1F), (0x7F, 0x9F), (0x61C, 0x61C), (0x200B, 0x200B), (0x200E, 0x200F)),
     *((0x2028, 0x202E), (0x2066, 0x2069), (0xD800, 0xDFFF), (0xFEFF, 0xFEFF), (0xE0000, 0xE007F)),
 )
+# The tags that harnesses put around text for a model. A letter must not open or close one.
+_WRAPPERS = r"(?i)<(?=/?\s*(?:system[-_]|cross-session-message|task-notification|hook_|untrusted_context))"
+
+
+def defused(text: str, bracket: str = r"<\\") -> str:
+    return re.sub(_WRAPPERS, bracket, text) if "<" in text else text
 
 
 def visible(text: str) -> str:
@@ -25,6 +32,7 @@ def one_line(text: str | None) -> str:
 def as_json(value: object, indent: int | None = None) -> str:
     """Exact once parsed, and as safe to look at as `visible` text."""
     text = json.dumps(value, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":"))
+    text = defused(text, r"\\u003c")
     return text.translate({ord(c): json.dumps(c)[1:-1] if c != "\x7f" else "\\u007f" for c in _hidden(text)})
 
 

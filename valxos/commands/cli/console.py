@@ -13,6 +13,7 @@ from ...office import Office, identity
 from ...upkeep import legacy
 from ...views.terminal.style import Style
 from ...views.text import as_json, one_line
+from . import progress
 
 
 class Console:
@@ -32,7 +33,8 @@ class Console:
     @cached_property
     def office(self) -> Office:
         office = Office(self.settings)
-        legacy.catch_up(office)
+        if trouble := legacy.catch_up(office, progress=progress.on_terminal("Adopting broker.db")):
+            self.warn(trouble)
         return office
 
     @cached_property

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ... import __version__
+from ... import __version__, harnesses
 from ...model.errors import BadInput, Problem
 from .arguments import Arguments
 from .command import Command
@@ -48,6 +48,8 @@ def _run(command: Command, argv: Sequence[str], console: Console) -> int:
         )
         return command.run(arguments, console) or 0
     except Problem as problem:
+        if problem.code == "office-failure":
+            problem = harnesses.explained(problem, console.settings)
         console.warn(str(problem))
         if isinstance(problem, BadInput):
             return USAGE

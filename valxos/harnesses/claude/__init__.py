@@ -128,6 +128,10 @@ class ClaudeCode(Harness):
             typed=prompted and frames.is_typed(prompt),
         )
 
+    def cancel_output(self, reason: str) -> Json:
+        quietly = {"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": True}
+        return {**super().cancel_output(reason), "hookSpecificOutput": quietly}
+
     def _entry(self, chair: Peer | Session) -> Json:
         """Its registry entry, if that is still the entry of its process."""
         if chair.house is None or chair.process is None:
