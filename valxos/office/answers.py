@@ -33,7 +33,7 @@ class Writer(Record):
 def writer(office: Office, pid: int) -> Writer:
     session = next((each for each in plain.CLIENT.sessions(office.settings) if each.process.pid == pid), None)
     if session:
-        chair = plain.equipped_chair(office, office.roster(), session)
+        chair = peers.by_process(office.db, session.process, session.thread)
         return Writer(pid=pid, session_id=session.session_id, session=session, chair=chair)
     if process := processes.identify(pid):  # a chair in a house that we do not scan, or a stranger
         return Writer(pid=pid, chair=peers.by_process(office.db, process, ""))

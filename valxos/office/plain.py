@@ -22,7 +22,7 @@ def sessions(office: Office) -> list[PlainSession]:
     found = [
         PlainSession(session=each, address=_short_address(each, live), presence=CLIENT.presence(office.settings, each))
         for each in live
-        if not equipped_chair(office, roster, each)
+        if not _equipped_chair(office, roster, each)
     ]
     return sorted(found, key=lambda each: each.address)
 
@@ -42,11 +42,11 @@ def pinned(office: Office, roster: Roster, address: str) -> str:
     found = find(office, address)
     if len(found) != 1:
         return address
-    chair = equipped_chair(office, roster, found[0])
+    chair = _equipped_chair(office, roster, found[0])
     return chair.id if chair else SESSION + found[0].session_id
 
 
-def equipped_chair(office: Office, roster: Roster, session: Session) -> Peer | None:
+def _equipped_chair(office: Office, roster: Roster, session: Session) -> Peer | None:
     chair = peers.by_process(office.db, session.process, session.thread)
     if chair is None or not chair.in_service:
         return None

@@ -25,6 +25,8 @@ def attend(office: Office, session: Session, chair: Peer | None, evidence: Evide
     """Bring the store up to date with a session that has just shown itself."""
     if evidence.signal and evidence.signal.moment == "end":
         return chair
+    if chair and session.thread and evidence.signal and evidence.signal.typed:
+        chair = _with_its_terminals_policy(office, session, chair)
     if chair and evidence.watching and not chair.in_service:
         return chair
     if chair and chair.in_service and (evidence.signal or not _news(chair, session, office.now(), evidence)):
@@ -68,6 +70,15 @@ def place_of(settings: Settings, folder: str | None) -> Json:
 
 def project_label(text: str | None) -> str | None:
     return "".join(filter(str.isprintable, text or "")).strip()[:256] or None
+
+
+def _with_its_terminals_policy(office: Office, session: Session, chair: Peer) -> Peer:
+    """A thread can be resumed from another terminal without changing its process."""
+    settings = harnesses.of(session.harness).as_launched(office.settings, session)
+    if (wake := wake_policy(settings.from_environment("WAKE"))) == chair.wake:
+        return chair
+    with office.write() as write:
+        return update(write, chair, wake=wake)
 
 
 def _storable(path: str | None) -> str | None:

@@ -1,0 +1,188 @@
+"""Replies, waits, a letter's fate, notices, and sends to several."""
+
+import json
+
+import pytest
+
+from tests.support import run, wait_until
+from tests.support.acts import ack, caller, carry, hook, post, send, status, timeline, unread, why
+from valxos.model.errors import Refusal
+from valxos.office import fate, notices, reading, tables, waiting
+
+
+def test_a_reply_finds_its_recipient_and_thread_and_acknowledges_unless_kept_open(office):
+    question = send(office, "ada", "bo", "question", subject="Schema")
+    run("valxos-send", "--reply-to", question.id[:12], "--keep-open", "soon", who="bo")
+    assert unread(office, "bo") == ["question"]
+    assert run("valxos-send", "--reply-to", question.id, "done", who="bo").json["acknowledged"] == question.id
+    answers = run("valxos-inbox", who="ada").json["messages"]
+    assert {(each["thread_id"], each["subject"], each["msg_type"]) for each in answers} == {
+        (question.id, "Schema", "response")
+    }
+    assert unread(office, "bo") == []
+    assert timeline(office, question) == ["posted", "answered", "answered", "acknowledged"]
+
+
+def test_a_reply_that_is_refused_acknowledges_nothing(office):
+    question = send(office, "ada", "bo")
+    with pytest.raises(Refusal, match="not from or to cy"):
+        send(office, "cy", reply_to=question.id)
+    with pytest.raises(Refusal, match="no table"):
+        send(office, "bo", "table:none", reply_to=question.id)
+    assert unread(office, "bo") == ["hello"]
+
+
+def test_a_reply_to_ones_own_letter_follows_it_up(office):
+    send(office, "ada", reply_to=send(office, "ada", "bo").id, body="and also")
+    assert (unread(office, "bo"), unread(office, "ada")) == (["hello", "and also"], [])
+
+
+def test_asking_waits_for_every_answer_and_a_time_out_exits_4(office, spawn):
+    asking = spawn("valxos-send", "--to", "bo,cy", "--wait", "60", "question", who="ada")
+    send(office, "di", "ada", "unrelated")
+    for who in ("cy", "bo"):
+        (question,) = run("valxos-inbox", "--wait", "60", who=who).json["messages"]
+        threaded = {"reply_to": question["msg_id"]} if who == "bo" else {"to": "ada", "thread": question["thread_id"]}
+        send(office, who, body=f"from {who}", **threaded)
+    assert [each["body"] for each in json.loads(asking.stdout.read())["replies"]] == ["from bo", "from cy"]
+    assert asking.wait() == 0
+    assert run("valxos-send", "--to", "bo", "--wait", "0.01", "again", who="ada", code=4).json["reply"] is None
+    assert run("valxos-inbox", "--wait=0", who="nobody", code=4).json["count"] == 0
+
+
+def test_two_who_wait_for_each_other_both_return_with_the_others_question(spawn):
+    pairs = (("ada", "bo"), ("bo", "ada"))
+    waits = {who: spawn("valxos-send", "--to", to, "--wait", "600", f"from {who}", who=who) for who, to in pairs}
+    for who, other in pairs:
+        result = json.loads(waits[who].communicate(timeout=60)[0])
+        assert (result["wait"]["reason"], result["questions"][0]["body"]) == ("question", f"from {other}")
+
+
+def test_a_question_that_was_already_read_does_not_end_a_wait(office):
+    send(office, "lead", "bo", wait_seconds=600)
+    run("valxos-inbox", who="bo")
+    assert waiting.look(office, caller("bo"), [send(office, "bo", "cy", wait_seconds=600)]).reason == "timeout"
+
+
+def test_a_wait_ends_when_its_recipient_dies_with_the_answers_of_the_living(office, session):
+    workers = [session("one"), session("two")]
+    chairs = [each.seat() for each in workers]
+    asked = [each.letter for each in post(office, "lead", "one,two", wait_seconds=600).letters]
+    workers[0].kill()
+    assert waiting.look(office, caller("lead"), asked).reason == "timeout"
+    send(office, chairs[1], reply_to=asked[1].id)
+    outcome = waiting.look(office, caller("lead"), asked)
+    assert (outcome.reason, outcome.ended, len(outcome.replies)) == ("recipient-ended", ("one",), 1)
+
+
+def test_a_letter_handed_to_a_waiter_rings_nobody_and_one_whose_waiter_vanished_is_rung(office, session, spawn, clock):
+    api = session("api")
+    chair = api.seat()
+    with waiting.listener(office, chair):
+        first = send(office, "ada", "api")
+        assert carry(office) == {}
+        api.run("valxos-inbox", "--wait", "60")
+    clock.advance(5)
+    assert carry(office) == {}
+    ack(office, chair, first)
+    waiter = spawn("valxos-inbox", "--wait", "600", env=api.shell_env())
+    wait_until(lambda: office.roster().bells.is_listening("waiter", "chair-1"), "the waiter")
+    waiter.kill(), waiter.wait()
+    send(office, "ada", "api")
+    assert carry(office) == {"rung": 1}
+
+
+def test_status_gives_a_timeline_per_recipient_to_those_whom_it_concerns(office, session):
+    api = session("api")
+    api.seat()
+    letter, other = (each.letter for each in post(office, "ada", "api,nobody").letters)
+    carry(office)
+    hook(office, api, "PostToolBatch")
+    assert why(office, letter) == "unacknowledged"
+    send(office, api.seat(), reply_to=letter.id)
+    seen = run("valxos-messenger", "status", letter.batch, who="ada").json
+    assert [each["event"] for each in seen["timeline"]] == ["posted", "rung", "shown", "answered", "acknowledged"]
+    assert [each["etat"] for each in seen["recipients"]] == ["accusée", "en attente"]
+    assert "Now: nobody has the name" in run("valxos-messenger", "status", other.id, "--text", who="ada").out
+    assert "recipients" not in api.run("valxos-messenger", "status", letter.id).json
+    run("valxos-messenger", "status", letter.id, who="pat", code=1)
+    run("valxos-messenger", "status", letter.id, who="pat", env={"VALXOS_WEB_OPERATEUR": "pat"})
+
+
+def test_only_its_sender_takes_a_letter_back_and_it_is_still_listed(office):
+    letter = send(office, "ada", "bo")
+    assert run("valxos-messenger", "withdraw", letter.id, who="bo", code=1).json["refus"] == "not-its-sender"
+    run("valxos-messenger", "withdraw", letter.id, who="ada")
+    assert "withdrawn" in run("valxos-inbox", "--text", who="bo").out
+    assert waiting.look(office, caller("ada"), [letter]).reason == "lapsed"
+    with pytest.raises(Refusal, match="already acknowledged"):
+        fate.withdraw(office, caller("ada"), ack(office, "bo", send(office, "ada", "bo"))[0].id)
+
+
+def test_a_resent_letter_is_linked_to_the_first_which_is_withdrawn(office):
+    first = send(office, "ada", "reveiwer", priority="high")
+    run("valxos-messenger", "resend", first.id, "--to", "reviewer", who="ada")
+    (second,) = (item.letter for item in reading.collect(office, caller("reviewer")).letters)
+    assert (second.resent_from, second.thread, second.priority, second.body) == (
+        first.id,
+        first.thread,
+        "high",
+        "hello",
+    )
+    assert why(office, first) == "withdrawn"
+
+
+def test_a_sender_gets_one_quiet_notice_for_each_cause_and_a_notice_causes_none(office, session, clock):
+    ada, away = session("ada"), session("reviewer")
+    sender = ada.seat(office)
+    away.seat(office)
+    for to in ("reveiwer", "reviewer"):
+        send(office, sender, to, "SECRET")
+    fate.withdraw(office, sender, send(office, sender, "nobody").id)
+    counts = []
+    for minute in range(5, 600, 5):
+        clock.advance(minutes=5)
+        if minute == 5:
+            away.kill()
+        carry(office)
+        counts += [minute] * (len(unread(office, sender)) - len(counts))
+    told = [item.letter for item in reading.collect(office, sender).letters]
+    assert counts == [15, 20, 240, 240] and [each.id for each in told[2:]] == ["notice-overdue-1", "notice-overdue-2"]
+    assert "Did you mean reviewer?" in told[0].body and "away for 15 min" in told[1].body
+    assert {(each.sender, each.type, each.priority, "SECRET" in each.body) for each in told} == {
+        ("facteur", "status", "low", False)
+    }
+    assert (ada.rings(), unread(office, "facteur"), notices.review(office)) == ([], [], 0)
+
+
+def test_with_no_courier_a_senders_own_inbox_brings_its_notice(office, clock):
+    clock.advance(minutes=-16)
+    send(office, "ada", "nobody")
+    assert run("valxos-inbox", who="ada").json["messages"][0]["sender"] == "facteur"
+
+
+def test_a_send_to_a_table_is_one_letter_each_idempotent_and_can_be_answered_to_all(office):
+    run("valxos-messenger", "table", "create", "Team", "ada,bo", "cy", "di")
+    assert run("valxos-messenger", "table", "remove", "team", "di").json["members"] == ["ada", "bo", "cy"]
+    first = post(office, "ada", "table:team,bo", "task", key="k")
+    tables.change(office, caller("ada"), "add", "team", ["late"])
+    assert [each.letter.id for each in post(office, "ada", "table:team", "task", key="k").letters] == ["k#bo", "k#cy"]
+    send(office, "bo", reply_to=first.letters[0].letter.id, reply_all=True, body="mine")
+    assert [unread(office, who) for who in ("ada", "bo", "cy", "late")] == [["mine"], [], ["task", "mine"], []]
+    assert status(office, first.letters[1].letter).letter.thread == first.letters[0].letter.batch
+
+
+def test_a_broadcast_reaches_each_name_once_or_only_the_senders_repository(office, session, home):
+    (home / "shop/.git/worktrees/fix").mkdir(parents=True)
+    (home / "shop/.git/worktrees/fix/commondir").write_text("../..\n")
+    (home / "fix").mkdir()
+    (home / "fix/.git").write_text(f"gitdir: {home}/shop/.git/worktrees/fix\n")
+    shop = session(cwd=home / "shop")
+    for each in (shop, session(cwd=home / "shop"), session(cwd=home / "fix"), session("api"), session("api")):
+        each.seat()
+    everyone = shop.run("valxos-send", "--broadcast", "all").json
+    assert ([each["to"] for each in everyone["results"]], everyone["broadcast"]) == (["api", "fix"], True)
+    assert [each["to"] for each in shop.run("valxos-send", "--broadcast", "--same-repo", "us").json["results"]] == [
+        "fix"
+    ]
+    assert "no git repository" in run("valxos-send", "--broadcast", "--same-repo", "us", code=1).err
