@@ -239,11 +239,11 @@ def test_a_hook_takes_a_few_letters_but_leaves_a_long_import_to_others(office, b
     wait_until(lambda: "From an old process." in api.hook("UserPromptSubmit", prompt="go"), "the letter in a hook")
 
 
-def test_a_hook_does_not_fail_for_a_locked_office(office, broker):
+def test_a_locked_office_puts_the_adoption_off_and_fails_no_reader(office, broker):
     broker.letter("m-1")
     with Office(office.settings, patience=0.01) as impatient, office.write():
-        assert legacy.catch_up(impatient, briefly=True) is None
-    assert stored(office) == []
+        assert "not adopted yet" in legacy.catch_up(impatient)
+    assert (legacy.catch_up(office), len(stored(office))) == (None, 1)
 
 
 def test_an_interrupted_import_lets_mail_through_and_goes_on_where_it_stopped(office, broker):
@@ -259,11 +259,12 @@ def test_an_interrupted_import_lets_mail_through_and_goes_on_where_it_stopped(of
         legacy.catch_up(office, progress=interrupt)
     assert len(stored(office)) == BATCH_ROWS + 1
     legacy.catch_up(office)
-    assert [each.id for each in stored(office) if each.recipient == "bo"] == [f"m-{n + 1}" for n in range(250)]
+    adopted = [each.id for each in stored(office) if each.recipient == "bo"]
+    assert adopted == [f"m-{n + 1}" for n in range(BATCH_ROWS + 50)]
 
 
 def test_several_processes_may_start_the_import_at_once_and_be_killed(office, broker, spawn):
-    count = 8 * BATCH_ROWS
+    count = 16 * BATCH_ROWS
     broker.letters(count)
     victim = spawn("valxos-peers")
     wait_until(lambda: archive.last_seq(office), "the import to begin")

@@ -13,7 +13,7 @@ from contextlib import closing
 from functools import partial
 
 from ...host import failures
-from ...model.errors import OfficeBusy, Problem
+from ...model.errors import OfficeFailure, Problem
 from ...model.record import Json
 from ...office.office import Office, Write
 from ...store import adoption, events
@@ -24,6 +24,7 @@ from .values import line, text
 
 LETTERS, EVENTS = "messages", "delivery_events"
 BRIEF_SECONDS = 0.2
+PATIENCE_SECONDS = 3  # with a lock on the file itself
 BREATH_SECONDS = 0.005  # between two batches: longer than a writer sleeps between its tries at the lock
 RIVAL_SECONDS = 0.3  # another process that has stored no batch for this long is no longer left to it
 SETTLING_SECONDS = 2  # a file's time is coarse, and changes a moment before the commit can be read
@@ -32,30 +33,29 @@ Steps = Iterator[None]  # yields after each transaction
 
 
 def adopt(office: Office, path: str, briefly: bool, progress: Callable[[int, int], None]) -> str | None:
-    """Gives what is wrong with the file, if anything is."""
-    deadline = time.monotonic() + BRIEF_SECONDS if briefly else float("inf")
-    signature = legacy.signature(path)
-    settled = all(abs(time.time() - facts[0] / 1e9) > SETTLING_SECONDS for facts in signature)
+    """Gives what kept it from adopting everything, if anything did."""
     try:
-        try:
-            with closing(Broker(path, BRIEF_SECONDS if briefly else 3)) as broker:
-                work = _Pass(office, broker, progress)
-                if briefly and work.letters_left() > BATCH_ROWS:
-                    return None
-                for _ in work.steps():
-                    if time.monotonic() > deadline:
-                        return None
-            trouble = None
-        except sqlite3.Error as error:
-            trouble, lasting = _explained(path, error)
-            settled &= lasting
-        _conclude(office, signature if settled else None, trouble)
-    except OfficeBusy:
-        if not briefly:
-            raise
-        return None  # a hook shows what the office already has, rather than wait
+        return _adopt(office, path, briefly, progress)
+    except OfficeFailure as failure:  # a locked office or a full disk: the mail that it has can still be read
+        return f"the latest mail in {path} is not adopted yet: {failure}"
     finally:
         progress(1, 1)
+
+
+def _adopt(office: Office, path: str, briefly: bool, progress: Callable[[int, int], None]) -> str | None:
+    deadline = time.monotonic() + BRIEF_SECONDS if briefly else float("inf")
+    signature, trouble, lasting = legacy.signature(path), None, True
+    settled = all(abs(time.time() - facts[0] / 1e9) > SETTLING_SECONDS for facts in signature)
+    try:
+        with closing(Broker(path, BRIEF_SECONDS if briefly else PATIENCE_SECONDS)) as broker:
+            work = _Pass(office, broker, progress)
+            if briefly and work.letters_left() > BATCH_ROWS:
+                return None
+            if any(time.monotonic() > deadline for _ in work.steps()):
+                return None
+    except sqlite3.Error as error:
+        trouble, lasting = _explained(path, error)
+    _conclude(office, signature if settled and lasting else None, trouble)
     return trouble
 
 
@@ -91,7 +91,7 @@ class _Pass:
             raise sqlite3.DatabaseError(f"it has no table of {LETTERS}")
         parts: list[Callable[[], Steps]] = [partial(self._changing, kind) for kind in names.KINDS]
         errors = []
-        for part in (*parts, self._markers, self._mail):
+        for part in (*parts, self._mail, self._markers):
             try:
                 yield from part()
             except sqlite3.Error as error:

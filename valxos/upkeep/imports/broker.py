@@ -17,7 +17,7 @@ from .. import legacy
 from .mail import MARKERS
 from .values import text
 
-BATCH_ROWS, BATCH_CHARACTERS = 200, 500_000  # what one turn at the office's write lock takes in
+BATCH_ROWS, BATCH_CHARACTERS = 100, 250_000  # what one turn at the office's write lock takes in
 
 
 class Broker:

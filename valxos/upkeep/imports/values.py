@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from ...model.record import Json
 
 _YEAR_2001, _YEAR_3000 = 10**12, 32_503_680_000_000
+_EPOCH, _MILLISECOND = datetime.fromtimestamp(0, UTC), timedelta(milliseconds=1)
 
 
 def text(value: object) -> str:
     """Text that SQLite can store, whatever it was."""
+    if isinstance(value, str) and value.isascii():
+        return value
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return "" if value is None else str(value).encode(errors="replace").decode()
@@ -25,14 +28,13 @@ def moment(value: object) -> int | None:
     """Epoch milliseconds from ISO 8601 (UTC unless it says otherwise) or from an epoch number; else None."""
     written = text(value).strip()
     try:
-        at = float(written)
-        at *= 1 if at >= _YEAR_2001 else 1000
+        if written.replace(".", "", 1).isdecimal():
+            at = float(written) * (1 if float(written) >= _YEAR_2001 else 1000)
+        else:
+            found = datetime.fromisoformat(written.upper().removesuffix(" UTC"))
+            at = ((found if found.tzinfo else found.replace(tzinfo=UTC)) - _EPOCH) // _MILLISECOND
     except ValueError:
-        try:
-            parsed = datetime.fromisoformat(written.upper().removesuffix(" UTC"))
-        except ValueError:
-            return None
-        at = parsed.replace(tzinfo=parsed.tzinfo or UTC, microsecond=0).timestamp() * 1000 + parsed.microsecond // 1000
+        return None
     return int(at) if _YEAR_2001 <= at < _YEAR_3000 else None
 
 
