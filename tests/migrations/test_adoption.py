@@ -300,3 +300,11 @@ def test_one_damaged_table_does_not_keep_the_letters_back(office, broker, table)
         file.write(b"\xff" * 4096)
     assert "malformed" in legacy.catch_up(office)
     assert len(stored(office)) == 3
+
+
+def test_a_file_that_has_been_emptied_is_not_taken_for_a_sound_one(office, broker):
+    broker.letter("m-1")
+    broker.close()
+    legacy.catch_up(office)
+    broker.path.write_bytes(b"")
+    assert "no table of messages" in legacy.catch_up(office)

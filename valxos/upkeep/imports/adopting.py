@@ -87,7 +87,7 @@ class _Pass:
 
     def steps(self) -> Steps:
         """A damaged table does not keep the others back: its error comes at the end."""
-        if self._broker.tables and LETTERS not in self._broker.tables:
+        if LETTERS not in self._broker.tables and (self._broker.tables or self._bookmark(LETTERS)):
             raise sqlite3.DatabaseError(f"it has no table of {LETTERS}")
         parts: list[Callable[[], Steps]] = [partial(self._changing, kind) for kind in names.KINDS]
         errors = []
