@@ -1,4 +1,4 @@
-"""Names, and the addresses made from them: `api`, `api#7c1e09aa`, `api@night shift`."""
+"""Names, and the addresses made from them: `api`, `api#7c1e09aa`, `api@night shift`, `lab/api`."""
 
 from __future__ import annotations
 
@@ -29,6 +29,12 @@ def parse(text: str) -> Address:
     if text[cut] == "#":
         return Address(name=text[:cut], handle=text[cut + 1 :])
     return Address(name=text[:cut], title=fold_title(text[cut + 1 :]))
+
+
+def split_office(text: str) -> tuple[str, str]:
+    """The office that an address names, if any, and the rest. No name holds a "/", so none is taken for such."""
+    where, slash, _ = parse(text).name.partition("/")
+    return (where.lower(), text[len(where) + 1 :]) if slash and is_name(where) else ("", text)
 
 
 def box_of(address: str) -> str:

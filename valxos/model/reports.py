@@ -18,6 +18,7 @@ class Hindrance(Record):
     candidates: tuple[Peer, ...] = ()
     suggestions: tuple[str, ...] = ()
     lost_designee: Peer | None = None
+    refusal: str | None = None  # a linked office's
 
 
 class Chime(Record):
@@ -90,6 +91,7 @@ class Colleague(Record):
     unread: int
     overdue: int
     alias: Forward | None  # it sends this peer's mail elsewhere
+    office: str | None = None  # the linked office that it is in
 
 
 class PlainSession(Record):

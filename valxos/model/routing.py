@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .address import SESSION, Address, parse
+from .address import SESSION, Address, parse, split_office
 from .peer import Caller, Forward, Peer
 from .record import Record
 
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
         def forward(self, name: str) -> Forward | None: ...
 
+        def neighbour(self, office: str) -> str | None:
+            """The linked office that takes the mail for this one, if any does."""
+
 
 class Route(Record):
     name: str  # the name that the mail ends up under
@@ -31,7 +34,7 @@ class Route(Record):
     copied: tuple[Peer, ...] = ()  # the lineage's other chairs, who each see a copy
     direct: bool = False  # it names a chair, not a lineage
     earlier: bool = False  # it was written to a session that has ended since
-    beyond: str | None = None  # its reader is not on this office's roster: "plain" for a plain session
+    beyond: str | None = None  # its reader is not on this office's roster: it is a "plain" session, or across a "link"
 
     @property
     def kind(self) -> str:
@@ -56,6 +59,8 @@ def resolve(text: str, directory: Directory) -> Route:
     if text.lower().startswith(SESSION):
         return Route(name=text, beyond="plain")
     address = parse(text)
+    if "/" in address.name and directory.neighbour(split_office(text)[0]):
+        return Route(name=address.name, beyond="link", direct=bool(address.handle or address.title))
     if not (address.handle or address.title):
         return _to_name(address.name, directory)
     name = follow(address.name, directory)[-1]

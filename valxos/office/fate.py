@@ -61,7 +61,7 @@ def resend(office: Office, caller: Caller, typed: str, to: str | None = None) ->
             seq=0,
             id=posting.new_id(),
             recipient=to or first.recipient,
-            address=to or first.address,
+            address=posting.address_for(write, to or first.address),
             resent_from=first.id,
             created_at=write.now,
             **{field: getattr(first, field) for field in kept},
@@ -92,6 +92,8 @@ def _hindrance(office: Office, roster: Roster, letter: Letter) -> Hindrance:
         return Hindrance(code="unacknowledged", name=name)
     if found is None and route.kind == "plain" and (letter.carried_at or letter.priority == "low"):
         return Hindrance(code="pushed" if letter.carried_at else "quiet", name=name)
+    if found is None and route.kind == "link" and letter.priority == "low":
+        return Hindrance(code="quiet", name=name)
     if found or route.holder is None:
         return found or Hindrance(code="on-its-way", name=name)
     if letter.priority == "low":

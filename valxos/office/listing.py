@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from ..host import worktree
+from ..model.address import box_of
 from ..model.peer import Peer
 from ..model.reports import Colleague, Lineage
 from ..model.wake import Reach
@@ -22,11 +23,12 @@ def colleagues(office: Office, *, include_ended: bool = False) -> list[Colleague
     overdue: Counter[str] = Counter()
     for address in pending.addresses(office.db):
         route = roster.route(address)
+        unheld = box_of(address) if route.kind == "link" else address
         # Mail that is held counts for each chair that could get it.
-        for peer_id in [route.holder.id] if route.holder else [peer.id for peer in route.candidates] or [address]:
+        for peer_id in [route.holder.id] if route.holder else [peer.id for peer in route.candidates] or [unheld]:
             unread[peer_id] += pending.count(office.db, address)[0]
             overdue[peer_id] += pending.count_overdue(office.db, address, now, office.rules)
-    return [
+    here = [
         Colleague(
             peer=peer,
             reach=_reach(office, roster, peer),
@@ -37,6 +39,12 @@ def colleagues(office: Office, *, include_ended: bool = False) -> list[Colleague
         )
         for peer in (peers.everyone(office.db) if include_ended else present)
     ]
+    if not roster.offices:
+        return here
+    from . import abroad
+
+    far = abroad.colleagues(office, roster)
+    return here + [each.but(unread=unread[box_of(each.peer.id)], overdue=overdue[box_of(each.peer.id)]) for each in far]
 
 
 def present(office: Office) -> list[Peer]:

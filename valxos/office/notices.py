@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ..model import schedule
-from ..model.address import POST_OFFICE, short
+from ..model.address import POST_OFFICE, short, split_office
 from ..model.letter import Envelope, Letter
+from ..model.reports import Hindrance
 from ..model.schedule import Rules
 from ..store import letters, peers
 from . import posting, reach
@@ -36,23 +37,38 @@ def _review(write: Write, letter: Envelope) -> int:
     if route.kind == "unknown" and rules.notice_after and now - letter.created_at >= rules.notice_after:
         left_at = None if route.direct else peers.last_present(write.db, route.name)
         if left_at is None and letter.stage == "waiting":
-            hindrance = reach.routing_hindrance(write.office, route)
-            guess = (
-                f" Did you mean {' or '.join(hindrance.suggestions)}?" if hindrance and hindrance.suggestions else ""
-            )
-            posted += _notify(write, letter, "unknown", f"nobody has that name.{guess}")
+            posted += _notify_unknown(write, letter, reach.routing_hindrance(write.office, route))
         elif left_at is not None and now - left_at >= rules.notice_after:
-            posted += _notify(write, letter, "away", f"{route.name} has been away for {(now - left_at) // 60_000} min.")
+            posted += notify(write, letter, "away", f"{route.name} has been away for {(now - left_at) // 60_000} min.")
         elif left_at is not None:
             reviewed_at = min(reviewed_at, left_at)
+    if route.kind == "link" and rules.notice_after and now - letter.created_at >= rules.notice_after:
+        posted += _review_abroad(write, letter)
     if schedule.is_overdue(letter, now, rules):
         letters.set_reviewed(write.db, letter, None)
-        return posted + _notify(write, letter, "overdue", "it is overdue, and has not been acknowledged.")
+        return posted + notify(write, letter, "overdue", "it is overdue, and has not been acknowledged.")
     letters.set_reviewed(write.db, letter, reviewed_at)
     return posted
 
 
-def _notify(write: Write, letter: Envelope, cause: str, words: str) -> int:
+def _review_abroad(write: Write, letter: Envelope) -> int:
+    hindrance = reach.hindrance(write.office, write.roster, letter)
+    code = hindrance.code if hindrance else None
+    if letter.stage == "delivered" or code == "link-refused":  # a refusal has its own notice, at once
+        return 0
+    if letter.carried_at is None:
+        return notify(write, letter, "office-away", f"the office {split_office(letter.address)[0]} is away.")
+    if code == "away":
+        return notify(write, letter, "away", f"{short(letter.address)} has no session in service.")
+    return _notify_unknown(write, letter, hindrance) if code == "unknown" else 0
+
+
+def _notify_unknown(write: Write, letter: Envelope, hindrance: Hindrance | None) -> int:
+    guess = f" Did you mean {' or '.join(hindrance.suggestions)}?" if hindrance and hindrance.suggestions else ""
+    return notify(write, letter, "unknown", f"nobody has that name.{guess}")
+
+
+def notify(write: Write, letter: Envelope, cause: str, words: str) -> int:
     notice_id = f"notice-{cause}-{letter.seq}"  # the same id every time, so there can be only one
     if letters.by_id(write.db, notice_id):
         return 0

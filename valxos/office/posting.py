@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from ..model.address import TABLE, box_of, short
+from ..model.address import TABLE, box_of, short, split_office
 from ..model.errors import Refusal
 from ..model.letter import Draft, Letter, check_recipient_count, checked
 from ..model.peer import Caller
-from ..model.reports import Posted, Posting
+from ..model.reports import Chime, Posted, Posting
 from ..store import letters
 from . import acknowledging, cards, finding, reach, seating, tables
 from .office import Office, Write
@@ -43,6 +43,10 @@ def deposit(write: Write, letter: Letter, *, key: str | None = None, review: boo
         letter = letter.but(address=route.holder.id)
     letter = letters.add(write.db, letter, key=key, review=review)
     write.record("posted", letter.sender, letter)
+    if route.kind == "link" and (neighbour := write.roster.neighbour(split_office(letter.address)[0])):
+        from . import abroad
+
+        abroad.dispatch(write, letter, neighbour)
     if route.kind == "ambiguous":
         write.record("held", None, letter, reason="ambiguous")
     write.alert(route)
@@ -52,7 +56,22 @@ def deposit(write: Write, letter: Letter, *, key: str | None = None, review: boo
 def outlook(write: Write, letter: Letter) -> Posted:
     """Once the write has committed: what its sender should know of a letter's chances."""
     hindrance = None if letter.acked_at else reach.hindrance(write.office, write.roster, letter)
-    return Posted(letter=letter, hindrance=hindrance, chime=write.chime(write.roster.route(letter.address)))
+    route = write.roster.route(letter.address)
+    chime = write.chime(route)
+    if route.kind == "link":
+        from . import abroad
+
+        chime = Chime(heard=abroad.is_kept(write.roster), path=chime.path)
+    return Posted(letter=letter, hindrance=hindrance, chime=chime)
+
+
+def address_for(write: Write, typed: str) -> str:
+    """What a sender means by an address: it is tried at home first, then in the linked offices."""
+    if write.roster.route(typed).kind not in ("unknown", "link") or not write.roster.offices:
+        return typed
+    from . import abroad
+
+    return abroad.pinned(write.office, write.roster, typed)
 
 
 def new_id(prefix: str = "msg") -> str:
@@ -99,7 +118,7 @@ def _letter(
         id=letter_id,
         sender=caller.id,
         recipient=to,
-        address=to,
+        address=address_for(write, to),
         thread=draft.thread or (question.thread if question else batch or letter_id),
         subject=draft.subject or (question.subject if question else None),
         body=draft.body,
@@ -130,9 +149,9 @@ def _recipients(write: Write, caller: Caller, draft: Draft, question: Letter | N
         for to in draft.to:
             addresses += tables.others_at(write, caller, to[len(TABLE) :]) if _is_table(to) else [to]
     distinct: dict[object, str] = {}
-    for address in addresses:
-        route = write.roster.route(address)
-        distinct.setdefault(route.holder.key if route.holder else address if route.direct else route.name, address)
+    for typed in addresses:
+        route = write.roster.route(address := address_for(write, typed))
+        distinct.setdefault(route.holder.key if route.holder else address if route.direct else route.name, typed)
     if not draft.broadcast:
         check_recipient_count(len(distinct))
     return list(distinct.values())
@@ -167,7 +186,7 @@ def _everyone(write: Write, caller: Caller, same_repository: bool) -> list[str]:
 
 def _refuse_unknown(write: Write, recipients: list[str]) -> None:
     for to in recipients:
-        hindrance = reach.routing_hindrance(write.office, write.roster.route(to))
+        hindrance = reach.routing_hindrance(write.office, write.roster.route(address_for(write, to)))
         if hindrance and hindrance.code in NOBODY:
             suggestions = hindrance.suggestions
             advice = f"did you mean {' or '.join(suggestions)}?" if suggestions else "valxos-peers lists who is"

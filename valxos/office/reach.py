@@ -75,6 +75,10 @@ def routing_hindrance(office: Office, route: Route, *, suggest: bool = True) -> 
         from . import plain
 
         return plain.routing_hindrance(office, route.name)
+    if route.kind == "link":
+        from . import abroad
+
+        return abroad.routing_hindrance(office, office.roster(), route.name, suggest=suggest)
     if route.kind == "card":
         return Hindrance(code="card", name=route.name)
     if route.kind == "ambiguous":
@@ -98,6 +102,10 @@ def hindrance(office: Office, roster: Roster, letter: Envelope) -> Hindrance | N
         from . import plain
 
         return plain.hindrance(office, roster, letter)
+    if route.kind == "link":
+        from . import abroad
+
+        return abroad.hindrance(office, roster, letter)
     if route.holder is None or not route.holder.is_chair:
         return routing_hindrance(office, route)
     if not letter.insists(now):
@@ -120,8 +128,13 @@ def _suggestions(office: Office, route: Route) -> tuple[str, ...]:
     if route.direct and (chairs := [peer.short_id for peer in roster.bearers(route.name) if peer.is_chair]):
         return tuple(chairs[:5])
     names = {name.lower(): name for name in (*peers.names(office.db), *roster.forwards)}
+    far: tuple[str, ...] = ()
+    if roster.offices:
+        from . import abroad
+
+        far = abroad.suggestions(office, roster, route.name)
     if not names:
-        return ()
+        return far
     from difflib import get_close_matches
 
-    return tuple(names[name] for name in get_close_matches(route.name.lower(), names, n=5, cutoff=0.66))
+    return tuple(names[name] for name in get_close_matches(route.name.lower(), names, n=5, cutoff=0.66)) + far

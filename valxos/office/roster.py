@@ -18,6 +18,10 @@ from ..model.schedule import Pending
 from ..store import forwards, peers, pending
 from ..store.database import Database
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..model.link import LinkedOffice
+
 
 class Mailbox(Record):
     """The addresses with mail waiting that concern one reader."""
@@ -57,6 +61,16 @@ class Roster:
     @cached_property
     def bells(self) -> bell.Bells:
         return bell.Bells(self._settings.paths)
+
+    @cached_property
+    def offices(self) -> dict[str, LinkedOffice]:
+        """Empty unless this office has a link. Mail to a name that is in service here never asks."""
+        from ..store import offices
+
+        return offices.every(self._db)
+
+    def neighbour(self, office: str) -> str | None:
+        return self.offices[office].via if office in self.offices else None
 
     def forward(self, name: str) -> Forward | None:
         return self.forwards.get(name.lower())

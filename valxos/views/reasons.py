@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..model.address import short
 from ..model.letter import Event
-from ..model.reports import Hindrance
+from ..model.reports import Colleague, Hindrance
 from .text import one_line
 
 _NEXT_TURN = "it will see the letter at its next turn"
@@ -20,14 +20,17 @@ REASONS = {
     "no-house": f"the config folder of {{name}} is not on record, so it cannot be woken; {_NEXT_TURN}.",
     "house-unscanned": "{name} runs under a config folder that is not scanned; add it to VALXOS_MAISONS.",
     "no-socket": f"{{name}} has no socket and no monitor, so it cannot be woken; {_NEXT_TURN}.",
-    "no-wake": f"the agent program of {{name}} cannot be woken; {_NEXT_TURN}.",
+    "no-wake": f"the agent program of {{name}} cannot be woken; {_NEXT_TURN}, "
+    "or at once if it is waiting in inbox(wait_seconds).",
+    "no-hooks": "the hooks of {name} do not run (valxos-doctor says why), so it cannot be woken; it must call inbox.",
+    "ring-queued": "{name} has a ring in its queue, and will see the letter when that or its user starts a turn.",
     "ring-failed": f"{{name}} did not answer its last ring, which will be tried again; {_NEXT_TURN}.",
     "no-courier": "nothing is running that could wake {name}; start `facteur`, or install the plugin.",
     "wake-never": f"{{name}} is not woken, because VALXOS_WAKE is never; {_NEXT_TURN}.",
     "inbound-hold": f"{{name}} is not woken, because its crossSessionInbound is hold; {_NEXT_TURN}.",
     "inbound-refuse": f"{{name}} is not woken, because its crossSessionInbound is refuse; {_NEXT_TURN}.",
     "bypass": "{name} bypasses permission prompts, so it is not woken unless its user sets "
-    f"crossSessionInbound to accept, or VALXOS_WAKE to always; {_NEXT_TURN}.",
+    f"VALXOS_WAKE to always or, in Claude Code, crossSessionInbound to accept; {_NEXT_TURN}.",
     "unattended": f"{{name}} is an unattended run, which is woken only if VALXOS_WAKE is always; {_NEXT_TURN}.",
     "braked": "the loop brake is on: {name} was woken too often for this sender "
     f"(VALXOS_FACTEUR_PLAFOND_PAR_BOITE); rings resume within minutes, or {_NEXT_TURN}.",
@@ -48,6 +51,15 @@ REASONS = {
     "client-refused": "{name} refused the message (crossSessionInbound, or its user); it is not tried again.",
     "client-expired": "{name} held the message, and nobody approved it in time; resend it to ask again.",
     "client-dropped": "{name} dropped the message, as too many came at once or its session was ending.",
+    "link-pending": "the link to {name} is not approved yet; `valxos-messenger link status` says how it stands.",
+    "link-disconnected": "the link to {name} is disconnected; `valxos-messenger link connect` resumes it.",
+    "link-revoked": "the link to {name} was revoked; its mail waits until a new request is approved.",
+    "link-away": "the office {name} is away; its mail waits until it is back.",
+    "link-unkept": "nothing keeps the link to {name} running; start `facteur`, or run `valxos-messenger link sync`.",
+    "link-unserved": "the link server is not running, so {name} cannot call; run `valxos-messenger link serve`.",
+    "link-silent": "the office {name} has the letter, but the link is down, so nothing more is known.",
+    "link-ambiguous": "{name} could mean several live chairs; one must be designated, in that office.",
+    "link-refused": "the office {name} refused the letter ({refusal}); withdraw it, or resend it.",
     "withdrawn": "it was withdrawn, and wakes nobody; it stays until {name} acknowledges it.",
     "expired": "it has expired, and wakes nobody; it stays until {name} acknowledges it, or you can resend it.",
     "unacknowledged": "it was shown to {name}, who has not acknowledged it yet.",
@@ -66,6 +78,8 @@ _EVENTS = {
     "ring-failed": "{actor} could not be rung ({reason})",
     "pushed": "written to the socket of {actor}",
     "receipt": "{actor} reported the message {status}",
+    "crossed": "stored in the office {actor}",
+    "refused": "refused by the office {actor} ({reason})",
     "stop-held": "{actor} was kept from stopping",
     "shown": "shown to {actor} ({via})",
     "printed": "printed by the monitor of {actor}",
@@ -81,12 +95,19 @@ def words(hindrance: Hindrance) -> str:
     lost, suggestions = hindrance.lost_designee, hindrance.suggestions
     text = REASONS[hindrance.code].format(
         name=hindrance.name,
+        refusal=hindrance.refusal,
         count=len(hindrance.candidates),
         candidates=", ".join(peer.short_id for peer in hindrance.candidates[:8]),
         lost=f", as {lost.short_id} has ended" if lost else "",
         suggestions=f" Did you mean {' or '.join(suggestions)}?" if suggestions else "",
     )
     return one_line(text)
+
+
+def of_colleague(found: Colleague) -> str:
+    """Why it cannot be woken. What is wrong with a link is said of the whole office."""
+    code = found.reach.obstacle or "on-its-way"
+    return words(Hindrance(code=code, name=(code.startswith("link-") and found.office) or found.peer.short_id))
 
 
 def happening(event: Event) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...model.peer import Caller, Peer, Table
-from ...model.reports import Colleague, Hindrance, Lineage, PlainSession, Reaping, Redirection
+from ...model.reports import Colleague, Lineage, PlainSession, Reaping, Redirection
 from ...model.routing import Route
 from .. import reasons
 from ..text import clipped, count, local_time
@@ -27,11 +27,8 @@ def directory(colleagues: Sequence[Colleague], redirections: Sequence[Redirectio
     if not colleagues:
         return "Nobody is here yet. A session appears when it starts, and any other name when it first sends."
     headings = ("ADDRESS", "STATE", "WAKE", "UNREAD", "PROJECT", "BRANCH", "MODEL", "ABOUT")
-    notes = [
-        style("yellow", reasons.words(Hindrance(code=each.reach.obstacle, name=each.peer.short_id)))
-        for each in colleagues
-        if each.reach.obstacle and each.peer.is_chair and each.peer.in_service
-    ]
+    hindered = (each for each in colleagues if each.reach.obstacle and _is_session(each) and each.peer.in_service)
+    notes = [style("yellow", words) for words in dict.fromkeys(map(reasons.of_colleague, hindered))]
     if any(each.peer.designated for each in colleagues):
         notes.append(style("dim", "* designated to receive its lineage's mail"))
     notes += [style("dim", _redirection(each)) for each in redirections]
@@ -88,10 +85,14 @@ def tables(found: Sequence[Table], style: Style) -> str:
     return style.table((), rows) if rows else "There are no tables. Make one: valxos-messenger table create NAME a,b"
 
 
+def _is_session(found: Colleague) -> bool:
+    return found.reach.state != "card" if found.office else found.peer.is_chair
+
+
 def _colleague(found: Colleague) -> list[Cell]:
     peer, reach = found.peer, found.reach
-    state = peer.status if not peer.in_service else reach.state if peer.is_chair else "card"
-    wake: Cell = ("green", reach.way) if reach.way else ("yellow", "no") if peer.is_chair else ("dim", "polls")
+    state = peer.status if not peer.in_service else reach.state if _is_session(found) else "card"
+    wake: Cell = ("green", reach.way) if reach.way else ("yellow", "no") if _is_session(found) else ("dim", "polls")
     unread = ("red", f"{found.unread} ({found.overdue} overdue)") if found.overdue else ("", str(found.unread))
     return [
         _address(peer),

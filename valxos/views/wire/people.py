@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...model.peer import Caller, Forward, Peer, Table
 from ...model.record import Json
-from ...model.reports import Colleague, Hindrance, Lineage, PlainSession, Reaping, Redirection
+from ...model.reports import Colleague, Lineage, PlainSession, Reaping, Redirection
 from ...model.routing import Route
 from .. import reasons
 from ..text import iso
@@ -49,7 +49,7 @@ def colleague(found: Colleague) -> Json:
     each, reach = found.peer, found.reach
     wake: Json = {"ok": reach.way is not None, "way": reach.way}
     if reach.obstacle:
-        wake.update(reason=reach.obstacle, message=reasons.words(Hindrance(code=reach.obstacle, name=each.short_id)))
+        wake.update(reason=reach.obstacle, message=reasons.of_colleague(found))
     result = {
         **peer(each),
         "chaise": each.short_id,
@@ -62,6 +62,8 @@ def colleague(found: Colleague) -> Json:
         "en_souffrance": found.overdue,
         "wake": wake,
     }
+    if found.office:
+        result.update(office=found.office, lineage=each.lineage, state=reach.state, registered_at=None)
     if each.is_chair:
         result.update(chaise_designee=each.designated, attended=each.attended)
     return {**result, "masque_par_alias": found.alias.new} if found.alias else result
