@@ -9,21 +9,24 @@ import os
 import shutil
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
-from ..host import envfile
+from ..host import envfile, paths, singleton
 from ..host.settings import OFFICE_FILE, WEB_FILE, Settings
-from ..model.address import is_name, to_name
+from ..model.address import is_name
 from ..model.errors import Problem
 from ..model.record import Record
 from ..office import Office
-from . import changes, launchers, legacy, programs
+from . import changes, launchers, legacy
 from .changes import Change
+from .operator import default_name
 from .receipt import ASIDE, FOLDERS, LINKS, Receipt
 from .services import LAUNCHD, MANAGERS, SERVICES, Manager, Service
 from .services.base import wanted
 from .wirings.base import Wiring
 
+LOCK, LOCK_SECONDS = "install", 60.0
 START_SECONDS = 5.0
 
 
@@ -37,8 +40,27 @@ class Request(Record):
     only_wirings: bool = False
 
 
-def plan_install(settings: Settings, request: Request) -> list[Change]:
+def install(settings: Settings, request: Request, *, dry: bool) -> list[Change]:
     launchers.refuse_a_cache()
+    if settings.from_environment("GARDE_BUREAU"):
+        paths.refuse_default_office(settings.paths, settings.env)
+    if dry:
+        return _plan_install(settings, request)
+    with singleton.sole(settings.paths, LOCK, LOCK_SECONDS):
+        return carry_out(settings, _plan_install(settings, request))
+
+
+def uninstall(settings: Settings, request: Request, *, dry: bool) -> list[Change]:
+    if dry:
+        return _plan_uninstall(settings, request)
+    has_office = os.access(settings.paths.file("run"), os.W_OK)  # the lock must not create one
+    with singleton.sole(settings.paths, LOCK, LOCK_SECONDS) if has_office else nullcontext():
+        done = carry_out(settings, _plan_uninstall(settings, request))
+        _sweep(Receipt(settings))
+    return done
+
+
+def _plan_install(settings: Settings, request: Request) -> list[Change]:
     plan = [_office(settings), _setting(settings, "operator", WEB_FILE, "WEB_OPERATEUR", operator(settings, request))]
     if request.wake:
         plan.append(_setting(settings, "wake policy", OFFICE_FILE, "WAKE", request.wake))
@@ -47,7 +69,7 @@ def plan_install(settings: Settings, request: Request) -> list[Change]:
     return plan + [change for manager in request.write for change in _services(settings, manager, request)]
 
 
-def plan_uninstall(settings: Settings, request: Request) -> list[Change]:
+def _plan_uninstall(settings: Settings, request: Request) -> list[Change]:
     plan = []
     for manager in request.control:
         plan += [manager.stop(settings, each) for each in SERVICES if _may_stop(settings, manager, each)]
@@ -71,9 +93,8 @@ def carry_out(settings: Settings, plan: Sequence[Change]) -> list[Change]:
     return done
 
 
-def sweep(settings: Settings) -> None:
-    """After an uninstall: remove the folders that an install made, where they are empty."""
-    receipt = Receipt(settings)
+def _sweep(receipt: Receipt) -> None:
+    """Remove the folders that an install made, where they are empty."""
     own = [receipt.backups, receipt.file.parent]
     made = [Path(folder) for folder in sorted(receipt.section(FOLDERS), reverse=True)]
     for folder in made:
@@ -88,12 +109,12 @@ def operator(settings: Settings, request: Request) -> str:
     inherited = filter(is_name, (LAUNCHD.operator_in(settings, service) for service in SERVICES))
     stored = Settings({"VALXOS_MESSENGER_HOME": settings.paths.root}).operator
     known = request.operator or stored or settings.operator or next(inherited, "")
-    return known or to_name(programs.login_name()) or "operator"
+    return known or default_name(settings)
 
 
-def not_up(settings: Settings, patience: float = START_SECONDS) -> list[Service]:
+def not_up(settings: Settings) -> list[Service]:
     """The services that have not come up. A manager reports only that it started them."""
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + START_SECONDS
     while (
         late := [each for each in wanted(settings) if not each.is_running(settings)]
     ) and time.monotonic() < deadline:

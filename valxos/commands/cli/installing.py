@@ -30,9 +30,7 @@ _WAKE = {
 
 def run(arguments: Arguments, console: Console) -> int:
     settings, dry, request = console.settings, arguments.has("--dry-run"), _request(arguments, console.settings)
-    done = installer.plan_install(settings, request)
-    if not dry:
-        done = installer.carry_out(settings, done)
+    done = installer.install(settings, request, dry=dry)
     ok, steps = not any(change.is_blocked for change in done), _next_steps(settings, request, done, dry=dry)
     faults = None if dry else _faults(settings)
     console.show(

@@ -20,11 +20,8 @@ def run(arguments: Arguments, console: Console) -> int:
     settings, dry, named = console.settings, arguments.has("--dry-run"), setup.named_wirings(arguments)
     control = setup.managers(arguments, "-unload")
     request = Request(wirings=named or list(WIRINGS.values()), only_wirings=bool(named), control=control)
-    done = installer.plan_uninstall(settings, request)
     notes = [f"The office and its mail stay in {settings.paths.root}.", *_left_running(settings, request)]
-    if not dry:
-        done = installer.carry_out(settings, done)
-        installer.sweep(settings)
+    done = installer.uninstall(settings, request, dry=dry)
     ok = not any(change.is_blocked for change in done)
     verdict = "Nothing was changed." if dry else "Uninstalled." if ok else "Not all of it is undone: see above."
     console.show(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from ...host import failures
 from ...model.errors import OfficeFailure
 from ..checks import FAILED, UNKNOWN, Check
-from . import daemons, mail, premises, probes, wiring
+from . import daemons, mail, postmaster, premises, probes, wiring
 from .visit import Finding, NoOffice, Visit
 
 CHECKS: dict[str, Callable[[Visit], Iterable[Finding]]] = {
@@ -26,6 +26,7 @@ CHECKS: dict[str, Callable[[Visit], Iterable[Finding]]] = {
     "failures": probes.recent_failures,
     "facteur": daemons.facteur,
     "web": daemons.web,
+    "postmaster": postmaster.postmaster,
     "services": daemons.services,
     "sessions": mail.sessions,
     "mail": mail.stuck,

@@ -24,7 +24,7 @@ from .visit import INSTALL, NoOffice, Visit
 
 
 def gather(visit: Visit, reaped: Reaping | None, reap_error: str | None) -> Json:
-    settings, paths, health = visit.settings, visit.paths, daemon.health(visit.paths)
+    settings, paths, health = visit.settings, visit.paths, _facteur(visit)
     behind = visit.version is not None and 0 < visit.version < schema.VERSION
     return {
         "repoRoot": str(programs.PACKAGE),
@@ -60,6 +60,13 @@ def _traffic(visit: Visit, reaped: Reaping | None) -> Json:
     except (NoOffice, Problem):  # the findings say why
         nobody = Reaping(reaped=(), undecided=())
         return {**wire.peers(0, 0, nobody, 0, really=really), **wire.mail({}, [], [], rules, now)}
+
+
+def _facteur(visit: Visit) -> daemon.Health:
+    try:
+        return daemon.health(visit.paths)
+    except OSError:  # its lock file is read-only, and the findings say so
+        return daemon.Health(running=False)
 
 
 def _old_services(visit: Visit) -> Json:

@@ -35,7 +35,7 @@ def sessions(visit: Visit) -> Iterator[Finding]:
     if reaping.reaped:
         ended = ", ".join(chair.short_id for chair, _ in reaping.reaped)
         yield Finding(
-            WARNING, f"ended, and not yet retired: {ended}", "run `valxos-doctor --reap`, or let the next round"
+            WARNING, f"ended, and not yet retired: {ended}", "the next round does that, or run `valxos-doctor --reap`"
         )
     if not (chairs or unseated or reaping.reaped):
         yield Finding(OK, "none is running")

@@ -63,7 +63,7 @@ def permissions(visit: Visit) -> Iterator[Finding]:
     closed = [path for path, mode in modes.items() if not (mode & stat.S_IWUSR and os.access(path, os.R_OK | os.W_OK))]
     lax = [path for path, mode in modes.items() if mode & 0o077]
     if closed:
-        yield Finding(FAILED, f"you cannot write to {', '.join(closed)}", f"run `chmod u+rw {shlex.join(closed)}`")
+        yield Finding(FAILED, f"you cannot write to {closed[0]}", f"run `chmod -R u+rwX {shlex.quote(root)}`")
     if lax:
         exposed = root in lax and len(lax) > 1  # a private folder shields a lax file, and the other way round
         remedy = f"run `chmod go-rwx {shlex.join(lax)}`"

@@ -19,6 +19,7 @@ from ..changes import Change
 
 MARK = "written by valxos-messenger install"  # the Node program's plists bear it too
 CONTROL_SECONDS = 30
+_CARRIED_IF_SET = ("VALXOS_POSTMASTER", "XDG_STATE_HOME")
 
 
 class Service(Record):
@@ -123,7 +124,7 @@ def environment(settings: Settings) -> dict[str, str]:
     }
     if settings.env.get("CLAUDE_CONFIG_DIR", "").strip():
         variables["CLAUDE_CONFIG_DIR"] = registry.own_house(settings)
-    return variables
+    return variables | {name: value for name in _CARRIED_IF_SET if (value := settings.env.get(name))}
 
 
 def control(settings: Settings, command: Sequence[str]) -> str:
