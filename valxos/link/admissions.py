@@ -1,0 +1,189 @@
+"""A hub's gate: requests to join, the operator's decisions on them, and whose secret opens it."""
+
+from __future__ import annotations
+
+import os
+
+from ..host import singleton
+from ..model.errors import BadInput, Refusal
+from ..model.link import HUB, REQUEST_LIFE, SERVER_LOCK, Applicant, Member, Request, standing_of
+from ..office import Office, abroad
+from ..office.office import Write
+from ..store import crossings, link_requests, offices
+from . import secret as secrets
+
+MOST_PENDING = 20
+MOST_A_MINUTE = 10
+LISTED_FOR = 24 * 3_600_000
+
+
+def ask(office: Office, secret: str, name: str, renews: str | None) -> Request:
+    """File a request, or find the one that this secret filed. Nothing tells whether the name is taken."""
+    if found := link_requests.by_hash(office.db, secrets.hashed(secret)):
+        return found
+    if name == HUB:
+        raise BadInput(f"{HUB} is the hub's own name: choose another", "bad-name")
+    _refuse_flood(office)  # before the lock too, so that a flood cannot keep the office's writers waiting
+    with office.write(durable=True) as write:
+        if found := link_requests.by_hash(write.db, secrets.hashed(secret)):
+            return found
+        _refuse_flood(office)
+        old = link_requests.by_hash(write.db, secrets.hashed(renews)) if renews else None
+        request = Request(
+            id=secrets.request_id(secret),
+            secret_hash=secrets.hashed(secret),
+            office=name,
+            asked_at=write.now,
+            renews=old.id if old and old.office == name else None,
+        )
+        link_requests.add(write.db, request)
+        _journal(write, "requested", None, request)
+    return request
+
+
+def cancel(office: Office, secret: str) -> Request:
+    """By the office that asked. An approval that it has not used yet lapses too."""
+    _known(office, secret)
+    with office.write(durable=True) as write:
+        request = _known(office, secret)
+        if request.state(write.now) not in ("pending", "approved") or request.last_packet:
+            return request
+        request = link_requests.decide(write.db, request, "cancelled", write.now)
+        if write.roster.neighbour(request.office) and not link_requests.approved(write.db, request.office):
+            _close_way(write, request.office)
+        _journal(write, "cancelled", None, request)
+        return request
+
+
+def admit(office: Office, secret: str) -> Request:
+    request = _known(office, secret)
+    state = request.state(office.now())
+    if state == "revoked":
+        raise Refusal("revoked", "the hub's operator has revoked this access: ask again with `link reauthorize`")
+    if state != "approved":
+        raise Refusal("not-approved", f"this request is {state}, so it can neither send, read nor list")
+    return request
+
+
+def approve(office: Office, actor: str, request_id: str) -> Applicant:
+    with office.write(durable=True) as write:
+        applicant = _undecided(office, request_id, "approved")
+        if applicant.state == "approved":
+            return applicant
+        name = applicant.request.office
+        if applicant.claim == "taken":
+            raise Refusal(
+                "name-taken",
+                f"an office is linked as {name}, and this request does not come with its secret: "
+                f"deny it, or first run `valxos-messenger link revoke {name}`",
+            )
+        if HUB not in (known := offices.every(write.db)) or known[HUB].via:
+            offices.forget_all(write.db)  # it may once have been a far office itself
+            offices.save(write.db, HUB, None, "linked")
+        if applicant.claim != "renewed":
+            abroad.open_way(write, name, name)
+        return _decide(write, actor, applicant, "approved")
+
+
+def deny(office: Office, actor: str, request_id: str) -> Applicant:
+    with office.write(durable=True) as write:
+        applicant = _undecided(office, request_id, "denied")
+        return applicant if applicant.state == "denied" else _decide(write, actor, applicant, "denied")
+
+
+def revoke(office: Office, actor: str, name: str) -> Member:
+    """Every secret of that office stops working, in the middle of a wait too. Its mail stays."""
+    name = name.strip().lower()
+    with office.write(durable=True) as write:
+        if name not in (each.office.name for each in members(office)):
+            raise Refusal("unknown-office", f"no office is linked as {name[:64]!r}: see `valxos-messenger link list`")
+        for request in link_requests.approved(write.db, name):
+            _journal(write, "revoked", actor, link_requests.decide(write.db, request, "revoked", write.now))
+        _close_way(write, name)
+    return next(each for each in members(office) if each.office.name == name)
+
+
+def applicants(office: Office, within: int = LISTED_FOR) -> list[Applicant]:
+    return [_applicant(office, each) for each in link_requests.since(office.db, office.now() - within)]
+
+
+def pending(office: Office) -> list[Applicant]:
+    return [each for each in applicants(office, REQUEST_LIFE) if each.state == "pending"]
+
+
+def members(office: Office) -> list[Member]:
+    known, now = offices.every(office.db), office.now()
+    return [
+        Member(
+            office=each,
+            standing=standing_of(each, known, now),
+            peers=sum(peer.state != "forward" for peer in offices.peers(office.db, each.name)),
+            waiting=crossings.count_unsent(office.db, each.name),
+        )
+        for each in known.values()
+        if each.via not in (None, HUB)
+    ]
+
+
+def is_served(office: Office) -> bool:
+    return os.path.exists(office.paths.file("run", f"{SERVER_LOCK}.lock")) and singleton.is_held(
+        office.paths, SERVER_LOCK
+    )
+
+
+def is_hub(office: Office) -> bool:
+    return is_served(office) or any(each.standing != "revoked" for each in members(office))
+
+
+def _known(office: Office, secret: str) -> Request:
+    if found := link_requests.by_hash(office.db, secrets.hashed(secret)):
+        return found
+    raise Refusal("unknown-secret", "the hub does not know this secret: ask again with `link reauthorize`")
+
+
+def _refuse_flood(office: Office) -> None:
+    now = office.now()
+    recent = link_requests.since(office.db, now - REQUEST_LIFE)
+    waiting, fresh = sum(not each.decision for each in recent), sum(now - each.asked_at < 60_000 for each in recent)
+    if waiting >= MOST_PENDING or fresh >= MOST_A_MINUTE:
+        raise Refusal("too-many-requests", "the hub has too many requests to join: wait a minute", retry_after=60)
+
+
+def _applicant(office: Office, request: Request) -> Applicant:
+    holders = [each.id for each in link_requests.approved(office.db, request.office) if each.id != request.id]
+    if holders:
+        claim = "renewed" if request.renews in holders else "taken"
+    else:
+        earlier = offices.every(office.db).get(request.office)
+        claim = "reused" if earlier and earlier.standing == "revoked" else "new"
+    return Applicant(request=request, state=request.state(office.now()), claim=claim)
+
+
+def _undecided(office: Office, request_id: str, decision: str) -> Applicant:
+    """No prefix will do: a stranger could file a request that starts like the one expected."""
+    request_id = request_id.strip()
+    request = link_requests.by_id(office.db, request_id) if request_id.isascii() else None
+    if request is None:
+        raise Refusal("unknown-request", f"no request has the id {request_id[:40]!r}: give the whole of it")
+    applicant = _applicant(office, request)
+    if applicant.state not in ("pending", decision):
+        remedy = f"revoke {request.office} instead" if applicant.state == "approved" else "that office must ask again"
+        raise Refusal("request-closed", f"{request.id} is {applicant.state}: {remedy}")
+    return applicant
+
+
+def _decide(write: Write, actor: str, applicant: Applicant, decision: str) -> Applicant:
+    request = link_requests.decide(write.db, applicant.request, decision, write.now)
+    _journal(write, decision, actor, request)
+    return applicant.but(request=request, state=decision)
+
+
+def _close_way(write: Write, name: str) -> None:
+    offices.save(write.db, name, name, "revoked")
+    offices.set_peers(write.db, name, [])
+    offices.set_edition(write.db, name, None)
+
+
+def _journal(write: Write, what: str, actor: str | None, request: Request) -> None:
+    write.record(f"link-{what}", actor, request=request.id, office=request.office)
+    write.alert_everyone()

@@ -1,0 +1,119 @@
+"""The hub's half of the protocol: bytes and a secret in, a message out. It knows of no transport."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from queue import Empty, LifoQueue
+
+from ..host.settings import Settings
+from ..model.errors import Refusal
+from ..model.link import Request
+from ..office import Office
+from ..office.office import wall_clock
+from ..store import link_requests
+from . import admissions, packets, packing, rosters, unpacking
+from .lookout import Lookout
+from .packets import PROTOCOL, WAIT_SECONDS, Join, Packet, Standing
+from .side import Side
+
+MOST_WAITS = 32  # each holds a thread; further offices are told to call again later
+_EAGER_FOR = 2 * 60_000  # a person who has just asked is probably watching
+
+
+class Hub:
+    """For any number of threads."""
+
+    def __init__(self, settings: Settings, clock: Callable[[], int] = wall_clock) -> None:
+        self.settings, self._clock = settings, clock
+        self._idle: LifoQueue[Office] = LifoQueue()
+        self._waits: dict[str, Lookout] = {}  # one an office, so that none can take all the threads
+        self._guard = threading.Lock()
+
+    def join(self, secret: str, data: bytes) -> Standing:
+        join = packets.decode(Join, data, packets.JOIN_BYTES)
+        with self._office() as office:
+            return self._standing(admissions.ask(office, secret, join.office, join.renews))
+
+    def cancel(self, secret: str, data: bytes) -> Standing:
+        packets.decode(packets.Message, data, packets.JOIN_BYTES)
+        with self._office() as office:
+            return self._standing(admissions.cancel(office, secret))
+
+    def exchange(self, secret: str, read: Callable[[], bytes], has_left: Callable[[], bool] = lambda: False) -> Packet:
+        with self._office() as office:
+            side = Side.hub_of(admissions.admit(office, secret).office)  # a stranger's packet is not even read
+            packet = packets.decode(Packet, read())
+            with office.write(durable=bool(packet.letters or packet.receipts)) as write:
+                _count(office, admissions.admit(office, secret), packet.number)
+                verdicts = unpacking.unpack(write, side, packet)
+            retry_after = 0
+            if packet.wait and not verdicts:
+                retry_after = self._wait(office, secret, side, packet, has_left)
+            elif not (verdicts or packet.verdicts):
+                rosters.reap(office)
+            admissions.admit(office, secret)
+            return packing.pack(office, side, packet.holds, verdicts).model_copy(update={"retry_after": retry_after})
+
+    def close(self) -> None:
+        with self._guard:
+            for lookout in self._waits.values():
+                lookout.interrupt()
+            self._waits.clear()
+        while not self._idle.empty():
+            self._idle.get().close()
+
+    def _wait(self, office: Office, secret: str, side: Side, packet: Packet, has_left: Callable[[], bool]) -> int:
+        """Until there is news. Gives how long the office must leave before its next wait."""
+        deadline = time.monotonic() + min(packet.wait, WAIT_SECONDS)
+        with closing(Lookout(office)) as lookout, self._place(side.neighbour, lookout):
+            while self._waits.get(side.neighbour) is lookout:
+                admissions.admit(office, secret)
+                if lookout.sees_news(side, packet.holds) or time.monotonic() >= deadline or has_left():
+                    return 0
+                lookout.sleep(deadline)
+        return WAIT_SECONDS
+
+    @contextmanager
+    def _place(self, name: str, lookout: Lookout) -> Iterator[None]:
+        """An office's new wait takes the place of its old one, whose connection is probably dead."""
+        with self._guard:
+            old = self._waits.get(name)
+            if old or len(self._waits) < MOST_WAITS:
+                self._waits[name] = lookout
+            if old:
+                old.interrupt()
+        try:
+            yield
+        finally:
+            with self._guard:
+                if self._waits.get(name) is lookout:
+                    del self._waits[name]
+
+    @contextmanager
+    def _office(self) -> Iterator[Office]:
+        try:
+            office = self._idle.get_nowait()
+        except Empty:
+            office = Office(self.settings, self._clock)
+        try:
+            yield office
+        finally:
+            self._idle.put(office)
+
+    def _standing(self, request: Request) -> Standing:
+        now = self._clock()
+        retry_after = 2 if now - request.asked_at < _EAGER_FOR else 10
+        return Standing.model_validate({"protocol": PROTOCOL, "state": request.state(now), "retry_after": retry_after})
+
+
+def _count(office: Office, access: Request, number: int) -> None:
+    if number <= access.last_packet:
+        raise Refusal(
+            "replayed",
+            "this packet, or a later one, was received before: number it anew",
+            last_packet=access.last_packet,
+        )
+    link_requests.set_last_packet(office.db, access, number)

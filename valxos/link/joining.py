@@ -1,0 +1,165 @@
+"""Joining a hub, and leaving it. Only `follow` is ever called but by a person's command."""
+
+from __future__ import annotations
+
+import os
+from contextlib import closing
+
+from ..model.address import checked_name
+from ..model.errors import BadInput, Problem, Refusal
+from ..model.link import HUB
+from ..office import Office
+from . import admissions, membership, secret, transport
+from .line import Line, number_in
+from .membership import Membership, Pass
+from .packets import PROTOCOL, Packet
+
+_CONNECT = "valxos-messenger link connect URL --name OFFICE"
+
+
+def connect(office: Office, url: str | None, name: str | None, ca_file: str | None) -> Membership:
+    """Save a new request; or go on with the request, or the access, that there is. It calls nobody."""
+    given = {"url": url and transport.checked_url(url), "name": name and _office_name(name)}
+    wanted = {key: value for key, value in given.items() if value}
+    if ca_file is not None:
+        transport.trust(ca_file := os.path.abspath(ca_file))
+    trusting = {"ca_file": ca_file} if ca_file else {}
+
+    def is_meant(held: Pass) -> bool:
+        return all(getattr(held, key) == value for key, value in wanted.items())
+
+    def edit(found: Membership) -> Membership:
+        _refuse_hub(office)
+        if found.asking and not is_meant(found.asking):
+            raise Refusal("request-pending", f"a request to {found.asking.url} is open: first run `link cancel`")
+        access, request = found.access, found.asking and found.asking.but(**trusting)
+        if access and access.state != "revoked" and is_meant(access):
+            return found.but(access=access.but(state="connected", **trusting), request=request)
+        if request:
+            return found.but(request=request)
+        if found.working:
+            where = f"{found.working.url} as {found.working.name}"
+            raise Refusal("already-linked", f"this office is linked to {where}: first run `link disconnect`")
+        last = found.request or access
+        kept = last.model_dump(include={"url", "name", "ca_file"}) if last and is_meant(last) else {}
+        return found.but(request=_new_pass(office, {**kept, **wanted, **trusting}), trouble=None)
+
+    return membership.change(office, edit)
+
+
+def reauthorize(office: Office) -> Membership:
+    def edit(found: Membership) -> Membership:
+        _refuse_hub(office)
+        if (last := found.access or found.request) is None:
+            raise not_linked()
+        place = last.model_dump(include={"url", "name", "ca_file"})
+        return found if found.asking else found.but(request=_new_pass(office, place), trouble=None)
+
+    return membership.change(office, edit)
+
+
+def follow(office: Office) -> float:
+    """Ask how the open request stands, which files it the first time, and attach if it is approved.
+
+    Gives the seconds to leave before asking again.
+    """
+    found = membership.read(office.paths)
+    if (request := found.asking) is None:
+        return 0
+    if 0 < (left := (request.not_before - office.now()) / 1000) <= 3600:
+        raise Refusal(
+            "too-many-requests", f"the hub asked for a pause: try again in {left:.0f} s", retry_after=int(left)
+        )
+    with closing(Line.over_http(office, request)) as line:
+        try:
+            standing = line.join(found.access)
+        except Refusal as refusal:
+            if pause := number_in(refusal, "retry_after"):
+                _update(office, request, not_before=office.now() + 1000 * pause)
+            raise
+        if standing.state != request.state:
+            _update(office, request, state=standing.state)
+        if standing.state == "approved":
+            line.exchange(Packet(protocol=PROTOCOL))  # the old access is given up only once the new one works
+            membership.change(office, lambda now: _attached(now, request))
+    return max(1, standing.retry_after)
+
+
+def cancel(office: Office) -> Problem | None:
+    """It is cancelled here whatever happens. Gives what kept the hub from being told."""
+    if (request := membership.read(office.paths).asking) is None:
+        raise Refusal("no-request", "no request is open: `link disconnect` stops a link that works")
+    _update(office, request, state="cancelled")
+    if membership.read(office.paths).request is None:
+        raise Refusal("no-request", "the request has just been approved and attached: `link disconnect` stops the link")
+    try:
+        with closing(Line.over_http(office, request)) as line:
+            line.cancel()
+    except Problem as problem:
+        return None if problem.code == "unknown-secret" else problem
+    return None
+
+
+def disconnect(office: Office) -> None:
+    def edit(found: Membership) -> Membership:
+        if found.access is None:
+            raise (
+                Refusal("not-linked", "no link to stop: `link cancel` ends a request") if found.asking else not_linked()
+            )
+        access = found.working.but(state="disconnected") if found.working else found.access
+        return found.but(access=access, request=found.asking and found.asking.but(state="cancelled"))
+
+    membership.change(office, edit)
+
+
+def note_failure(office: Office, used: Pass | None, problem: Problem) -> None:
+    """Only the hub's own word ends an access. Any other failure may pass."""
+
+    def revoked(found: Membership) -> Membership:
+        if found.access and used and found.access.secret == used.secret:
+            return found.but(access=found.access.but(state="revoked"), request=found.asking)
+        return found
+
+    if problem.code == "revoked":
+        membership.change(office, revoked)
+    else:
+        membership.note_trouble(office, str(problem))
+
+
+def _office_name(text: str) -> str:
+    if (name := checked_name(text.strip()).lower()) == HUB:
+        raise BadInput(f"{HUB} is the hub's own name: choose another for this office", "bad-name")
+    return name
+
+
+def _new_pass(office: Office, place: dict[str, str]) -> Pass:
+    if not {"url", "name"} <= place.keys():
+        raise BadInput(f"a new link needs the hub's URL and a name for this office: {_CONNECT}")
+    return Pass.model_validate({**place, "secret": secret.new(), "state": "pending", "made_at": office.now()})
+
+
+def _update(office: Office, request: Pass, **changes: object) -> None:
+    """Unless it was cancelled, or attached, while we were asking."""
+
+    def edit(found: Membership) -> Membership:
+        still = found.asking and found.asking.secret == request.secret
+        return found.but(request=found.asking.but(**changes)) if found.asking and still else found
+
+    membership.change(office, edit)
+
+
+def _attached(found: Membership, request: Pass) -> Membership:
+    if found.asking and found.asking.secret == request.secret:
+        return Membership(access=found.asking.but(state="connected"))
+    return found
+
+
+def _refuse_hub(office: Office) -> None:
+    if admissions.is_hub(office):
+        raise Refusal(
+            "is-a-hub", "this office is a hub, so it cannot join one: stop `link serve` and revoke its offices"
+        )
+
+
+def not_linked() -> Refusal:
+    return Refusal("not-linked", f"this office has no link: make one with `{_CONNECT}`")

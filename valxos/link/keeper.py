@@ -1,0 +1,185 @@
+"""Keeping a far office's link running, in a thread of the Facteur or of a Guichet. One does at a time.
+
+It never files a request of its own accord: it follows the one that a person saved.
+"""
+
+from __future__ import annotations
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+
+from ..host import bell, failures, singleton
+from ..model.errors import Problem, Refusal
+from ..model.link import CARRIER, HUB
+from ..office import Office, abroad
+from ..store import offices
+from . import joining, membership
+from .line import Line, number_in
+from .lookout import Lookout
+from .membership import Pass
+from .packets import PROTOCOL, WAIT_SECONDS, Packet
+from .syncing import Exchange
+
+LOCK = "link-keeper"
+LONGEST_PAUSE = 20.0
+
+
+def ensure(office: Office) -> None:
+    """Start one here, if the link wants keeping and nobody keeps it."""
+    try:
+        if abroad.is_kept(office.roster()) or not membership.read(office.paths).is_active:
+            return
+    except Problem:  # a damaged link.json must not stop the office's own mail; the doctor reports it
+        return
+    threading.Thread(target=Keeper(office.reopened()).run, name=LOCK, daemon=True).start()
+
+
+class Keeper:
+    """It owns its office, and closes it."""
+
+    def __init__(self, office: Office) -> None:
+        self._office, self._stopped = office, False
+        self._lookout: Lookout | None = None
+        self._access: Pass | None = None
+        self._exchange: Exchange | None = None
+        self._wait: _Wait | None = None
+        self._asking, self._calling = _Pace(), _Pace()
+
+    def run(self) -> None:
+        """Until it is stopped, or the link is."""
+        paths = self._office.paths
+        try:
+            with ExitStack() as stack:
+                stack.callback(self._office.close)
+                stack.enter_context(singleton.sole(paths, LOCK, patience=0))
+                self._lookout = lookout = stack.enter_context(closing(Lookout(self._office)))
+                flag = stack.enter_context(bell.Listener(paths, *CARRIER))
+                stack.callback(self._hang_up)
+                while not (self._stopped or flag.is_lost()) and (found := membership.read(paths)).is_active:
+                    lookout.sleep(self._look(found, lookout))
+        except Exception as error:  # the next errand starts another
+            if not (isinstance(error, Refusal) and error.code == "already-running"):
+                failures.record(paths, "link", error)
+
+    def stop(self) -> None:
+        self._stopped = True
+        if self._lookout:
+            self._lookout.interrupt()
+
+    def _look(self, found: membership.Membership, lookout: Lookout) -> float:
+        """Gives the monotonic time of the next thing to do."""
+        times, access = [math.inf], found.working
+        if access != self._access:
+            self._hang_up()
+            self._access, self._calling = access, _Pace()
+        if found.asking:
+            times.append(self._attempt(self._asking, None, self._ask))
+        if access:
+            times.append(self._attempt(self._calling, access, lambda: self._carry(access, lookout)))
+        return min(times)
+
+    def _attempt(self, pace: _Pace, access: Pass | None, job: Callable[[], float]) -> float:
+        if time.monotonic() < pace.not_before:
+            return pace.not_before
+        try:
+            return job()
+        except Problem as problem:
+            if access:
+                self._hang_up()
+            joining.note_failure(self._office, access, problem)
+            return pace.fail(number_in(problem, "retry_after"))
+
+    def _ask(self) -> float:
+        self._asking.succeed(joining.follow(self._office))
+        membership.note_trouble(self._office, None)
+        return self._asking.not_before
+
+    def _carry(self, access: Pass, lookout: Lookout) -> float:
+        office = self._office
+        if self._exchange is None or self._wait is None:
+            self._wait = _Wait(Line.over_http(office, access), lookout)
+            self._exchange = Exchange(office, access, Line.over_http(office, access))
+            self._exchange.run()
+            membership.note_trouble(office, None)
+        exchange, wait = self._exchange, self._wait
+        if received := wait.result():
+            exchange.run(received)
+            self._calling.succeed()  # only now: a proxy that breaks every wait must be backed off from too
+        elif lookout.sees_news(exchange.side, exchange.hub_holds):
+            exchange.run()
+        return wait.renew(offices.every(office.db)[HUB].edition)
+
+    def _hang_up(self) -> None:
+        if self._exchange:
+            self._exchange.close()
+        if self._wait:
+            self._wait.close()
+        self._exchange = self._wait = None
+
+
+class _Pace:
+    def __init__(self) -> None:
+        self.not_before, self._pause = 0.0, 0.0
+
+    def succeed(self, rest: float = 0) -> None:
+        self.not_before, self._pause = time.monotonic() + rest, 0.0
+
+    def fail(self, asked: float) -> float:
+        self._pause = min(LONGEST_PAUSE, 2 * self._pause or 0.5)
+        self.not_before = time.monotonic() + max(self._pause, asked)
+        return self.not_before
+
+
+class _Wait:
+    """The long poll, on a connection and a thread of its own, so that outgoing mail never waits for it."""
+
+    def __init__(self, line: Line, lookout: Lookout) -> None:
+        self._line, self._lookout = line, lookout
+        self._guard = threading.Lock()
+        self._outcome: Packet | Exception | None = None
+        self._running = self._closed = False
+        self._not_before = 0.0
+
+    def renew(self, holds: str | None) -> float:
+        """Start the next one, if it may start. Gives the monotonic time at which to try again."""
+        with self._guard:
+            if self._running or self._outcome is not None:
+                return math.inf
+            if time.monotonic() < self._not_before:
+                return self._not_before
+            self._running = True
+        packet = Packet(protocol=PROTOCOL, holds=holds, wait=WAIT_SECONDS)
+        threading.Thread(target=self._call, args=(packet,), daemon=True).start()
+        return math.inf
+
+    def result(self) -> Packet | None:
+        with self._guard:
+            outcome, self._outcome = self._outcome, None
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    def close(self) -> None:
+        with self._guard:
+            self._closed = True
+            if not self._running:
+                self._line.close()
+
+    def _call(self, packet: Packet) -> None:
+        started = time.monotonic()
+        outcome: Packet | Exception
+        try:
+            outcome = self._line.exchange(packet)
+            # An empty answer that came at once must not become a busy loop.
+            self._not_before = max(time.monotonic() + outcome.retry_after, started + (0 if outcome.has_news else 0.05))
+        except Exception as error:
+            outcome = error
+        with self._guard:
+            self._outcome, self._running = outcome, False
+            if self._closed:
+                self._line.close()
+            else:
+                self._lookout.interrupt()

@@ -1,0 +1,62 @@
+"""The far office's half of the protocol: messages to its hub under one pass, over any transport."""
+
+from __future__ import annotations
+
+import time
+from typing import Protocol
+
+from ..model.errors import Refusal
+from ..office import Office
+from . import packets, transport
+from .membership import Pass
+from .packets import PROTOCOL, Join, Packet, Standing
+
+_TRIES = 4
+
+
+class Transport(Protocol):
+    def call(self, verb: str, secret: str, data: bytes, seconds: float = 0) -> bytes:
+        """Gives the answer, or raises a Refusal: the hub's, or one for not reaching it."""
+
+    def close(self) -> None: ...
+
+
+class Line:
+    """For one thread at a time."""
+
+    def __init__(self, way: Transport, held: Pass) -> None:
+        self._way, self._pass, self._number = way, held, 0
+
+    @staticmethod
+    def over_http(office: Office, held: Pass) -> Line:
+        return Line(transport.Http(held.url, held.ca_file, office.settings.env), held)
+
+    def join(self, renews: Pass | None) -> Standing:
+        old = renews.secret if renews and renews.url == self._pass.url else None
+        return packets.decode(Standing, self._call("join", Join(protocol=PROTOCOL, office=self._pass.name, renews=old)))
+
+    def cancel(self) -> None:
+        self._call("cancel", packets.Message(protocol=PROTOCOL))
+
+    def exchange(self, packet: Packet, tries: int = _TRIES) -> Packet:
+        # By the clock, so that it needs no saving. If that went back, or another line got ahead, the hub says so.
+        self._number = max(self._number + 1, time.time_ns() // 1000)
+        try:
+            answer = self._call("exchange", packet.model_copy(update={"number": self._number}), packet.wait)
+        except Refusal as refusal:
+            if refusal.code != "replayed" or tries == 1:
+                raise
+            self._number = max(self._number, number_in(refusal, "last_packet"))
+            return self.exchange(packet, tries - 1)
+        return packets.decode(Packet, answer)
+
+    def close(self) -> None:
+        self._way.close()
+
+    def _call(self, verb: str, message: packets.Message, seconds: float = 0) -> bytes:
+        return self._way.call(verb, self._pass.secret, packets.encode(message), seconds)
+
+
+def number_in(error: Exception, key: str) -> int:
+    value = error.details.get(key) if isinstance(error, Refusal) else None
+    return value if isinstance(value, int) else 0

@@ -1,0 +1,133 @@
+"""A far office's own link, kept in `link.json`. Its secrets are there, and not in the database or a backup."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Self
+
+from pydantic import Field, ValidationError
+
+from ..host import files
+from ..host.paths import Paths
+from ..model.errors import OfficeFailure
+from ..model.link import FILE, HUB, REQUEST_LIFE, LinkStatus
+from ..office import Office, abroad
+from ..office.office import Write
+from ..store import crossings, offices
+from . import secret as secrets
+from .packets import OfficeName, Part, Secret
+
+
+class _Saved(Part):
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Pass(_Saved):
+    """A secret, and the one hub that it is ever shown to."""
+
+    url: str
+    name: OfficeName
+    ca_file: str | None = None
+    secret: Secret = Field(repr=False)
+    state: str
+    made_at: int
+    not_before: int = 0  # the hub's back-off
+
+
+class Membership(_Saved):
+    access: Pass | None = None  # "connected", "disconnected" or "revoked"
+    request: Pass | None = None  # "pending", "approved", "denied", "expired", "cancelled" or "revoked"
+    trouble: str | None = None  # why the last call failed
+
+    @property
+    def working(self) -> Pass | None:
+        return self.access if self.access and self.access.state == "connected" else None
+
+    @property
+    def asking(self) -> Pass | None:
+        return self.request if self.request and self.request.state in ("pending", "approved") else None
+
+    @property
+    def is_active(self) -> bool:
+        return bool(self.working or self.asking)
+
+    @property
+    def standing(self) -> str:
+        """The hub's, on this office's map."""
+        return "linked" if self.working else "pending" if self.asking or not self.access else self.access.state
+
+
+def read(paths: Paths) -> Membership:
+    if not os.path.lexists(path := paths.file(FILE)):
+        return Membership()
+    try:
+        return Membership.model_validate_json(files.decode(files.read_small(path) or b"", path))
+    except ValidationError:
+        raise OfficeFailure(
+            f"{path} is damaged or unreadable: move it away, and run `valxos-messenger link connect` again", "bad-link"
+        ) from None
+
+
+def change(office: Office, edit: Callable[[Membership], Membership]) -> Membership:
+    """Under the office's write lock. The file is the truth: after a crash, any change mends the map from it."""
+    with office.write(durable=True) as write:
+        before = read(office.paths)
+        after = edit(before)
+        if after != before:
+            files.write_whole(office.paths.file(FILE), after.model_dump_json(indent=2) + "\n", durable=True)
+            write.alert_everyone()
+        _chart(write, after, anew=after.working is not None and _secret(after.working) != _secret(before.working))
+    return after
+
+
+def note_trouble(office: Office, trouble: str | None) -> None:
+    if read(office.paths).trouble != trouble:
+        change(office, lambda found: found.but(trouble=trouble) if found.access or found.request else found)
+
+
+def status(office: Office) -> LinkStatus:
+    """With no network call."""
+    found = read(office.paths)
+    shown = found.working or found.request or found.access
+    if found.access and found.access.state == "disconnected" and not found.asking:
+        shown = found.access
+    if shown is None:
+        return LinkStatus(state="none")
+    hub, request = offices.every(office.db).get(HUB), found.request or shown
+    return LinkStatus(
+        state=shown.state,
+        url=shown.url,
+        name=shown.name,
+        request_id=secrets.request_id(request.secret),
+        renewal=request.state if request is not shown else None,
+        overdue=request.state == "pending" and office.now() >= request.made_at + REQUEST_LIFE,
+        seen_at=hub.seen_at if hub else None,
+        kept=abroad.is_kept(office.roster()),
+        waiting=crossings.count_unsent(office.db, HUB),
+        trouble=found.trouble if found.is_active else None,
+    )
+
+
+def _secret(found: Pass | None) -> str | None:
+    return found.secret if found else None
+
+
+def _chart(write: Write, found: Membership, *, anew: bool) -> None:
+    if (mine := found.access or found.request) is None:
+        return
+    known = offices.every(write.db)
+    if mine.name not in known or known[mine.name].via:
+        offices.forget_all(write.db)
+        offices.save(write.db, mine.name, None, "linked")
+        known = {}
+    if HUB in known and not anew:
+        offices.save(write.db, HUB, HUB, found.standing)
+        return
+    # It may be another hub, or one made anew, so all that is unacknowledged is offered again.
+    abroad.open_way(write, HUB, HUB, found.standing)
+    offices.set_edition(write.db, HUB, None)
+    for other in known.values():
+        if other.via and other.name != HUB:
+            abroad.open_way(write, other.name, HUB, other.standing)

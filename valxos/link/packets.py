@@ -1,0 +1,182 @@
+"""All that one office can say to another, and its limits. Whatever decodes is safe to store.
+
+Unknown keys are ignored, so a field can be added without a new protocol version. Times are spans
+from the moment of packing, in milliseconds, because two offices' clocks need not agree.
+"""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from ..model.address import ADDRESS_LIMIT, NAME_LIMIT
+from ..model.errors import BadInput, Refusal
+from ..model.letter import BODY_BYTES, ID_LIMIT, PRIORITIES, SUBJECT_LIMIT, TYPES
+
+PROTOCOL = 1
+PACKET_BYTES = 10 * 1024 * 1024  # JSON can spell one byte of a body as six, and rosters may come with it
+JOIN_BYTES = 4096
+ITEMS = 200
+ROSTER_PEERS = 1000  # in all the rosters of one packet
+ROSTER_OFFICES = 500
+LABEL_LIMIT = 256
+WAIT_SECONDS = 25  # under a proxy's usual time-out, and long enough for at most three requests a minute
+LONGEST_SPAN = 2**40
+
+_NAME = rf"[A-Za-z0-9][A-Za-z0-9_.-]{{0,{NAME_LIMIT - 1}}}"
+_OFFICE = _NAME.replace("A-Z", "")
+_PEER = rf"{_NAME}(#{_NAME})?"
+
+
+def _printable(text: str) -> str:
+    if not text.isprintable() or text != text.strip():
+        raise ValueError("must be printable text on one line")
+    return text
+
+
+def _body(text: str) -> str:
+    if not text.strip() or len(text.encode()) > BODY_BYTES:
+        raise ValueError("must hold some text, and at most 1 MiB")
+    return text
+
+
+_Line = AfterValidator(_printable)
+OfficeName = Annotated[str, StringConstraints(pattern=f"^{_OFFICE}$")]
+Code = Annotated[str, StringConstraints(pattern="^[a-z-]{1,40}$")]
+Secret = Annotated[str, StringConstraints(pattern="^[A-Za-z0-9_-]{43}$")]
+_Edition = Annotated[str, StringConstraints(pattern="^[0-9a-f]{1,64}$")]
+_Id = Annotated[str, StringConstraints(min_length=1, max_length=ID_LIMIT + ADDRESS_LIMIT + 1), _Line]  # key#recipient
+_Label = Annotated[str, StringConstraints(max_length=LABEL_LIMIT), _Line]
+_Count = Annotated[int, Field(ge=0, lt=2**53)]
+_Span = Annotated[int, Field(ge=-LONGEST_SPAN, le=LONGEST_SPAN)]
+_Seconds = Annotated[int, Field(ge=0, le=3600)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(strict=True, frozen=True, hide_input_in_errors=True)
+
+
+class Item(Part):
+    """Something said of one letter."""
+
+    id: _Id
+    version: _Count = 1  # of the letter's news in the office that owes it
+
+
+class Parcel(Item):
+    """A letter. Both of its addresses name their office."""
+
+    sender: Annotated[str, StringConstraints(pattern=f"^{_OFFICE}/{_PEER}$")]
+    to: Annotated[str, StringConstraints(pattern=f"^{_OFFICE}/{_NAME}([#@].+)?$", max_length=ADDRESS_LIMIT), _Line]
+    thread: _Id
+    subject: Annotated[str, StringConstraints(max_length=SUBJECT_LIMIT)] | None = None
+    body: Annotated[str, AfterValidator(_body)]
+    priority: Annotated[str, StringConstraints(pattern=f"^({'|'.join(PRIORITIES)})$")] = "normal"
+    type: Annotated[str, StringConstraints(pattern=f"^({'|'.join(TYPES)})$")] = "message"
+    sender_model: _Label | None = None
+    reply_to: _Id | None = None
+    resent_from: _Id | None = None
+    age: _Span = 0
+    expires_in: _Span | None = None
+    awaited_for: _Span | None = None
+    withdrawn: bool = False
+
+
+class Receipt(Item):
+    """All that has happened to a letter so far, so that a late or repeated one undoes nothing."""
+
+    carried: bool = False
+    shown: bool = False
+    acknowledged: bool = False
+    withdrawn: bool = False
+    obstacle: Code | None = None
+
+
+class Verdict(Item):
+    """The answer to a parcel or a receipt, given once it is committed. Until then it is sent again."""
+
+    refusal: Code | None = None
+
+
+class Listed(Part):
+    id: Annotated[str, StringConstraints(pattern=f"^{_PEER}$")]
+    state: Literal["idle", "busy", "unknown", "card", "forward"]
+    description: _Label | None = None
+    model: _Label | None = None
+    project: _Label | None = None
+
+
+class OfficeRoster(Part):
+    office: OfficeName
+    standing: Literal["linked", "away", "revoked"] = "linked"
+    peers: Annotated[tuple[Listed, ...], Field(max_length=ROSTER_PEERS)] = ()
+
+
+class Rosters(Part):
+    edition: _Edition
+    offices: Annotated[tuple[OfficeRoster, ...], Field(max_length=ROSTER_OFFICES)]
+
+
+class Message(Part):
+    protocol: Annotated[int, Field(ge=1)]
+
+
+class Packet(Message):
+    number: _Count = 0  # a far office's only ever grow, so that the hub can tell a replay
+    letters: Annotated[tuple[Parcel, ...], Field(max_length=ITEMS)] = ()
+    receipts: Annotated[tuple[Receipt, ...], Field(max_length=ITEMS)] = ()
+    verdicts: Annotated[tuple[Verdict, ...], Field(max_length=2 * ITEMS)] = ()
+    rosters: Rosters | None = None  # left out while the reader holds this edition
+    holds: _Edition | None = None  # the edition of the reader's rosters that the writer has
+    wait: _Seconds = 0  # to the hub: with nothing to say, answer only when there is, or after this long
+    retry_after: _Seconds = 0  # from the hub: leave this long before the next wait
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.letters or self.receipts or self.verdicts or self.rosters)
+
+
+class Join(Message):
+    office: OfficeName
+    renews: Secret | None = Field(default=None, repr=False)
+
+
+class Standing(Message):
+    state: Literal["pending", "approved", "denied", "expired", "cancelled", "revoked"]
+    retry_after: _Seconds = 0
+
+
+class Refused(Message):
+    error: Code
+    message: Annotated[str, StringConstraints(max_length=500)]
+    retry_after: _Seconds = 0
+    last_packet: _Count = 0
+
+
+Kind = TypeVar("Kind", bound=Message)
+
+
+def encode(message: Message) -> bytes:
+    return message.model_dump_json(exclude_defaults=True).encode()
+
+
+def decode(kind: type[Kind], data: bytes, limit: int = PACKET_BYTES) -> Kind:
+    if len(data) > limit:
+        raise too_large(limit)
+    try:
+        version = Message.model_validate_json(data).protocol  # first, as a newer one may look quite different
+        if version > PROTOCOL and kind is not Refused:
+            raise Refusal(
+                "newer-protocol",
+                f"one office speaks link protocol {min(version, 9999)}, the other only {PROTOCOL}: upgrade the older",
+            )
+        return kind.model_validate_json(data)
+    except ValidationError as error:
+        first = error.errors(include_input=False, include_url=False)[0]
+        where = ".".join(map(str, first["loc"])) or "its text"
+        raise BadInput(f"the packet is malformed at {where}: {first['msg']}"[:300], "bad-packet") from None
+
+
+def too_large(limit: int = PACKET_BYTES) -> BadInput:
+    return BadInput(f"the packet is past the limit of {limit:,} bytes", "too-large")

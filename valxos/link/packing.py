@@ -1,0 +1,111 @@
+"""Making a packet of what a neighbour is owed. Nothing counts as sent until its verdict is back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pydantic import ValidationError
+
+from ..model.address import box_of, split_office
+from ..model.letter import Letter
+from ..model.link import Crossing
+from ..office import Office, reach
+from ..store import crossings, letters, offices
+from . import rosters, unpacking
+from .packets import ITEMS, LONGEST_SPAN, PROTOCOL, Packet, Parcel, Receipt, Verdict
+from .side import Side
+
+BODY_BUDGET = 128 * 1024  # characters; a longer letter goes alone
+
+
+def pack(office: Office, side: Side, they_hold: str | None, verdicts: Sequence[Verdict] = ()) -> Packet:
+    packer = _Packer(office, side)
+    for crossing in crossings.owed(office.db, side.neighbour, ITEMS):
+        if not packer.add(crossing):
+            break
+    current = rosters.current(office, side)
+    return Packet(
+        protocol=PROTOCOL,
+        letters=tuple(packer.parcels),
+        receipts=tuple(packer.receipts),
+        verdicts=tuple(verdicts),
+        rosters=None if current.edition == they_hold else current,
+        holds=offices.every(office.db)[side.neighbour].edition,
+    )
+
+
+class _Packer:
+    def __init__(self, office: Office, side: Side) -> None:
+        self._office, self._side, self._roster, self._now = office, side, office.roster(), office.now()
+        self._obstacles: dict[object, str | None] = {}
+        self._room = BODY_BUDGET
+        self.parcels: list[Parcel] = []
+        self.receipts: list[Receipt] = []
+
+    def add(self, crossing: Crossing) -> bool:
+        """False if the packet is full."""
+        (letter,) = letters.by_seqs(self._office.db, [crossing.letter])
+        if not crossing.outward or crossing.confirmed:
+            self.receipts.append(self._receipt(crossing, letter))
+            return True
+        self._room -= len(letter.body)
+        if self._room < 0 and self.parcels:
+            return False
+        try:
+            self.parcels.append(self._parcel(crossing, letter))
+        except ValidationError:  # an imported letter can be anything, and must not hold up the rest
+            with self._office.write() as write:
+                unpacking.give_up(write, crossing, "unfit")
+        return True
+
+    def _parcel(self, crossing: Crossing, letter: Letter) -> Parcel:
+        (origin, sender), (destination, reader) = split_office(letter.sender), split_office(letter.address)
+        return Parcel(
+            id=crossing.ref,
+            version=crossing.version,
+            sender=f"{origin or self._side.own}/{rosters.public_id(sender)}",
+            to=f"{destination}/{reader}",
+            thread=letter.thread,
+            subject=letter.subject,
+            body=letter.body,
+            priority=letter.priority,
+            type=letter.type,
+            sender_model=rosters.label(letter.sender_model),
+            reply_to=self._ref(crossing, letter.reply_to),
+            resent_from=self._ref(crossing, letter.resent_from),
+            age=_span(self._now - letter.created_at),
+            expires_in=letter.expires_at and _span(letter.expires_at - self._now),
+            awaited_for=letter.awaited_until and _span(letter.awaited_until - self._now),
+            withdrawn=letter.withdrawn_at is not None,
+        )
+
+    def _ref(self, crossing: Crossing, letter_id: str | None) -> str | None:
+        """A letter that has not crossed this link is not named on it."""
+        if letter_id is None or crossing.refusal == unpacking.FOREIGN:
+            return None
+        return crossings.ref_of(self._office.db, self._side.neighbour, letter_id)
+
+    def _receipt(self, crossing: Crossing, letter: Letter) -> Receipt:
+        receipt = Receipt(id=crossing.ref, version=crossing.version, withdrawn=letter.withdrawn_at is not None)
+        if crossing.outward:
+            return receipt
+        passing_through = bool(split_office(letter.address)[0])
+        facts = {
+            "carried": not passing_through or letter.carried_at is not None,
+            "shown": (letter.delivered_at or letter.injected_at) is not None,
+            "acknowledged": letter.acked_at is not None,
+            "obstacle": None if letter.acked_at else self._obstacle(letter),
+        }
+        return receipt.model_copy(update=facts)
+
+    def _obstacle(self, letter: Letter) -> str | None:
+        """Only the code: its words name paths and chairs. Finding it probes a process, so like letters share one."""
+        alike = (letter.address, box_of(letter.sender), letter.insists(self._now), letter.attempts)
+        if alike not in self._obstacles:
+            found = reach.hindrance(self._office, self._roster, letter)
+            self._obstacles[alike] = ("link-ambiguous" if found.candidates else found.code) if found else None
+        return self._obstacles[alike]
+
+
+def _span(milliseconds: int) -> int:
+    return max(-LONGEST_SPAN, min(LONGEST_SPAN, milliseconds))

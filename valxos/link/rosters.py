@@ -1,0 +1,84 @@
+"""Rosters: who is here, as another office may know it. Never a path, a pid or the environment."""
+
+from __future__ import annotations
+
+import hashlib
+
+from ..model.address import is_name, parse, short, to_name
+from ..model.errors import Refusal
+from ..model.link import HUB, FarPeer, standing_of
+from ..model.peer import Peer
+from ..office import Office, abroad
+from ..office.office import Write
+from ..store import offices, peers
+from .packets import LABEL_LIMIT, ROSTER_OFFICES, ROSTER_PEERS, Listed, OfficeRoster, Rosters
+from .side import Side
+
+
+def current(office: Office, side: Side) -> Rosters:
+    """This office's own; and from a hub, those of its other offices."""
+    found = [OfficeRoster(office=side.own, peers=tuple(_ours(office)[:ROSTER_PEERS]))]
+    if side.own == HUB:
+        known, now = offices.every(office.db), office.now()
+        others = [each for each in known.values() if each.name not in (HUB, side.neighbour)][: ROSTER_OFFICES - 1]
+        for other in others:
+            share = (ROSTER_PEERS - len(found[0].peers)) // len(others)  # so that none can crowd the rest out
+            listed = tuple(Listed(**vars(peer)) for peer in offices.peers(office.db, other.name)[:share])
+            roster = {"office": other.name, "standing": standing_of(other, known, now), "peers": listed}
+            found.append(OfficeRoster.model_validate(roster))
+    text = "".join(each.model_dump_json() for each in found)
+    return Rosters(edition=hashlib.sha256(text.encode()).hexdigest()[:16], offices=tuple(found))
+
+
+def reap(office: Office) -> None:
+    """`current` probes no process, as letters wait on it. This does."""
+    roster = office.roster()
+    roster.everyone()
+    office.bury(roster)
+
+
+def take(write: Write, side: Side, rosters: Rosters) -> None:
+    db, given = write.db, {each.office: each for each in rosters.offices}
+    if not all(map(side.neighbour_speaks_for, given)):
+        raise Refusal("forged-roster", "an office may send only its own roster")
+    known = offices.every(db)
+    for name, roster in given.items():
+        if name not in known:
+            abroad.open_way(write, name, side.neighbour, roster.standing)
+        elif name != side.neighbour:
+            offices.save(db, name, side.neighbour, roster.standing)
+        offices.set_peers(db, name, [FarPeer(office=name, **peer.model_dump()) for peer in roster.peers])
+    for name in known.keys() - given.keys() - {side.neighbour}:
+        if known[name].via == side.neighbour:
+            offices.save(db, name, side.neighbour, "revoked")
+            offices.set_peers(db, name, [])
+    offices.set_edition(db, side.neighbour, rosters.edition)
+
+
+def public_id(peer_id: str) -> str:
+    """The short form of an id, or as much of it as can be an address in another office."""
+    address = parse(short(peer_id))
+    name = to_name(address.name) or "unknown"
+    return f"{name}#{address.handle}" if is_name(address.handle) else name
+
+
+def label(text: str | None) -> str | None:
+    kept = "".join(filter(str.isprintable, " ".join((text or "").split())))
+    return kept[:LABEL_LIMIT].strip() or None
+
+
+def _ours(office: Office) -> list[Listed]:
+    present = peers.in_service(office.db)
+    borne = {peer.lineage.lower() for peer in present}
+    old_names = [each.old for box, each in office.roster().forwards.items() if box not in borne]
+    return [*map(_listed, present), *(Listed(id=public_id(name), state="forward") for name in old_names)]
+
+
+def _listed(peer: Peer) -> Listed:
+    return Listed(
+        id=public_id(peer.id),
+        state="card" if not peer.is_chair else "unknown" if not peer.hooked else "busy" if peer.busy else "idle",
+        description=label(peer.description),
+        model=label(peer.model),
+        project=label(peer.project),
+    )

@@ -1,0 +1,20 @@
+"""A far office's secret, and the two things made from it that may be stored and shown."""
+
+from __future__ import annotations
+
+import hashlib
+import secrets
+
+
+def new() -> str:
+    return secrets.token_urlsafe(32)
+
+
+def hashed(secret: str) -> str:
+    """A secret is 256 random bits, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def request_id(secret: str) -> str:
+    """Known before the hub answers, the same at every try, and not for a stranger to choose."""
+    return f"req-{hashed(f'request {secret}')[:16]}"

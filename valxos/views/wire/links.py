@@ -1,0 +1,82 @@
+"""Links: this office's own, and a hub's requests and offices."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...model.link import Applicant, LinkStatus, Member
+from ...model.record import Json
+from ..text import iso
+
+CLAIMS = {
+    "new": "a new office",
+    "renewed": "the office that has this name asks for a new secret",
+    "reused": "the name of a revoked office, whose waiting mail it would get",
+    "taken": "another office has this name, so it cannot be approved",
+}
+
+
+def status(found: LinkStatus) -> Json:
+    return {
+        "state": found.state,
+        "url": found.url,
+        "name": found.name,
+        "request_id": found.request_id,
+        "renewal": found.renewal,
+        "running": found.kept,
+        "last_contact": iso(found.seen_at),
+        "waiting": found.waiting,
+        "trouble": found.trouble,
+        "message": advice(found),
+    }
+
+
+def advice(found: LinkStatus) -> str:
+    """What its user should know, or do next."""
+    if "pending" in (found.state, found.renewal):
+        if found.overdue:
+            return "The request's 15 minutes are up: `valxos-messenger link sync` asks whether it was approved in time."
+        then = "It then attaches by itself." if found.kept else _UNKEPT
+        return f"The hub's operator approves it on the page, or with `link approve {found.request_id}`. {then}"
+    if found.state in ("approved", "connected"):
+        return "Write to hub/NAME; valxos-peers lists who is there." if found.kept else _UNKEPT
+    return _ENDINGS[found.state]
+
+
+def applicant(found: Applicant) -> Json:
+    request = found.request
+    return {
+        "request_id": request.id,
+        "name": request.office,
+        "state": found.state,
+        "claim": found.claim,
+        "note": CLAIMS[found.claim] if found.state == "pending" else None,
+        "asked_at": iso(request.asked_at),
+        "expires_at": iso(request.expires_at),
+    }
+
+
+def member(found: Member) -> Json:
+    return {
+        "name": found.office.name,
+        "state": "connected" if found.standing == "linked" else found.standing,
+        "last_contact": iso(found.office.seen_at),
+        "peers": found.peers,
+        "waiting": found.waiting,
+    }
+
+
+def listing(applicants: Sequence[Applicant], members: Sequence[Member], serving: bool) -> Json:
+    return {"serving": serving, "requests": list(map(applicant, applicants)), "offices": list(map(member, members))}
+
+
+_UNKEPT = "A session with the plugin, or `facteur`, keeps the link running; `valxos-messenger link sync` is one round."
+_AGAIN = "`valxos-messenger link connect` asks again."
+_ENDINGS = {
+    "none": "This office has joined no hub. To join one: `valxos-messenger link connect URL --name OFFICE`.",
+    "denied": f"The hub's operator denied the request. {_AGAIN}",
+    "expired": f"Nobody approved the request within 15 minutes. {_AGAIN}",
+    "cancelled": f"The request was cancelled. {_AGAIN}",
+    "revoked": f"The hub's operator revoked this office's access. Its mail waits. {_AGAIN}",
+    "disconnected": "Mail waits on both sides. `valxos-messenger link connect` resumes the link.",
+}

@@ -1,0 +1,105 @@
+"""The link server: the hub's three calls over HTTP. It shares nothing with the operator's page, not even a port."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from flask import Flask, Response, request
+from werkzeug.exceptions import HTTPException
+
+from valxos.host import bell, daemon, failures, singleton
+from valxos.link import membership, packets
+from valxos.link.hub import MOST_WAITS, Hub
+from valxos.model.errors import OfficeFailure, Problem, Refusal
+from valxos.model.link import CARRIER, SERVER_LOCK
+from valxos.office import Office
+from valxos.web import serving
+
+HOST = "127.0.0.1"
+SPARE_THREADS = 8  # never held by a wait
+STATUSES = {
+    "unknown-secret": 401,
+    "not-approved": 403,
+    "revoked": 403,
+    "forged-roster": 403,
+    "no-route": 404,
+    "replayed": 409,
+    "too-large": 413,
+    "too-many-requests": 429,
+    "hub-failure": 503,
+}
+
+
+def create(hub: Hub) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config.update(PROVIDE_AUTOMATIC_OPTIONS=False)
+    app.url_map.merge_slashes = False
+
+    @app.post("/link/join")
+    def join() -> Response:
+        return _answer(hub.join(_secret(), _body(packets.JOIN_BYTES)))
+
+    @app.post("/link/cancel")
+    def cancel() -> Response:
+        return _answer(hub.cancel(_secret(), _body(packets.JOIN_BYTES)))
+
+    @app.post("/link/exchange")
+    def exchange() -> Response:
+        has_left = request.environ.get("waitress.client_disconnected", lambda: False)
+        return _answer(hub.exchange(_secret(), lambda: _body(packets.PACKET_BYTES), has_left))
+
+    @app.errorhandler(Exception)
+    def failed(error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            return _refusal(Refusal("no-route", "this is a link server, and has no such route: check the URL"))
+        if isinstance(error, Problem) and not isinstance(error, OfficeFailure):
+            return _refusal(error)
+        failures.record(hub.settings.paths, "link", error)  # its text names paths, which are not for the caller
+        return _refusal(Refusal("hub-failure", "the hub failed: valxos-doctor, run there, says how"))
+
+    return app
+
+
+@contextmanager
+def opened(office: Office, port: int) -> Iterator[tuple[int, daemon.Worker]]:
+    """Gives the port that it listens on, and the worker that serves it."""
+    if membership.read(office.paths).is_active:
+        raise Refusal("is-linked", "this office has joined a hub, so it cannot be one: first run `link disconnect`")
+    with (
+        singleton.sole(office.paths, SERVER_LOCK),
+        closing(serving.listen(HOST, port, "choose another with --port")) as listener,
+        closing(Hub(office.settings, office.now)) as hub,
+        bell.Listener(office.paths, *CARRIER),
+    ):
+        # A little past our own limit, so that a packet just over it gets our refusal and not waitress's.
+        limit = packets.PACKET_BYTES + 1024 * 1024
+        server = serving.Server(create(hub), listener, threads=MOST_WAITS + SPARE_THREADS, body_limit=limit)
+        yield listener.getsockname()[1], (server.run, server.stop)
+
+
+def _secret() -> str:
+    """No page in a browser can send this header here, as no preflight is ever granted."""
+    if found := re.fullmatch(r"(?i:bearer) ([A-Za-z0-9_-]{43})", request.headers.get("Authorization", "")):
+        return found[1]
+    raise Refusal("unknown-secret", "a call needs an office's secret: join with `valxos-messenger link connect`")
+
+
+def _body(limit: int) -> bytes:
+    if (request.content_length or 0) > limit:
+        raise packets.too_large(limit)
+    return request.get_data()
+
+
+def _answer(message: packets.Message, status: int = 200) -> Response:
+    return Response(packets.encode(message), status, {"Cache-Control": "no-store"}, mimetype="application/json")
+
+
+def _refusal(problem: Problem) -> Response:
+    fields = {**problem.details, "protocol": packets.PROTOCOL, "error": problem.code, "message": str(problem)[:500]}
+    refused = packets.Refused.model_validate(fields)
+    response = _answer(refused, STATUSES.get(problem.code, 400))
+    if refused.retry_after:
+        response.headers["Retry-After"] = str(refused.retry_after)
+    return response
