@@ -81,6 +81,9 @@ class Client:
     def arguments(self, given):
         return list(given)
 
+    def await_server(self, name):
+        """Have sessions wait for this MCP server, if the client can be told to."""
+
     def trust(self, folder):
         pass
 
@@ -90,6 +93,10 @@ class Client:
     def idle(self, session):
         screen = session.screen()
         return self.prompt_sign in screen and self.busy_sign not in screen
+
+    def begin_afresh(self, session):
+        """Leave the conversation for a new one in the same terminal."""
+        session.submit("/new")
 
     def processes(self, session):
         return [session.process]

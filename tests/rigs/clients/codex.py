@@ -50,8 +50,17 @@ class Codex(Client):
             return False
         return self.idle(session)
 
+    def begin_afresh(self, session):
+        super().begin_afresh(session)
+        session.wait_screen("Use current Git worktree")
+        time.sleep(0.5)
+        session.keys("Enter")
+
     def add_server(self, name, *command):
         self.rig.run(self.program, "mcp", "add", name, "--", *command)
+        self.await_server(name)
+
+    def await_server(self, name):
         self.settings({"mcp_servers": {name: {"required": True}}})  # or a first request may go without it
 
     def shell(self, command):

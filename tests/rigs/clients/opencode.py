@@ -12,6 +12,7 @@ class OpenCode(Client):
     dialect = chat
     settings_file = ".config/opencode/opencode.json"
     prompt_sign, busy_sign = "ctrl+p", "interrupt"
+    mode_key = "Tab"  # between Build and Plan
 
     def prepare(self):
         if self.program.resolve() != (self.rig.bin / self.command).resolve():
@@ -38,6 +39,9 @@ class OpenCode(Client):
 
     def shell(self, command):
         return Call("bash", {"command": command, "description": "A scripted command"})
+
+    def delegate(self, prompt):
+        return Call("task", {"description": "A scripted job", "prompt": prompt, "subagent_type": "general"})
 
     def mcp(self, server, tool, arguments):
         return Call(f"{server}_{tool}", arguments)

@@ -10,6 +10,13 @@ class OpenCode2(OpenCode):
     name = "opencode2"
     package, version = "@opencode/cli", "2.2.5"
     pattern = "@opencode/cli-linux-*/bin/opencode"
+    mode_key = "BTab"
+
+    def ready(self, session):
+        return "· standin" in session.screen() and self.idle(session)  # until it has a model, it ignores Enter
+
+    def delegate(self, prompt):
+        return Call("subagent", {"description": "A scripted job", "prompt": prompt, "agent": "general"})
 
     def shell(self, command):
         return Call("shell", {"command": command})

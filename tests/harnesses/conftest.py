@@ -1,0 +1,66 @@
+"""Processes that look like the other harnesses from outside. The real ones are driven in tests/real."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.support import commands
+from tests.support.session import STANDIN
+from valxos.upkeep import programs
+
+
+class Program:
+    """It has a harness's name and words on its command line, and runs commands as its children."""
+
+    def __init__(self, name, *words, cwd="project", env=None):
+        self.name, self.env = name, env or {}
+        self.cwd = Path(os.environ["HOME"], cwd)
+        self.cwd.mkdir(exist_ok=True)
+        self._folder = Path(tempfile.mkdtemp(prefix="p"))
+        (self._folder / name).symlink_to(os.path.realpath(sys.executable))
+        self._keyboard, self._screen = pty.openpty()
+        options = [part for word in words for part in ("-X", word)]  # Python takes any word after -X
+        command = [self._folder / name, *options, *STANDIN[1:], "session", self._folder]
+        self.process = commands.start(*command, env=env, cwd=self.cwd, stdin=self._screen, stderr=subprocess.DEVNULL)
+        assert self.process.stdout.readline() == "ready\n"
+        self.rest()
+
+    def type(self):
+        os.utime(self._screen)
+
+    def rest(self):
+        """As if nobody had typed in it for long."""
+        os.utime(self._screen, (0, 0))
+
+    def child(self, *command):
+        return [*STANDIN, "child", str(self._folder), *map(str, command)]
+
+    def run(self, *command, env=None, **options):
+        return commands.run(*self.child(*command), env={**self.env, **(env or {})}, cwd=self.cwd, **options)
+
+    def hook(self, event, thread, env=None, **fields):
+        payload = {"hook_event_name": event, "session_id": thread, "cwd": str(self.cwd), **fields}
+        return self.run(*programs.hook(self.name), stdin=json.dumps(payload), env=env).json
+
+    def kill(self):
+        if self.process.poll() is None:
+            self.process.kill()
+            self.process.communicate()
+            os.close(self._keyboard)
+            os.close(self._screen)
+
+
+@pytest.fixture
+def program(cleanup):
+    def start(*arguments, **options):
+        started = Program(*arguments, **options)
+        cleanup(started.kill)
+        return started
+
+    return start

@@ -1,0 +1,50 @@
+"""What the tests of Codex, Gemini CLI and OpenCode share."""
+
+import json
+
+from tests.rigs import mcp, say, wait_until
+
+from .plugin import LETTER_ID, chairs, send, wait_acked
+
+SERVER = "valxos_messenger"
+
+
+def install(rig, name):
+    """Wire a client with the real installer, and give the client."""
+    client = rig.client(name)
+    rig.run("valxos-messenger", "install", "--harness", client.command)
+    client.await_server(SERVER)
+    return client
+
+
+def tool(name, /, **arguments):
+    return mcp(SERVER, name, **arguments)
+
+
+def ack(request):
+    return tool("ack", msg_id=request.find(LETTER_ID))
+
+
+def chair_of(rig, session):
+    return next(chair for chair in chairs(rig) if chair["session_id"] == session.conversation)
+
+
+def settle(rig, session):
+    """Wait until the office knows that its turns are over. A plugin reports a stop after the screen shows it."""
+    wait_until(lambda: all(chair["state"] == "idle" for chair in chairs(rig)), "every chair to be idle")
+    session.wait_idle()
+
+
+def wake(rig, session, to, body):
+    """Write to an idle session, which acknowledges. Gives the request that first held the letter."""
+    session.on(body, ack, say("DEALT-WITH"))
+    sent = send(rig, to, body)
+    request = session.wait_for(body)
+    wait_acked(rig, sent)
+    settle(rig, session)
+    return request
+
+
+def findings(rig, name):
+    report = json.loads(rig.run("valxos-doctor", "--json", check=False).stdout)
+    return [finding for finding in report["findings"] if finding["name"] == name]
