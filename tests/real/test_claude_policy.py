@@ -36,6 +36,7 @@ def test_mail_starts_no_turn_in_a_bypass_session_even_before_its_mode_is_known(r
 
     first = send(rig, "bo", "MODE-UNKNOWN")
     bo.wait_screen("crossSessionInbound")
+    assert "Original prompt" not in bo.screen()
     second = send(rig, "bo", "MODE-KNOWN")
 
     assert second["attente"]["motif"] == chair_of(rig, bo)["wake"]["reason"] == "bypass"

@@ -67,7 +67,6 @@ def test_low_mail_neither_rings_nor_holds_a_stop_and_comes_with_the_next_turn(ri
     low.append(send(rig, "bo", "LOW-WHILE-IDLE", "--priority", "low"))
     assert bo.seen() == [only]
 
-    bo.on("WORTH-A-RING", ack)  # the last one shown, and the normal letter comes first
     sent = send(rig, "bo", "WORTH-A-RING")
 
     woken = bo.wait_for("WORTH-A-RING")
@@ -105,8 +104,8 @@ def test_a_letter_dropped_by_esc_is_shown_again(rig, bo):
 
 def test_after_esc_no_ring_is_repeated_until_the_user_types(rig):
     install(rig)
-    overdue_at_once = {"VALXOS_REDELIVER_AFTER_MS": "200", "VALXOS_FACTEUR_AJOURNEMENT_REMISE_MS": "200"}
-    bo = terminal(rig, cwd=rig.worktree("bo"), env=EAGER | overdue_at_once)
+    reminders_at_once = {"VALXOS_REDELIVER_AFTER_MS": "200"}
+    bo = terminal(rig, cwd=rig.worktree("bo"), env=EAGER | reminders_at_once)
     interrupt_at(bo, "RUNG-THEN-ESC", lambda: send(rig, "bo", "RUNG-THEN-ESC"))
     wait_until(lambda: chair_of(rig, bo)["state"] == "interrupted", "the office to notice")
 

@@ -69,6 +69,7 @@ def test_two_worktrees_wake_each_other_by_their_names_and_read_each_body_once(ri
     assert "you are bo " in woken
     assert "Also here: ada." in woken
     assert "From: ada#" in woken
+    assert "1 letter from ada" in bo.screen()
     assert woken.count("THE-QUESTION") == 1
     assert RING in ada.wait_for("THE-ANSWER").new_text
     # A ring or a body that came twice would stand before these turns in the conversations.
@@ -90,6 +91,7 @@ def test_mail_sent_while_nobody_runs_reaches_the_next_session_with_nobody_typing
     first = bo.wait_for("LEFT-OVERNIGHT")
     assert "Waiting for you: 1 letter from op." in first.new_text
     assert f"mcp__{SERVER}__ack" in first.tools
+    assert "no thanks" in first.text  # the client leaves the server's instructions out of a first ring's request
     assert wait_acked(rig, sent) == chair_of(rig, bo)["id"]
     assert bo.count("LEFT-OVERNIGHT") == 1
 
