@@ -12,6 +12,8 @@ from waitress.server import create_server
 
 from valxos.model.errors import Refusal
 
+SWEEP_SECONDS = 15  # how often idle connections are looked for
+
 
 def listen(host: str, port: int, remedy: str) -> socket.socket:
     try:
@@ -24,6 +26,7 @@ def listen(host: str, port: int, remedy: str) -> socket.socket:
 class Server:
     def __init__(self, app: WSGIApplication, listener: socket.socket, *, threads: int, body_limit: int) -> None:
         logging.getLogger("waitress").setLevel(logging.ERROR)  # it would warn of every queued request
+        self._stopped = False
         self._channels: dict[int, Any] = {}
         self._server: Any = create_server(
             app,
@@ -34,15 +37,22 @@ class Server:
             channel_request_lookahead=1,  # without it, a client that has gone is never noticed
             connection_limit=200,  # under the 256 descriptors that macOS gives a process
             channel_timeout=45,
-            cleanup_interval=15,
-            asyncore_loop_timeout=15,
-            asyncore_use_poll=True,
+            cleanup_interval=SWEEP_SECONDS,
             ident="valxos",
         )
 
     def run(self) -> None:
-        self._server.run()
+        while not self._stopped:
+            wasyncore.loop(timeout=SWEEP_SECONDS, use_poll=True, map=self._channels, count=1)
+        self._server.task_dispatcher.set_thread_count(0)
+        # The trigger stays open: `stop`, or a request that is ending, may be about to write to it.
+        for channel in list(self._channels.values()):
+            if channel is self._server:
+                wasyncore.dispatcher.close(channel)  # its own `close` would close the trigger too
+            elif channel is not self._server.trigger:
+                channel.handle_close()
 
     def stop(self) -> None:
-        """From any thread. The loop closes its own sockets, and so ends."""
-        self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
+        """From any thread, before or while it runs."""
+        self._stopped = True
+        self._server.pull_trigger()

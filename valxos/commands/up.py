@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import os
-import pwd
 import shlex
 from contextlib import ExitStack
 
 from ..facteur.daemon import LOCK, Facteur
 from ..host import daemon, singleton
-from ..host.settings import Settings
-from ..model.address import POST_OFFICE, to_name
 from ..model.errors import Refusal
-from ..office import Office, listing
+from ..upkeep.operator import default_name
 from ..views.text import one_line
 from ..web import browser, demo, door, passes, settings
 from .cli import Arguments, Command, Console, Flag, journal
@@ -42,21 +39,8 @@ def run(arguments: Arguments, console: Console) -> None:
 
 def _operator(console: Console) -> str:
     if not console.settings.operator:
-        settings.save(console.settings, settings.OPERATOR, _free_name(console.office))
+        settings.save(console.settings, settings.OPERATOR, default_name(console.settings))
     return settings.operator(console.settings)
-
-
-def _free_name(office: Office) -> str:
-    """The login, unless sessions go by it: they would get the operator's mail."""
-    name = to_name(_login(office.settings))[:55] or "operator"
-    return f"{name}-operator" if name.lower() == POST_OFFICE or listing.lineage(office, name)[1] else name
-
-
-def _login(found: Settings) -> str:
-    try:
-        return found.env.get("LOGNAME") or found.env.get("USER") or pwd.getpwuid(os.getuid()).pw_name
-    except KeyError:
-        return ""
 
 
 def _open_door(

@@ -15,7 +15,17 @@ LETTERS_NAMED = 5
 # Waits that end by themselves, or that the reader's user chose. Any other code, a new one too, calls for a person.
 ROUTINE = frozenset(
     {
-        *("on-its-way", "pushed", "busy", "interrupted", "quiet", "unacknowledged", "withdrawn", "expired"),
+        *(
+            "on-its-way",
+            "pushed",
+            "ring-queued",
+            "busy",
+            "interrupted",
+            "quiet",
+            "unacknowledged",
+            "withdrawn",
+            "expired",
+        ),
         *("card", "no-wake", "no-socket", "wake-never", "unattended"),
     }
 )

@@ -9,7 +9,7 @@ from ..model import schedule
 from ..model.address import box_of
 from ..model.desk import Entry, Facets, Pigeonhole, Sheet
 from ..model.errors import BadInput
-from ..model.letter import PRIORITIES, TYPES, Letter
+from ..model.letter import PRIORITIES, TYPES, Event, Letter
 from ..model.peer import Caller, Peer
 from ..model.reports import Hindrance
 from ..store import events, facets, letters, peers
@@ -47,7 +47,8 @@ def entries(office: Office, operator: Caller, found: Iterable[Letter]) -> tuple[
     def entry(letter: Letter) -> Entry:
         # Asking can mean probing a process, so letters that nothing has happened to yet share one answer.
         untouched = letter.stage == "waiting" and not letter.attempts and letter.lapsed_at(now) is None
-        alike = (letter.address, box_of(letter.sender), letter.insists(now)) if untouched else letter.seq
+        shared = untouched and roster.route(letter.address).kind in ("chair", "card", "ambiguous", "unknown")
+        alike = (letter.address, box_of(letter.sender), letter.insists(now)) if shared else letter.seq
         if letter.acked_at is None and alike not in known:
             known[alike] = fate.of(office, roster, letter).hindrance
         return Entry(
@@ -83,6 +84,12 @@ def pigeonholes(office: Office, operator: Caller) -> list[Pigeonhole]:
         )
         for name in sorted(named)
     ]
+
+
+def postmaster_entries(office: Office) -> list[Event]:
+    """What has lately gone through the postmaster folder, newest first. It carries no letter of ours."""
+    ids = facets.latest_events(office.db, "postmaster", limit=10, among=200)
+    return [event for event_id in ids for event in events.after(office.db, event_id - 1, 1)]
 
 
 def _sifted(

@@ -1,4 +1,4 @@
-"""Letters picked by what their envelopes say."""
+"""What the operator's page picks out: letters by what their envelopes say, and events by kind."""
 
 from __future__ import annotations
 
@@ -53,6 +53,12 @@ def last_open(db: Database, box: str, address: str) -> int:
 
 def existing(db: Database, seqs: Collection[int]) -> list[int]:
     return db.column(f"SELECT seq FROM letters WHERE seq IN ({marks(len(seqs))}) ORDER BY seq", tuple(seqs))
+
+
+def latest_events(db: Database, kind: str, limit: int, among: int) -> list[int]:
+    """The ids of the newest events of one kind, looked for `among` the last that concern no letter."""
+    recent = "SELECT id, kind FROM events INDEXED BY events_by_letter WHERE letter IS NULL ORDER BY id DESC LIMIT ?"
+    return db.column(f"SELECT id FROM ({recent}) WHERE kind = ? ORDER BY id DESC LIMIT ?", (among, kind, limit))
 
 
 def _between(boxes: Collection[str]) -> str:

@@ -80,6 +80,7 @@ def survey(door: Door, office: Office) -> Json:
         "sessions": list(map(wire.plain_session, plain.sessions(office))),
         "tables": [{"address": TABLE + each.name, "members": each.members} for each in tables.every(office)],
         "forwards": [{"old": each.forward.old, "new": each.forward.new} for each in forwarding.every(office)],
+        "postmaster": list(map(wire.postmaster_entry, traffic.postmaster_entries(office))),
         "concerns": list(map(wire.concern, concerns[:CONCERNS_SHOWN])),
         "concern_count": len(concerns),
     }

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ...model.address import short, split_addresses
 from ...model.desk import Concern, Entry, Perusal, Pigeonhole, Sheet, is_ordinary
 from ...model.errors import BadInput, Problem
-from ...model.letter import Draft, Letter
+from ...model.letter import Draft, Event, Letter
 from ...model.record import Json
 from ...model.reports import Colleague, Fate, PlainSession, Posting
 from .. import reasons
@@ -55,6 +55,8 @@ def problem(found: Problem) -> Json:
 def text(posted: Json, key: str) -> str | None:
     if not isinstance(value := posted.get(key), str | None):
         raise BadInput(f"{key} must be a string")
+    if value and value != value.encode(errors="replace").decode():  # JSON can spell half a character
+        raise BadInput(f"{key} is not valid text: send whole Unicode characters")
     return value
 
 
@@ -233,11 +235,14 @@ def colleague(found: Colleague) -> Json:
     words = ("title", "description", "project", "model", "harness")
     return {
         **{key: one_line(getattr(peer, key)) or None for key in words},
-        **{key: listed[key] for key in ("state", "unread", "wake")},
+        **{key: listed[key] for key in ("unread", "wake")},
         "address": peer.short_id,
         "lineage": peer.lineage,
         "branch": one_line(found.branch) or None,
         "designated": peer.designated,
+        "linked": found.office is not None,
+        "chair": peer.is_chair or (found.office is not None and "#" in peer.id),
+        "state": found.reach.state,
         "overdue": found.overdue,
     }
 
@@ -249,3 +254,8 @@ def plain_session(found: PlainSession) -> Json:
         "title": one_line(found.session.title) or None,
         "folder": one_line(found.session.folder) or None,
     }
+
+
+def postmaster_entry(event: Event) -> Json:
+    said = {key: one_line(str(event.detail.get(key) or "")) for key in ("id", "outcome", "detail", "session_id")}
+    return {**said, "from": one_line(event.actor), "at": iso(event.at)}

@@ -17,6 +17,10 @@ const LABELS = {
   "unknown-chair": "Unknown recipient",
   "no-session": "Unknown recipient",
   away: "Away",
+  "link-away": "Away",
+  "link-ambiguous": "Ambiguous",
+  "link-refused": "Refused",
+  "client-refused": "Refused",
   braked: "Braked",
   "braked-until-typed": "Braked",
   "out-of-rings": "Out of rings",
@@ -89,12 +93,14 @@ function heading({ name, code, stuck, why, count: letters, overdue, at_least }) 
 }
 
 function chairAt(address) {
-  const { title, project, branch, harness } = currentDesk().people.find((person) => person.address === address) ?? {};
-  return { address, about: [title, project, branch, harness].filter(Boolean).join(" · ") };
+  const { title, project, branch } = currentDesk().people.find((person) => person.address === address) ?? {};
+  return { address, about: [title, project, branch].filter(Boolean).join(" · ") };
 }
 
-export const designate = (lineage, chair) =>
-  remedy("/api/designate", () => ({ lineage, chair }), `${chair} now gets the mail of ${lineage}.`);
+export function designateButton(lineage, chair, look) {
+  const onclick = remedy("/api/designate", () => ({ lineage, chair }), `${chair} now gets the mail of ${lineage}.`);
+  return h("button", { class: look, "aria-label": `Designate ${chair}`, onclick }, "Designate");
+}
 
 const designation = ({ name, chairs }) =>
   h(
@@ -105,11 +111,7 @@ const designation = ({ name, chairs }) =>
         "div",
         { class: "choice" },
         h("p", {}, h("b", { class: "name" }, address), h("small", {}, about)),
-        h(
-          "button",
-          { class: "button primary", "aria-label": `Designate ${address}`, onclick: designate(name, address) },
-          "Designate",
-        ),
+        designateButton(name, address, "button primary"),
       ),
     ),
   );

@@ -12,6 +12,8 @@ const STEPS = { waiting: "Waiting", carried: "Carried", delivered: "Delivered", 
 
 export const acknowledge = (id) => action(() => post("/api/accuser", { msg_id: id }).then(refresh));
 
+export const wholeLetter = (id) => get(`/api/letter?${new URLSearchParams({ id })}`);
+
 export function letterNode(letter) {
   const [head, text, foot, history] = ["head", "text", "foot", "history"].map((name) => h("div", { class: name }));
   const stamp = stampNode();
@@ -21,7 +23,7 @@ export function letterNode(letter) {
   let traced = false;
 
   const load = async () => {
-    whole = await get(`/api/letter?${new URLSearchParams({ id: letter.id })}`);
+    whole = await wholeLetter(letter.id);
     draw();
   };
   const expand = action(() => {
@@ -57,6 +59,9 @@ export function letterNode(letter) {
   return node;
 }
 
+// The name stands out from its chair's number.
+const address = (text) => text.split(/(#.*)/).map((part, at) => (at % 2 ? h("span", { class: "chair" }, part) : part));
+
 function heading(letter) {
   const tag = (word, kind = word) => h("span", { class: `tag ${kind}` }, word);
   return h(
@@ -65,9 +70,9 @@ function heading(letter) {
     h(
       "p",
       { class: "parties" },
-      h("b", {}, letter.from),
+      h("b", {}, address(letter.from)),
       h("span", { class: "arrow", role: "img", "aria-label": "to" }, "→"),
-      h("span", {}, letter.to),
+      h("span", {}, address(letter.to)),
     ),
     h(
       "p",

@@ -3,7 +3,7 @@
 import { Unreachable, get } from "./api.js";
 import { $, count, empty, h, render, renderOne } from "./dom.js";
 import { icon } from "./icons.js";
-import { letterNode } from "./letter.js";
+import { letterNode, wholeLetter } from "./letter.js";
 import { here, href, queryString } from "./place.js";
 import { schedule } from "./reading.js";
 
@@ -35,6 +35,7 @@ const form = $("filters");
 let wanted = null;
 let loading = false;
 let typing = null;
+let laidOut = new Map(); // the letters that awaited the operator when this list showed them, by seq
 
 function show(scope, desk, query) {
   const path = `/api/letters?${queryString({ ...query, scope })}`;
@@ -44,6 +45,7 @@ function show(scope, desk, query) {
   if (path !== wanted?.path) {
     for (const name of FILTERS) if (name !== "q" || !typing) form.elements[name].value = query[name] ?? "";
     if (scope !== wanted?.scope) $("threads").replaceChildren();
+    laidOut = new Map();
   }
   if (path !== wanted?.path || state !== wanted.state) {
     wanted = { path, state, scope, query, operator: desk.operator };
@@ -61,6 +63,7 @@ async function load() {
     asked = wanted;
     try {
       const sheet = await get(asked.path);
+      if (asked.query.state) sheet.letters = await withThoseRead(sheet.letters);
       if (asked.path === wanted.path) draw(sheet, asked);
     } catch (error) {
       asked.state = null;
@@ -71,8 +74,18 @@ async function load() {
   $("threads").ariaBusy = "false";
 }
 
+// Reading a letter changes its stage. It must not vanish under its reader, and pull the next into view.
+async function withThoseRead(letters) {
+  const gone = [...laidOut.values()].filter(({ seq }) => !letters.some((letter) => letter.seq === seq));
+  const fresh = (letter) => (letter.stage === "acked" ? letter : wholeLetter(letter.id));
+  return [...letters, ...(await Promise.all(gone.map(fresh)))].sort((one, other) => other.seq - one.seq);
+}
+
 function draw(sheet, { scope, query, operator }) {
   const narrowed = Boolean(query.thread) || FILTERS.some((name) => query[name]);
+  for (const letter of scope === "mine" ? sheet.letters : []) {
+    if (letter.incoming && (letter.stage !== "acked" || laidOut.has(letter.seq))) laidOut.set(letter.seq, letter);
+  }
   const found = threads(sheet.letters, scope, narrowed, query.thread);
   if (found.length) render($("threads"), found, (thread) => `#${thread.id}`, threadNode);
   else renderOne($("threads"), { ...sheet, scope, operator, narrowed: narrowed || query.before }, nothing);
@@ -92,8 +105,7 @@ function threads(letters, scope, narrowed, opened) {
   for (const letter of letters) gathered.set(letter.thread, [letter, ...(gathered.get(letter.thread) ?? [])]);
   return [...gathered].map(([id, all]) => {
     const subject = all.find((letter) => letter.subject)?.subject;
-    const awaited = (letter) => scope === "mine" && letter.incoming && letter.stage !== "acked";
-    const shown = all.filter((letter, at) => narrowed || at >= all.length - LATEST || awaited(letter));
+    const shown = all.filter((letter, at) => narrowed || at >= all.length - LATEST || laidOut.has(letter.seq));
     return {
       id,
       subject,
