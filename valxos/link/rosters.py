@@ -8,6 +8,7 @@ from ..model.address import is_name, parse, short, to_name
 from ..model.errors import Refusal
 from ..model.link import HUB, FarPeer, standing_of
 from ..model.peer import Peer
+from ..model.routing import Route
 from ..office import Office, abroad
 from ..office.office import Write
 from ..store import offices, peers
@@ -53,6 +54,7 @@ def take(write: Write, side: Side, rosters: Rosters) -> None:
             offices.save(db, name, side.neighbour, "revoked")
             offices.set_peers(db, name, [])
     offices.set_edition(db, side.neighbour, rosters.edition)
+    write.alert(Route(name=f"{side.neighbour}/"))  # nobody's mail, but a hub's other offices are owed the news
 
 
 def public_id(peer_id: str) -> str:
