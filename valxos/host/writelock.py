@@ -23,16 +23,15 @@ class WriteLock:
         self._mask: Iterable[int] = ()
 
     def acquire(self, patience: float = PATIENCE_SECONDS) -> None:
-        deadline, pause = time.monotonic() + patience, 0.0002
+        started = time.monotonic()
         while not self._try():
-            if time.monotonic() >= deadline:
+            if (waited := time.monotonic() - started) >= patience:
                 holder = os.pread(self._descriptor, 16, 0).decode(errors="replace").strip() or "unknown"
                 raise OfficeBusy(
                     f"the office has been locked for {patience:g} s by process {holder}: "
                     "if that process is stopped, resume it or end it, then try again"
                 )
-            time.sleep(pause)  # flock cannot wait with a deadline
-            pause = min(2 * pause, 0.004)
+            time.sleep(_pause(waited))  # flock cannot wait with a deadline
         try:
             os.pwrite(self._descriptor, b"%-15d\n" % os.getpid(), 0)
         except OSError:
@@ -54,6 +53,11 @@ class WriteLock:
             signal.pthread_sigmask(signal.SIG_SETMASK, self._mask)
             return False
         return True
+
+
+def _pause(waited: float) -> float:
+    """Whoever has waited long tries most often, or busy writers could starve it by coming straight back."""
+    return min(0.004, 0.0002 + waited) if waited < 0.25 else 0.0003
 
 
 def never_suspend() -> None:

@@ -56,8 +56,7 @@ class Inbox(Record):
 
     def once_shown(self) -> Inbox:
         """As it will stand when it has been put out, and that has been recorded."""
-        letters = (item.letter.but(delivered_at=item.letter.delivered_at or self.now) for item in self.letters)
-        return self.but(letters=tuple(item.but(letter=x) for item, x in zip(self.letters, letters, strict=True)))
+        return self.but(letters=tuple(item.once_shown(self.now) for item in self.letters))
 
 
 class Outcome(Record):

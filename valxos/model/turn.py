@@ -30,6 +30,9 @@ class Item(Record):
     letter: Letter
     route: Route
 
+    def once_shown(self, now: int) -> Item:
+        return self.but(letter=self.letter.but(delivered_at=self.letter.delivered_at or now))
+
 
 class Due(Record):
     """All that one hook call should tell its session, before any budget is applied."""

@@ -38,10 +38,10 @@ def reach_at_present(office: Office, roster: Roster, chair: Peer) -> Reach:
     found = reach(office, roster, chair)
     if found.way in (None, "monitor"):
         return found
-    if not any(roster.bells.is_listening(bell.COURIER, t) for t in (bell.chair_topic(chair), bell.EVERYTHING)):
-        return found.but(way=None, obstacle="no-courier")
     if chair.receipt:
         return found.but(way=None, obstacle=f"client-{chair.receipt}")
+    if not any(roster.bells.is_listening(bell.COURIER, t) for t in (bell.chair_topic(chair), bell.EVERYTHING)):
+        return found.but(way=None, obstacle="no-courier")
     return found.but(way=None, obstacle="ring-failed") if chair.ring_failed else found
 
 

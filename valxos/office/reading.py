@@ -66,6 +66,7 @@ def record_printed(office: Office, caller: Caller, shown: Shown) -> None:
             for letter in shown.whole:
                 if letters.stamp(write.db, letter, "injected_at", write.now):
                     write.record("printed", caller.id, letter)
+                    write.alert(write.roster.route(letter.address))
             if caller.chair:
                 _change(write, caller.chair, shown.copies, copied=True)
 
@@ -78,6 +79,7 @@ def mark(write: Write, caller: Caller, shown: Shown, via: str, standing: str) ->
         new_here = chair is not None and pending.delivery(db, letter, chair).standing == "unseen"
         if letters.stamp(db, letter, "delivered_at", write.now) or new_here:
             write.record("shown", caller.id, letter, via=via)
+            write.alert(write.roster.route(letter.address))  # the page, and a link, pass the news on
     if chair is None:
         return
     told = [letter for letter in shown.whole + shown.begun if write.roster.route(letter.address).leads_to(caller)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Sequence
 
 from ..model.letter import Envelope
@@ -16,6 +17,7 @@ BUDGET = 16_000
 _BOOKKEEPING = frozenset(mail.BOOKKEEPING + people.BOOKKEEPING)
 _KEPT_WHEN_NULL = ("reply",)
 _SHORTEST_PART = 200
+_WRAPPING = 300  # the protocol's own keys
 
 
 class Result(Record):
@@ -35,7 +37,7 @@ class Result(Record):
 
     @property
     def fits(self) -> bool:
-        return sum(len(text.encode()) for text in self.texts) <= BUDGET
+        return len(json.dumps(self.texts, ensure_ascii=False).encode()) <= BUDGET - _WRAPPING
 
 
 def largest(most: int, build: Callable[[int], Result], least: int = 0) -> Result:

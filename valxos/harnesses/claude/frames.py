@@ -41,8 +41,7 @@ def is_our_ring(prompt: str) -> bool:
         return bool((found := re.fullmatch(_RING, prompt)) and is_ring(found[1]))
     if not prompt.startswith("<task-notification>") or prompt.count("<task-notification>") > 1:
         return False
-    events = re.findall(r"<event>(.*?)</event>", prompt, re.DOTALL)
-    return len(events) == 1 and is_ring(events[0].strip())
+    return prompt.count("<event>") == 1 and is_ring(prompt.partition("<event>")[2].partition("</event>")[0].strip())
 
 
 def is_typed(prompt: str) -> bool:

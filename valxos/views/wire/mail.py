@@ -165,7 +165,7 @@ def wait_ending(outcome: Outcome) -> str:
 
 
 def outcome(found: Outcome, now: int, *, several: bool) -> Json:
-    replies = [item(reply, now) for reply in found.replies]
+    replies = [item(reply.once_shown(now), now) for reply in found.replies]
     wait: Json = {"reason": found.reason, "message": wait_ending(found)}
     if found.unanswered:
         wait["unanswered"] = [question.recipient for question in found.unanswered]
@@ -173,7 +173,7 @@ def outcome(found: Outcome, now: int, *, several: bool) -> Json:
         wait["ended"] = list(found.ended)
     result: Json = {"replies": replies} if several else {"reply": replies[0] if replies else None}
     if found.questions:
-        result["questions"] = [item(question, now) for question in found.questions]
+        result["questions"] = [item(question.once_shown(now), now) for question in found.questions]
     return {**result, "wait": wait}
 
 

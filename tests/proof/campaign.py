@@ -1,0 +1,202 @@
+"""The crash campaign: `.venv/bin/python -m tests.proof.campaign [LETTERS [KILLS]]`.
+
+Sixteen writers, eight readers, two couriers and the web door share one office, and are killed with
+-9 at random. Each worker logs what the office has confirmed to it, and starts again from there. In
+the end the office must agree with the logs.
+"""
+
+import http.client
+import json
+import multiprocessing
+import os
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from tests import support
+from tests.support.acts import ack, caller, send
+from valxos.facteur.daemon import Facteur
+from valxos.facteur.journal import Journal
+from valxos.host.settings import Settings
+from valxos.model.turn import Shown
+from valxos.office import Office, reading
+
+WRITERS = 16
+CHAIRS, CARDS = ("c0", "c1", "c2", "c3"), ("k0", "k1", "k2", "k3")
+READERS = CHAIRS + CARDS
+TOKEN = "t" * 64
+FORK = multiprocessing.get_context("fork")  # so that a killed worker is back in milliseconds
+
+
+class Log:
+    """One line for each confirmation. A write to the page cache survives its writer's death."""
+
+    def __init__(self, name):
+        self.path = Path.home() / f"{name}.log"
+        self.path.touch()
+
+    def add(self, *lines):
+        with open(self.path, "ab", buffering=0) as file:
+            file.write("".join(f"\n{line};" for line in lines).encode())
+
+    def lines(self):
+        return [line[:-1] for line in self.path.read_text().split("\n") if line.endswith(";")]
+
+
+def letters_of(writer, total):
+    """Its keys and their readers, from the first that has not been confirmed."""
+    for number in range(len(Log(f"sent-{writer}").lines()), len(range(writer, total, WRITERS))):
+        yield f"w{writer}-{number}", READERS[(writer + number) % len(READERS)]
+
+
+def write(writer, total):
+    office, log = Office(Settings()), Log(f"sent-{writer}")
+    for key, to in letters_of(writer, total):
+        log.add(send(office, f"w{writer}", to, f"the body of {key}", key=key).id)
+
+
+def write_through_the_door(writer, total):
+    headers, log = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}, Log(f"sent-{writer}")
+    for key, to in letters_of(writer, total):
+        while True:
+            try:
+                port = json.loads((Path.home() / ".valxos-messenger/run/web.json").read_text())["port"]
+                door = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+                door.request(
+                    "POST", "/api/poster", json.dumps({"a": to, "corps": f"the body of {key}", "msg_id": key}), headers
+                )
+                answer = door.getresponse()
+                result = json.loads(answer.read())
+                break
+            except (OSError, ValueError, http.client.HTTPException):  # the door was killed: retry under the same key
+                time.sleep(0.05)
+        assert answer.status == 200, result
+        log.add(result["msg_id"])
+
+
+def read(who):
+    office, log = Office(Settings()), Log(f"acked-{who.name}")
+    while True:
+        if found := tuple(item.letter for item in reading.collect(office, who, 50).letters):
+            reading.record_shown(office, who, Shown(whole=found), "inbox")
+            log.add(*(f"{letter.id} {letter.acked_at}" for letter in ack(office, who, *found)))
+        time.sleep(0.1)
+
+
+def carry():
+    def note(entry):
+        if entry["event"] == "failure":
+            Log("errors").add(entry["error"])
+
+    Facteur(Office(Settings()), Journal(note)).run()
+
+
+def serve_the_door():
+    with open(Path.home() / "door.log", "a") as log:
+        os.dup2(log.fileno(), 1), os.dup2(log.fileno(), 2)
+    settings = {"VALXOS_WEB_OPERATEUR": "op", "VALXOS_WEB_JETON": TOKEN, "VALXOS_WEB_PORT": "0"}
+    os.execve(support.BIN / "valxos-web", ["valxos-web"], {**os.environ, **settings})
+
+
+class Worker:
+    def __init__(self, job, *arguments):
+        self.job, self.arguments, self.process = job, arguments, None
+
+    def start(self):
+        self.process = FORK.Process(target=self._work)
+        self.process.start()
+
+    def kill(self):
+        """True if it was at work."""
+        self.process.kill()
+        self.process.join()
+        if self.process.exitcode > 0:
+            Log("errors").add(f"{self.job.__name__} exited with {self.process.exitcode}")
+        return self.process.exitcode < 0
+
+    def _work(self):
+        try:
+            self.job(*self.arguments)
+        except Exception as error:
+            Log("errors").add(f"{self.job.__name__}: {error!r}")
+            os._exit(1)
+
+
+def campaign(total, kills, seed=1):
+    """Run it in the present HOME. Gives the findings, each a count."""
+    chance, sessions = random.Random(seed), [support.Session(name) for name in CHAIRS]
+    writers = [Worker(write if number else write_through_the_door, number, total) for number in range(WRITERS)]
+    readers = [Worker(read, who) for who in (*(each.seat() for each in sessions), *map(caller, CARDS))]
+    workers, done = [*writers, *readers, Worker(carry), Worker(carry), Worker(serve_the_door)], Counter()
+    try:
+        for worker in workers:
+            worker.start()
+        while any(each.process.is_alive() for each in writers) or done.total() < kills:
+            time.sleep(chance.uniform(0, 0.02))
+            if Log("errors").lines():
+                break
+            if done.total() < min(kills, 1.1 * kills * len(confirmed("sent")) / total):  # spread over the run
+                victim = chance.choice([each for each in workers if each.process.is_alive()])
+                done[victim.job.__name__] += victim.kill()
+                victim.start()
+            else:
+                time.sleep(0.1)
+        with Office(Settings()) as office:
+            support.wait_until(lambda: not unacknowledged(office) or Log("errors").lines(), "the readers", 600)
+    finally:
+        for worker in workers:
+            worker.kill()
+        for session in sessions:
+            session.kill()
+    return {
+        "kills": done.total(),
+        **{f"kills of {job}": number for job, number in sorted(done.items())},
+        **audit(total),
+    }
+
+
+def unacknowledged(office):
+    return office.db.value("SELECT count(*) FROM letters WHERE acked_at IS NULL AND sender != 'facteur'")
+
+
+def confirmed(kind):
+    return [line for path in Path.home().glob(f"{kind}-*.log") for line in Log(path.stem).lines()]
+
+
+def audit(total):
+    with Office(Settings()) as office, office.write():
+        rows = office.db.rows("SELECT id, body, acked_at FROM letters WHERE sender != 'facteur'")
+        office.db.run("INSERT INTO letter_words (letter_words) VALUES ('integrity-check')")
+        sound = office.db.value("PRAGMA integrity_check") == "ok" and not office.db.rows("PRAGMA foreign_key_check")
+        rings = office.db.value("SELECT count(*) FROM rings")
+    bodies, acks = {row["id"]: row["body"] for row in rows}, {f"{row['id']} {row['acked_at']}" for row in rows}
+    for error in Log("errors").lines():
+        print(error, file=sys.stderr)
+    return {
+        "letters": len(rows),
+        "rings": rings,
+        "acknowledgements confirmed": len(confirmed("acked")),
+        "FAULT: sends never confirmed": total - len(confirmed("sent")),
+        "FAULT: confirmed sends lost": sum(bodies.get(key) != f"the body of {key}" for key in confirmed("sent")),
+        "FAULT: confirmed acknowledgements lost": len(set(confirmed("acked")) - acks),
+        "FAULT: twins": len(rows) - len(set(bodies.values())),
+        "FAULT: errors shown to a caller": len(Log("errors").lines()),
+        "FAULT: damage": int(not sound),
+    }
+
+
+def main(total="100000", kills="1000"):
+    with tempfile.TemporaryDirectory(prefix="vx-") as home:
+        os.environ.clear()
+        os.environ.update(HOME=home, TMPDIR=home, PATH=f"{support.BIN}:/usr/bin:/bin", LANG="C.UTF-8")
+        tempfile.tempdir = home
+        findings = campaign(int(total), int(kills))
+    print("\n".join(f"{number:>9,}  {what}" for what, number in findings.items()))
+    sys.exit(any(number for what, number in findings.items() if what.startswith("FAULT")))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
