@@ -24,6 +24,7 @@ function office(directory, { parentOf, startTurn }) {
   const roots = new Map()
   const started = new Set()
   const running = new Set()
+  const halted = new Set() // by Esc or an error; a tool that was cut short still reports afterwards
   let lastCall = Promise.resolve()
 
   // One at a time, or a stop could be recorded after the prompt that follows it.
@@ -39,13 +40,23 @@ function office(directory, { parentOf, startTurn }) {
     return roots.get(id)
   }
 
-  async function begin(id, line, context) {
+  function markRunning(id) {
     running.add(id)
+    halted.delete(id)
+  }
+
+  async function interrupted(id) {
+    if (!running.delete(id)) return
+    halted.add(id)
+    await tell("interrupt", id)
+  }
+
+  async function begin(id, line, context) {
+    markRunning(id)
     try {
       await startTurn(id, line, context)
     } catch (error) {
-      running.delete(id)
-      await tell("interrupt", id)
+      await interrupted(id)
       throw error
     }
   }
@@ -57,17 +68,18 @@ function office(directory, { parentOf, startTurn }) {
 
   return {
     rootOf,
+    interrupted,
     close: stopListening,
     async prompted(id, model) {
       if ((await rootOf(id)) !== id) return ""
-      running.add(id)
+      markRunning(id)
       const greeting = started.has(id) ? {} : await tell("start", id)
       started.add(id)
       return [greeting.context, (await tell("prompt", id, { model })).context].filter(Boolean).join("\n")
     },
     async usedTool(id) {
-      if ((await rootOf(id)) !== id) return ""
-      running.add(id)
+      if ((await rootOf(id)) !== id || halted.has(id)) return ""
+      markRunning(id)
       return (await tell("tool", id)).context
     },
     async stopped(id) {
@@ -75,7 +87,6 @@ function office(directory, { parentOf, startTurn }) {
       const { context } = await tell("stop", id)
       if (context) await begin(id, "VALXOS Messenger: mail waits.", context).catch(() => {})
     },
-    interrupted: (id) => running.delete(id) && tell("interrupt", id),
     compacted: (id) => started.delete(id),
     deleted: (id) => roots.get(id) === id && tell("end", id),
   }
@@ -127,7 +138,8 @@ async function version1({ client, directory }) {
     dispose: async () => mail.close(),
     async event({ event: { type, properties } }) {
       if (type === "session.idle") await mail.stopped(properties.sessionID)
-      if (type === "session.error") await mail.interrupted(properties.sessionID)
+      const recovers = properties.error?.name === "ContextOverflowError" // by compacting
+      if (type === "session.error" && !recovers) await mail.interrupted(properties.sessionID)
       if (type === "session.compacted") mail.compacted(properties.sessionID)
       if (type === "session.deleted") await mail.deleted(properties.info.id)
     },
@@ -163,7 +175,8 @@ async function version2(ctx) {
   await ctx.session.hook("prompt", async ({ sessionID }) => attach(sessionID, await mail.prompted(sessionID)))
   await ctx.tool.hook("execute.after", async ({ sessionID }) => attach(sessionID, await mail.usedTool(sessionID)))
   await ctx.tool.hook("execute.before", async (call) => {
-    if (call.tool.startsWith(OUR_TOOLS)) call.input = { ...call.input, [SESSION_ARGUMENT]: await mail.rootOf(call.sessionID) }
+    if (!call.tool.startsWith(OUR_TOOLS)) return
+    call.input = { ...call.input, [SESSION_ARGUMENT]: await mail.rootOf(call.sessionID) }
   })
   const reactions = {
     "session.execution.succeeded": mail.stopped,
@@ -174,7 +187,8 @@ async function version2(ctx) {
   }
   const subscription = new AbortController()
   const follow = async () => {
-    for await (const { type, data } of ctx.event.subscribe({ signal: subscription.signal })) reactions[type]?.(data.sessionID)
+    const events = ctx.event.subscribe({ signal: subscription.signal })
+    for await (const { type, data } of events) reactions[type]?.(data.sessionID)
   }
   follow().catch(() => {})
   return () => {

@@ -6,6 +6,7 @@ import pty
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -31,8 +32,8 @@ class Program:
         assert self.process.stdout.readline() == "ready\n"
         self.rest()
 
-    def type(self):
-        os.utime(self._screen)
+    def type(self, seconds_ago=0):
+        os.utime(self._screen, (time.time() - seconds_ago,) * 2)
 
     def rest(self):
         """As if nobody had typed in it for long."""

@@ -62,6 +62,14 @@ def test_in_doubt_between_terminals_no_name_is_guessed_and_the_chair_outlives_ea
     assert seated(office) == {}
 
 
+def test_a_prompt_that_reaches_its_hook_late_still_belongs_to_the_terminal_typed_in_last(office, program):
+    daemon = program(*DAEMON)
+    program("codex", env={"VALXOS_SELF": "earlier"}).type(seconds_ago=45)
+    program("codex", env={"VALXOS_SELF": "later"}).type(seconds_ago=20)
+    daemon.hook("SessionStart", "t1")
+    assert seated(office)["t1"].lineage == "later"
+
+
 def test_a_terminal_leaves_one_thread_for_another_and_comes_back(office, program):
     daemon, terminal, neighbour = program(*DAEMON), program("codex"), program("codex")
     converse(daemon, neighbour, "other")
@@ -132,6 +140,9 @@ def test_one_guichet_tells_threads_apart_on_each_call_and_rings_each(office, pro
         assert (ring["session"], "FOR-" in ring["text"]) == (reader, False)
     inbox = json.dumps(guichet.call("inbox", **{SESSION_ARGUMENT: "t1"}))
     assert ("FOR-t1" in inbox, "FOR-t2" in inbox) == (True, False)
+
+    listed = guichet.call("list_peers", **{SESSION_ARGUMENT: "unhooked"})
+    assert [peer["wake"]["reason"] for peer in listed["peers"] if peer["id"] == listed["self"]] == ["no-hooks"]
 
 
 def test_opencode_is_not_woken_while_it_approves_everything(office, program):

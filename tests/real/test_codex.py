@@ -1,6 +1,7 @@
 """What is particular to Codex: its daemon, its queue and its sandbox."""
 
 from tests.rigs import pause, say, shell, wait_until
+from tests.support import BIN
 
 from . import plugin
 from .plugin import EAGER, LETTER_ID, RING, chairs, cli, events, send, turn
@@ -37,7 +38,7 @@ def test_each_terminal_keeps_its_own_name_and_wake_policy_under_the_first_ones_d
     wake(rig, second, "two", "WAKE-SECOND")
     assert (events(rig, unrung, "rung"), first.count("NOT-NOW")) == ([], 0)
 
-    refused = turn(second, shell("valxos-inbox"))[1].new_text
+    refused = turn(second, shell(f"{BIN}/valxos-inbox"))[1].new_text
     assert "MCP tools" in refused
     assert "sandbox_workspace_write.writable_roots" in refused
     codex.settings({"sandbox_workspace_write": {"writable_roots": [str(rig.home / ".valxos-messenger")]}})
@@ -46,7 +47,7 @@ def test_each_terminal_keeps_its_own_name_and_wake_policy_under_the_first_ones_d
 
 
 def chair_of_shell(session):
-    return turn(session, shell("valxos-messenger whoami"))[1].find(r'"([\w-]+#[\w-]{16,})"')
+    return turn(session, shell(f"{BIN}/valxos-messenger whoami"))[1].find(r'"([\w-]+#[\w-]{16,})"')
 
 
 def test_nothing_is_queued_after_esc_or_while_prompts_are_bypassed(rig):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rigs import pause, say, shell
+from tests.rigs import say, shell, wait_until
 
 from .plugin import RING, chairs, send, turn
 from .wired import chair_of, install, settle, tool
@@ -53,9 +53,9 @@ def test_a_sub_agent_takes_no_chair_and_no_mail_and_esc_holds_no_stop(rig, name)
     assert [each["id"] for each in chairs(rig)] == [chair["id"]]
     settle(rig, session)
 
-    session.on("SLOW-ONE", pause(60))
+    session.on("SLOW-ONE", shell("touch begun; sleep 60"))
     session.prompt("SLOW-ONE")
-    session.wait_for("SLOW-ONE")
+    wait_until((session.cwd / "begun").exists, "the slow command")
     send(rig, "project", "DURING-THE-PAUSE")
     session.on("DURING-THE-PAUSE", say("SEEN"))
     session.escape()

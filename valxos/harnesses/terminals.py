@@ -14,7 +14,8 @@ from ..host.paths import Paths
 from ..model.peer import Process
 from ..model.record import Record
 
-JUST_TYPED_SECONDS = 12
+JUST_TYPED_SECONDS = 60  # a first prompt may have to wait for the session's servers
+TOO_CLOSE_TO_TELL_SECONDS = 12  # the system notes typing only every 8 seconds
 # What a user sets for one session. A daemon hands those of its first terminal to all.
 PERSONAL = tuple(
     f"{prefix}_{name}" for prefix in ("VALXOS", "CC2CC") for name in ("SELF", "SESSION_NAME", "WAKE", "PROJECT")
@@ -71,9 +72,11 @@ def is_in(pid: int, folder: str | None) -> bool:
     return bool(folder and start) and os.path.realpath(folder or "") in map(os.path.realpath, places)
 
 
-def was_just_typed_in(pid: int) -> bool:
-    seconds = inspection.seconds_since_typing(pid)
-    return seconds is not None and seconds < JUST_TYPED_SECONDS
+def last_typed_in(clients: list[Process]) -> list[Process]:
+    ages = [(inspection.seconds_since_typing(each.pid), each) for each in clients]
+    recent = [(age, each) for age, each in ages if age is not None and age < JUST_TYPED_SECONDS]
+    least = min((age for age, _ in recent), default=0)
+    return [each for age, each in recent if age < least + TOO_CLOSE_TO_TELL_SECONDS]
 
 
 def shared_variables(suspects: list[Process]) -> dict[str, str]:

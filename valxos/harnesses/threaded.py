@@ -138,7 +138,7 @@ class Threaded(Harness):
         """The clients that may be the thread's, and whether there is no doubt left."""
         here = [each for each in clients if terminals.is_in(each.pid, folder)]
         runs = [each for each in here if self._role(each.pid) == ONE_SHOT]
-        typed_in = [each for each in here or clients if terminals.was_just_typed_in(each.pid)]
+        typed_in = terminals.last_typed_in(here or clients)
         likeliest = runs or typed_in or here
         return likeliest, len(here) > 0 and len(runs or typed_in) == 1
 
