@@ -75,6 +75,7 @@ def _measure(options):
                 for figure in ROWS[name](bench):
                     print(report.line(name, figure), flush=True)
                     verdicts.append(figure.met)
+                bench.prove_untroubled()
         except Exception as error:  # the other rows still run
             traceback.print_exc()
             print(report.failure(name, error), flush=True)

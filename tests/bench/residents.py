@@ -24,7 +24,9 @@ class Residents:
 
     def __init__(self, agent):
         site, quiet = agent.site, {"stdout": subprocess.DEVNULL}
-        facteur = site.start(BIN / "facteur", **quiet)
+        self._journal = site.home / "journal"
+        with self._journal.open("wb") as journal:
+            facteur = site.start(BIN / "facteur", stderr=journal, **quiet)
         monitor = site.start(*programs.messenger("monitor", "--plugin"), env=agent.session.shell_env(), **quiet)
         self.door = Door(site)
         self.door.watch()
@@ -46,6 +48,7 @@ class Residents:
     def _pids(self):
         prove(all(process.poll() is None for process in self._processes.values()), "all four are running")
         prove(self.door.stream.is_alive(), "the page's live stream is open")
+        prove('"failure"' not in (journal := self._journal.read_text()), "the Facteur's rounds succeed", journal)
         return {name: process.pid for name, process in self._processes.items()}
 
 
