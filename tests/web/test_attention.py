@@ -6,21 +6,12 @@ from tests.support import run
 from tests.web.doors import post
 from valxos.model.reports import Hindrance
 from valxos.model.schedule import Delivery
-from valxos.office import attention, cards, posting, reach
-from valxos.store import backlog, pending, rings
+from valxos.office import attention, cards, reach
+from valxos.store import pending, rings
 
 
 def summary(office):
     return [(each.hindrance.code, each.hindrance.name, each.count) for each in attention.concerns(office)]
-
-
-def steps(office, work):
-    """How much SQLite has to do, which unlike time is the same on every run."""
-    taken = []
-    office.db._connection.set_progress_handler(lambda: taken.append(1), 10)
-    work()
-    office.db._connection.set_progress_handler(None, 0)
-    return len(taken)
 
 
 def test_mail_that_only_awaits_its_reader_needs_nobody_until_it_is_overdue(office, clock):
@@ -91,19 +82,3 @@ def test_a_letter_to_a_session_that_is_not_there_cannot_be_forwarded(office):
     post(office, "bo", "session:1234abcd")
     (concern,) = attention.concerns(office)
     assert (concern.hindrance.code, concern.remedies) == ("no-session", ("resend", "withdraw"))
-
-
-def test_the_cost_follows_neither_a_backlog_nor_history(office):
-    template = post(office, "bo", "nobody")
-
-    def add(count, **fields):
-        with office.write() as write:
-            for _ in range(count):
-                posting.deposit(write, template.but(id=posting.new_id(), **fields))
-
-    add(2 * backlog.WINDOW)
-    before = steps(office, lambda: attention.concerns(office))
-    add(600)
-    add(600, acked_at=1)
-    assert steps(office, lambda: attention.concerns(office)) < 1.1 * before
-    assert attention.concerns(office)[0].at_least

@@ -52,7 +52,8 @@ class Pigeonhole(Record):
     """One lineage or card, with the operator's overdue letters to it, oldest first."""
 
     name: str
-    peers: tuple[Peer, ...]  # ended ones too
+    status: str  # "active" while anybody bears it, or else how its last bearer ended
+    present: tuple[Peer, ...]
     overdue: tuple[Entry, ...]
 
 

@@ -10,9 +10,9 @@ from ..model.address import box_of
 from ..model.desk import Entry, Facets, Pigeonhole, Sheet
 from ..model.errors import BadInput
 from ..model.letter import PRIORITIES, TYPES, Event, Letter
-from ..model.peer import Caller, Peer
+from ..model.peer import Caller
 from ..model.reports import Hindrance
-from ..store import events, facets, letters, peers
+from ..store import events, facets, letters
 from . import archive, attention, fate
 from .office import Office
 
@@ -30,7 +30,7 @@ def sheet(
     office: Office, operator: Caller, selection: archive.Selection, wanted: Facets, limit: int, before: int | None
 ) -> Sheet:
     _check(wanted)
-    if wanted == Facets() or selection.query or selection.peer or selection.thread:
+    if selection.query or selection.peer or selection.thread:
         found, before = _sifted(office, operator, selection, wanted, limit, before)
     else:  # nothing else narrows the walk, so the store does
         boxes = None if selection.everything else office.roster().scope(operator.name).all_boxes
@@ -71,18 +71,17 @@ def by_seqs(office: Office, operator: Caller, seqs: Iterable[int]) -> tuple[Entr
 def pigeonholes(office: Office, operator: Caller) -> list[Pigeonhole]:
     """Every name that anybody bears or bore, in order."""
     roster = office.roster()
-    named: dict[str, list[Peer]] = {}
-    for peer in peers.everyone(office.db):
-        named.setdefault(peer.lineage, []).append(roster.probed(peer))
+    present = roster.everyone()
     office.bury(roster)
     late = sheet(office, operator, archive.Selection(), Facets(state="overdue"), MOST_OVERDUE, None).entries[::-1]
     return [
         Pigeonhole(
             name=name,
-            peers=tuple(named[name]),
+            status=status,
+            present=tuple(peer for peer in present if peer.lineage == name),
             overdue=tuple(entry for entry in late if box_of(entry.letter.address) == name.lower()),
         )
-        for name in sorted(named)
+        for name, status in facets.names(office.db)
     ]
 
 

@@ -1,4 +1,4 @@
-"""What the operator's page picks out: letters by what their envelopes say, and events by kind."""
+"""What the operator's page picks out: letters by what their envelopes say, names, and events by kind."""
 
 from __future__ import annotations
 
@@ -16,34 +16,53 @@ _STATES = {
     "carried": f"acked_at IS NULL AND {_SHOWN} IS NULL AND carried_at IS NOT NULL",
     "delivered": f"acked_at IS NULL AND {_SHOWN} IS NOT NULL",
     "acked": "acked_at IS NOT NULL",
-    "overdue": "acked_at IS NULL AND (created_at <= {stale:d} OR attempts >= {attempts:d})",
+    "overdue": "acked_at IS NULL AND (created_at <= :stale OR attempts >= :attempts)",
 }
 STATES = tuple(_STATES)
+# A column's common values, and the condition of the index that 20_facets.sql keeps on the others.
+_UNCOMMON = {
+    "priority": (("normal",), "priority != 'normal'"),
+    "type": (("message", "response"), "type NOT IN ('message', 'response')"),
+}
 
 
 def newest(
     db: Database, facets: Facets, boxes: Collection[str] | None, before: int, limit: int, now: int, rules: Rules
 ) -> list[int]:
     """The seqs of the last letters before `before` that match, and are from or to one of the boxes."""
-    conditions: list[str] = ["seq < ?"]
-    values: list[object] = [before]
-    for column, wanted in (("priority", facets.priority), ("type", facets.type)):
-        if wanted:
-            conditions.append(f"{column} = ?")
-            values.append(wanted)
+    conditions = ["seq < :before"]
+    for column, (common, indexed) in _UNCOMMON.items():
+        if wanted := getattr(facets, column):
+            conditions += [f"{column} = :{column}", *([] if wanted in common else [indexed])]
     if facets.state:
-        conditions.append(_STATES[facets.state].format(stale=now - rules.overdue_age, attempts=rules.overdue_attempts))
-    if boxes is not None:
-        conditions.append(_between(boxes))
-        values += [*boxes, *boxes]
+        conditions.append(_STATES[facets.state])
     index = "" if facets.state in (None, "acked") else "INDEXED BY letters_pending"
-    return db.column(
-        f"SELECT seq FROM letters {index} WHERE {' AND '.join(conditions)} ORDER BY seq DESC LIMIT ?", (*values, limit)
-    )
+    values = {
+        **{column: getattr(facets, column) for column in _UNCOMMON},
+        "before": before, "limit": limit, "stale": now - rules.overdue_age, "attempts": rules.overdue_attempts,
+    }
+    # One index range for each box and direction, as each is already in order.
+    lanes = [("1", "")] if boxes is None else [(f"{end} = :box", box) for box in boxes for end in ("box", "sender_box")]
+    found: set[int] = set()
+    for lane, box in lanes:
+        sql = (
+            f"SELECT seq FROM letters {index} WHERE {' AND '.join([lane, *conditions])} ORDER BY seq DESC LIMIT :limit"
+        )
+        found.update(db.column(sql, {**values, "box": box}))
+    return sorted(found, reverse=True)[:limit]
+
+
+def names(db: Database) -> list[tuple[str, str]]:
+    """Each name ever borne, in order, with the status of a bearer in service or else of the last to end."""
+    latest = "max(CASE status WHEN 'active' THEN 1e18 ELSE coalesce(ended_at, 0) END)"  # `status` comes from that row
+    rows = db.rows(f"SELECT lineage, status, {latest} FROM peers GROUP BY lineage ORDER BY lineage")
+    return [(row["lineage"], row["status"]) for row in rows]
 
 
 def count(db: Database, boxes: Collection[str], before: int) -> int:
-    return int(db.value(f"SELECT count(*) FROM letters WHERE seq < ? AND {_between(boxes)}", (before, *boxes, *boxes)))
+    among = f"IN ({marks(len(boxes))})"
+    sql = f"SELECT count(*) FROM letters WHERE seq < ? AND (box {among} OR sender_box {among})"
+    return int(db.value(sql, (before, *boxes, *boxes)))
 
 
 def last_open(db: Database, box: str, address: str) -> int:
@@ -59,7 +78,3 @@ def latest_events(db: Database, kind: str, limit: int, among: int) -> list[int]:
     """The ids of the newest events of one kind, looked for `among` the last that concern no letter."""
     recent = "SELECT id, kind FROM events INDEXED BY events_by_letter WHERE letter IS NULL ORDER BY id DESC LIMIT ?"
     return db.column(f"SELECT id FROM ({recent}) WHERE kind = ? ORDER BY id DESC LIMIT ?", (among, kind, limit))
-
-
-def _between(boxes: Collection[str]) -> str:
-    return f"(box IN ({marks(len(boxes))}) OR sender_box IN ({marks(len(boxes))}))"

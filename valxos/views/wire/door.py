@@ -131,9 +131,7 @@ def pigeonholes(found: Sequence[Pigeonhole], now: int) -> Json:
 
 
 def _pigeonhole(found: Pigeonhole, now: int) -> Json:
-    present = [peer for peer in found.peers if peer.in_service]
-    status = "active" if present else max(found.peers, key=lambda peer: peer.ended_at or 0).status
-    overdue = None
+    present, overdue = found.present, None
     if found.overdue:
         attempts = max(entry.letter.attempts for entry in found.overdue)
         overdue = {"lettres": len(found.overdue), **_overdue(found.overdue[0], now), "tentatives": attempts}
@@ -141,7 +139,7 @@ def _pigeonhole(found: Pigeonhole, now: int) -> Json:
         "nom": found.name,
         "chaises": sum(peer.is_chair for peer in present),
         "en_service": bool(present),
-        "libelle": _LABELS[status],
+        "libelle": _LABELS[found.status],
         "designee": next((peer.session_id for peer in present if peer.designated), None),
         "en_souffrance": overdue,
     }

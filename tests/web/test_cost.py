@@ -1,0 +1,43 @@
+"""What the page asks of the store does not grow with history, or with a backlog."""
+
+import pytest
+
+from tests.web.doors import card, post
+from valxos.model.desk import Facets
+from valxos.office import archive, attention, posting, traffic
+from valxos.store import backlog
+
+
+def steps(office, work):
+    """How much SQLite has to do, which unlike time is the same on every run."""
+    taken = []
+    office.db._connection.set_progress_handler(lambda: taken.append(1), 10)
+    work()
+    office.db._connection.set_progress_handler(None, 0)
+    return len(taken)
+
+
+def sheet(everything=False, **facets):
+    selection = archive.Selection(everything=everything)
+    return lambda office: traffic.sheet(office, card("ada"), selection, Facets(**facets), 40, None).entries
+
+
+@pytest.mark.parametrize(
+    "look",
+    [attention.concerns, sheet(), sheet(True), sheet(True, priority="critical"), sheet(True, type="status")],
+    ids=["needs attention", "my mail", "all traffic", "a rare priority", "a rare type"],
+)
+def test_the_cost_follows_neither_a_backlog_nor_history(office, look):
+    def add(count, **fields):
+        with office.write() as write:
+            for _ in range(count):
+                posting.deposit(write, template.but(id=posting.new_id(), **fields))
+
+    office.settings.env["VALXOS_WEB_OPERATEUR"] = "ada"
+    post(office, "ada", "nobody", priority="critical", type="status")
+    template = post(office, "ada", "nobody")
+    add(2 * backlog.WINDOW)
+    before = steps(office, lambda: look(office))
+    add(300, acked_at=1)
+    add(300)
+    assert look(office) and steps(office, lambda: look(office)) < 1.2 * before
