@@ -9,11 +9,11 @@ from contextlib import closing, contextmanager
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
-from valxos.host import bell, daemon, failures, singleton
+from valxos.host import bell, daemon, failures, files, singleton
 from valxos.link import membership, packets
 from valxos.link.hub import MOST_WAITS, Hub
 from valxos.model.errors import OfficeFailure, Problem, Refusal
-from valxos.model.link import CARRIER, SERVER_LOCK
+from valxos.model.link import CARRIER, PORT_NOTE, SERVER_LOCK
 from valxos.office import Office
 from valxos.web import serving
 
@@ -76,7 +76,9 @@ def opened(office: Office, port: int) -> Iterator[tuple[int, daemon.Worker]]:
         # A little past our own limit, so that a packet just over it gets our refusal and not waitress's.
         limit = packets.PACKET_BYTES + 1024 * 1024
         server = serving.Server(create(hub), listener, threads=MOST_WAITS + SPARE_THREADS, body_limit=limit)
-        yield listener.getsockname()[1], (server.run, server.stop)
+        port = listener.getsockname()[1]
+        files.write_whole(office.paths.file(*PORT_NOTE), f"{port}\n")
+        yield port, (server.run, server.stop)
 
 
 def _secret() -> str:

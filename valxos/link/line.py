@@ -50,6 +50,14 @@ class Line:
             return self.exchange(packet, tries - 1)
         return packets.decode(Packet, answer)
 
+    def probe(self) -> None:
+        """Learn whether the hub takes this pass, and change nothing: packet 0 is always refused as a replay."""
+        try:
+            packets.decode(Packet, self._call("exchange", Packet(protocol=PROTOCOL)))
+        except Refusal as refusal:
+            if refusal.code != "replayed":
+                raise
+
     def close(self) -> None:
         self._way.close()
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from ...host import failures
 from ...model.errors import OfficeFailure
 from ..checks import FAILED, UNKNOWN, Check
-from . import daemons, mail, postmaster, premises, probes, wiring
+from . import daemons, links, mail, postmaster, premises, probes, wiring
 from .visit import Finding, NoOffice, Visit
 
 CHECKS: dict[str, Callable[[Visit], Iterable[Finding]]] = {
@@ -27,11 +27,12 @@ CHECKS: dict[str, Callable[[Visit], Iterable[Finding]]] = {
     "facteur": daemons.facteur,
     "web": daemons.web,
     "postmaster": postmaster.postmaster,
+    "link": links.link,
     "services": daemons.services,
     "sessions": mail.sessions,
     "mail": mail.stuck,
 }
-SLOW = ("integrity", "guichet", "hook")
+SLOW = ("integrity", "guichet", "hook", "link")
 
 
 def examine(visit: Visit, names: Iterable[str] = CHECKS) -> list[Check]:

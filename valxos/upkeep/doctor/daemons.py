@@ -44,7 +44,7 @@ def web(visit: Visit) -> Iterator[Finding]:
     except (ValueError, LookupError, TypeError):
         yield Finding(UNKNOWN, "its lock is held, but its address is not on record", "ask again, or restart it")
         return
-    if fault := _knock(f"{host}:{port}"):
+    if fault := knock(f"{host}:{port}"):
         yield Finding(FAILED, f"process {note.get('pid')} holds its lock, but {host}:{port} {fault}", "restart it")
     else:
         yield Finding(OK, f"http://{host}:{port}/ answers")
@@ -87,8 +87,8 @@ def _old_services(visit: Visit) -> list[Finding]:
     return [Finding(FAILED, f"the old service {label} is not disabled", remedy) for label in live]
 
 
-def _knock(address: str) -> str | None:
-    """With no token, so a 401 is the right answer."""
+def knock(address: str) -> str | None:
+    """With no token, so a refusal is the right answer."""
     connection = http.client.HTTPConnection(address, timeout=HTTP_SECONDS)
     try:
         connection.request("GET", "/")

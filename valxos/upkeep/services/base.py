@@ -13,13 +13,14 @@ from ...harnesses.claude import registry
 from ...host import paths, singleton
 from ...host.settings import Settings
 from ...model.errors import Refusal
+from ...model.link import SERVER_LOCK
 from ...model.record import Record
 from .. import changes, programs
 from ..changes import Change
 
 MARK = "written by valxos-messenger install"  # the Node program's plists bear it too
 CONTROL_SECONDS = 30
-_CARRIED_IF_SET = ("VALXOS_POSTMASTER", "XDG_STATE_HOME")
+_CARRIED_IF_SET = ("VALXOS_LINK_PORT", "VALXOS_POSTMASTER", "XDG_STATE_HOME")
 
 
 class Service(Record):
@@ -36,6 +37,12 @@ class Service(Record):
 SERVICES = (
     Service(name="facteur", title="the Facteur", arguments=("facteur",)),
     Service(name="web", title="the web door", arguments=("web",)),
+    Service(
+        name=SERVER_LOCK,
+        title="the link server",
+        arguments=("link", "serve"),
+        is_wanted=lambda settings: bool(settings.get("LINK_PORT")),
+    ),
 )
 
 

@@ -1,0 +1,61 @@
+"""Links on the operator's page."""
+
+import shutil
+
+import pytest
+
+from tests.link.offices import state, sync
+from tests.support.acts import caller
+from tests.web.doors import Door
+from valxos.link import admissions
+from valxos.office import registry
+
+HOSTILE = "<img src=x onerror=window.hit=1><b id=hit>\"'&amp;</b>"
+
+
+@pytest.fixture
+def door(hub, cleanup):
+    opened = Door(VALXOS_MESSENGER_HOME=hub.paths.root)
+    cleanup(opened.close)
+    return opened
+
+
+def test_only_the_signed_in_operator_decides(net, hub, door):
+    request = net.ask(net.far("lab"))
+    data, json_type = f'{{"request_id": "{request}"}}', {"Content-Type": "application/json"}
+    assert door.call("POST", "/api/link/approve", data, json_type).status == 401
+    assert door.call("POST", "/link/join", data, json_type).status == 401
+    assert [each["request_id"] for each in door.get("/api/desk").json["links"]["requests"]] == [request]
+
+    assert door.post("/api/link/approve", request_id=request[:-1]).status == 400
+    assert door.post("/api/link/approve", request_id=request).json["state"] == "approved"
+    assert [each.office.name for each in admissions.members(hub)] == ["lab"]
+
+
+@pytest.mark.real
+def test_the_operator_denies_and_revokes_in_the_browser_where_a_roster_stays_text(net, hub, lab, door):
+    from playwright.sync_api import expect, sync_playwright
+
+    profile = registry.Profile(description=HOSTILE, project=HOSTILE, model=HOSTILE, folder=None)
+    registry.register(lab, caller("bo"), "bo", profile, adopt=False)
+    sync(lab)
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.on("dialog", lambda question: question.accept())
+        page.goto(door.link())
+        page.get_by_role("navigation", name="Views").get_by_role("link", name="Links").click()
+        expect(page.get_by_role("complementary")).to_contain_text(HOSTILE)
+        assert page.locator("#hit").count() == 0
+
+        request = net.ask(impostor := net.far("impostor"), "lab")
+        card = page.get_by_role("region", name=f"Request {request}")
+        expect(card).to_contain_text("Name taken")
+        expect(card.get_by_role("button")).to_have_text(["Deny"])
+        card.get_by_role("button").click()
+        expect(card).to_have_count(0)
+        page.get_by_role("button", name="Revoke lab").click()
+        expect(page.get_by_role("region", name="Office lab")).to_contain_text("is revoked")
+
+    sync(impostor)
+    assert (state(impostor), net.exchange(lab)[1]["error"]) == ("denied", "revoked")

@@ -1,0 +1,83 @@
+"""The check of links, at either end. An office with none is not listed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+
+from ...host import files
+from ...link import admissions
+from ...model.errors import Problem
+from ...model.link import FILE, PORT_NOTE, LinkStatus
+from ...store import schema
+from ...views.text import count
+from ..checks import FAILED, OK, UNKNOWN, WARNING
+from .daemons import knock
+from .visit import Finding, Visit
+
+_LINK = "valxos-messenger link"
+
+
+def link(visit: Visit) -> Iterator[Finding]:
+    if os.path.lexists(visit.paths.file(FILE)):
+        yield from _far_side(visit)
+    if visit.version == schema.VERSION:  # or else the first checks say what is wrong
+        yield from _hub(visit)
+
+
+def _far_side(visit: Visit) -> Iterator[Finding]:
+    from ...link import membership
+    from ...link.line import Line
+
+    status, access = membership.status(visit.office), membership.read(visit.paths).working
+    if access is None:
+        yield _unlinked(status)
+        return
+    try:
+        with closing(Line.over_http(visit.office, access)) as line:
+            line.probe()
+    except Problem as problem:  # a hub may sleep, and mail then waits; the other faults will not pass by themselves
+        yield Finding.of(problem)._replace(status=WARNING if problem.code == "hub-unreachable" else FAILED)
+    else:
+        yield Finding(OK, f"{access.url} answers, and knows this office as {access.name}")
+    if not status.kept:
+        detail = f"nothing keeps the link running, with {count(status.waiting, 'letter')} to send"
+        yield Finding(WARNING, detail, f"start `facteur` or a session, or run `{_LINK} sync`")
+
+
+def _unlinked(status: LinkStatus) -> Finding:
+    if status.state in ("pending", "approved"):
+        detail = f"the request {status.request_id} is {status.state}"
+        remedy = status.trouble or f"once the hub's operator has approved it, run `{_LINK} sync`"
+        return Finding(WARNING, detail, remedy)
+    if status.state in ("cancelled", "disconnected", "none") and not status.waiting:
+        return Finding(OK, f"the link is {status.state}")
+    detail = f"the link is {status.state}, with {count(status.waiting, 'letter')} to send"
+    return Finding(FAILED if status.state == "revoked" else WARNING, detail, f"run `{_LINK} connect`")
+
+
+def _hub(visit: Visit) -> Iterator[Finding]:
+    members = [each for each in admissions.members(visit.office) if each.standing != "revoked"]
+    if admissions.is_served(visit.office):
+        yield _server(visit)
+    elif members:
+        yield Finding(
+            FAILED, f"the link server is down, with {count(len(members), 'office')} linked", f"run `{_LINK} serve`"
+        )
+    for each in members:
+        if each.standing == "away" and each.waiting:
+            detail = f"{each.office.name} is away, with {count(each.waiting, 'letter')} to take"
+            yield Finding(WARNING, detail, "run valxos-doctor in that office")
+    if asking := admissions.pending(visit.office):
+        yield Finding(WARNING, f"{count(len(asking), 'request')} to join, undecided", f"run `{_LINK} list`")
+
+
+def _server(visit: Visit) -> Finding:
+    port = (files.read_small(visit.paths.file(*PORT_NOTE)) or b"").strip()
+    if not port.isdigit():
+        return Finding(UNKNOWN, "the link server's lock is held, but its port is not on record", "ask again")
+    address = f"127.0.0.1:{int(port)}"
+    if fault := knock(address):
+        return Finding(FAILED, f"the link server holds its lock, but {address} {fault}", "restart it")
+    return Finding(OK, f"the link server answers on {address}")

@@ -1,0 +1,36 @@
+"""Links on the operator's page: who asks to join, and who has. These routes are the door's, not the link server's."""
+
+from __future__ import annotations
+
+from flask import Blueprint, Response
+
+from valxos.link import admissions
+from valxos.model.link import HUB
+from valxos.model.record import Json
+from valxos.office import Office, abroad
+from valxos.views.wire import links as wire
+from valxos.web.context import answer, door, office, posted_texts
+
+routes = Blueprint("links", __name__, url_prefix="/api/link")
+
+
+@routes.post("/approve")
+def approve() -> Response:
+    return answer(wire.applicant(admissions.approve(office(), door().operator.id, *posted_texts("request_id"))))
+
+
+@routes.post("/deny")
+def deny() -> Response:
+    return answer(wire.applicant(admissions.deny(office(), door().operator.id, *posted_texts("request_id"))))
+
+
+@routes.post("/revoke")
+def revoke() -> Response:
+    return answer(wire.member(admissions.revoke(office(), door().operator.id, *posted_texts("name"))))
+
+
+def survey(office: Office) -> Json | None:
+    """None unless this office is a hub."""
+    roster, asking, members = office.roster(), admissions.pending(office), admissions.members(office)
+    serving = not roster.neighbour(HUB) and abroad.is_kept(roster)  # two streams that probed its lock would collide
+    return wire.listing(asking, members, serving) if asking or members or serving else None
