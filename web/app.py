@@ -7,10 +7,10 @@ from flask import Flask, Response, g
 from valxos.host import failures
 from valxos.model.errors import Problem
 from valxos.views.wire import door as wire
-from valxos.web import context, guard
+from valxos.web import context, guard, link_approvals
 from valxos.web.routes import desk, entrance, live, mail, remedies
 
-ROUTES = (entrance, mail, desk, remedies, live)
+ROUTES = (entrance, mail, desk, remedies, live, link_approvals)
 
 
 def create(door: context.Door) -> Flask:

@@ -39,7 +39,10 @@ def newest(
     index = "" if facets.state in (None, "acked") else "INDEXED BY letters_pending"
     values = {
         **{column: getattr(facets, column) for column in _UNCOMMON},
-        "before": before, "limit": limit, "stale": now - rules.overdue_age, "attempts": rules.overdue_attempts,
+        "before": before,
+        "limit": limit,
+        "stale": now - rules.overdue_age,
+        "attempts": rules.overdue_attempts,
     }
     # One index range for each box and direction, as each is already in order.
     lanes = [("1", "")] if boxes is None else [(f"{end} = :box", box) for box in boxes for end in ("box", "sender_box")]

@@ -27,6 +27,7 @@ from valxos.office import (
 )
 from valxos.views.text import iso
 from valxos.views.wire import door as wire
+from valxos.web import link_approvals
 from valxos.web.context import Door, answer, door, number, office
 
 LETTERS_A_SHEET = 40
@@ -81,6 +82,7 @@ def survey(door: Door, office: Office) -> Json:
         "tables": [{"address": TABLE + each.name, "members": each.members} for each in tables.every(office)],
         "forwards": [{"old": each.forward.old, "new": each.forward.new} for each in forwarding.every(office)],
         "postmaster": list(map(wire.postmaster_entry, traffic.postmaster_entries(office))),
+        "links": link_approvals.survey(office),
         "concerns": list(map(wire.concern, concerns[:CONCERNS_SHOWN])),
         "concern_count": len(concerns),
     }

@@ -6,12 +6,13 @@ import * as counter from "./js/counter.js";
 import { $, h, render } from "./js/dom.js";
 import { decorate, icon } from "./js/icons.js";
 import * as keys from "./js/keys.js";
+import { links } from "./js/links.js";
 import * as live from "./js/live.js";
 import { mine, traffic } from "./js/mail.js";
 import { directory, showRail } from "./js/people.js";
 import { here } from "./js/place.js";
 
-const VIEWS = [mine, traffic, attention, directory];
+const VIEWS = [mine, traffic, attention, directory, links];
 
 function show() {
   const { name, query } = here();
@@ -22,7 +23,8 @@ function show() {
   $("heading").textContent = view.title;
   $("lede").textContent = view.lede;
   for (const each of VIEWS) $(each.panel).hidden = each.panel !== view.panel;
-  const tabs = VIEWS.map((each) => ({ name: each.name, current: each === view, badge: desk && each.badge(desk) }));
+  const offered = VIEWS.filter((each) => each !== links || desk?.links);
+  const tabs = offered.map((each) => ({ name: each.name, current: each === view, badge: desk && each.badge(desk) }));
   render($("views"), tabs, (each) => each.name, tab);
   if (desk) {
     view.show(desk, query);
