@@ -86,7 +86,7 @@ def test_env_files(home):
     check()
 
 
-@pytest.mark.parametrize("harness", harnesses.HARNESSES.values(), ids=harnesses.HARNESSES)
+@pytest.mark.parametrize("harness", [harnesses.of(name) for name in harnesses.CLASSES], ids=harnesses.CLASSES)
 def test_hook_input(harness):
     keys = ("session_id", "cwd", "prompt", "model", "permission_mode", "source", "reason")
 

@@ -16,6 +16,8 @@ from valxos.office import Office, acknowledging, fate, identity, posting, readin
 from valxos.office.ringing import Courier
 from valxos.views import briefing
 
+UNROUTABLE = ("unknown", "away", "card", "ambiguous")
+
 
 def caller(who):
     return Caller(name=who, origin="the test") if isinstance(who, str) else who
@@ -51,9 +53,10 @@ def timeline(office, letter):
 
 
 def carry(office):
-    """One round of the Facteur. Gives its tally."""
+    """One round of the Facteur. Gives its tally of the mail that reaches a session."""
     with closing(Desk(office, Journal())) as desk:
-        return dict(Round(office, Courier(role="facteur"), Journal(), desk).run().tally())
+        tally = Round(office, Courier(role="facteur", counting=True), Journal(), desk).run().tally()
+    return {outcome: number for outcome, number in tally.items() if outcome not in UNROUTABLE}
 
 
 def hook(office, session, event, **fields):

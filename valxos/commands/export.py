@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from itertools import chain, islice
 
+from ..host.files import write_all
 from ..model.errors import BadInput, Refusal
 from ..office import archive
 from ..views.export import FORMATS
 from ..views.text import count
 from .cli import Arguments, Command, Console, Flag, lookback
-from .cli.console import write
 from .cli.progress import Progress
 
 _ENDINGS = {".md": "markdown", ".markdown": "markdown", ".mbox": "mbox"}
@@ -29,7 +29,7 @@ def run(arguments: Arguments, console: Console) -> None:
     with Progress("Exporting", wanted=not os.isatty(output)) as progress:
         last_seq = archive.last_seq(console.office)
         while stretch := list(islice(letters, 32)):
-            write(output, b"".join(map(render, stretch)))
+            write_all(output, b"".join(map(render, stretch)))
             number += len(stretch)
             progress(stretch[-1].seq, last_seq)
     if output != 1:

@@ -43,7 +43,7 @@ def run(arguments: Arguments, console: Console) -> int:
 def _one_round(console: Console, log: Journal, only: str | None) -> int:
     office = console.office
     with closing(Desk(office, log)) as desk:
-        tally = Round(office, Courier(role="facteur", only=only), log, desk).run(count_unroutable=True).tally()
+        tally = Round(office, Courier(role="facteur", counting=True, only=only), log, desk).run().tally()
         if postmaster.is_wanted(office.settings):
             postmaster.Postmaster(office, desk, log).poll_once()
     summary = ", ".join(f"{count(number, 'letter')} {outcome}" for outcome, number in tally.most_common())

@@ -17,10 +17,12 @@ from . import errands
 from .desk import Desk
 from .journal import Journal
 from .loop import Loop
+from .naps import Naps
 from .postmaster import worker as postmaster
 from .round import Round
 
 LOCK = "facteur"
+SWEEP_LOOKS = 6  # probing 200 chairs that have no mail costs more than all the rest of an idle look
 _HEARTBEAT = ("run", "facteur.json")
 
 
@@ -39,7 +41,8 @@ class Facteur(Loop):
         super().__init__(office, "facteur")
         self.journal, self.desk = journal, Desk(office, journal)
         self._courier = Courier(role="facteur", deferential=True, only=only)
-        self._since, self._beat_at = office.now(), 0
+        self._since, self._beat_at, self._swept_at = office.now(), 0, 0
+        self._naps = Naps(office)
         self._round: Round | None = None
         wanted = postmaster.is_wanted(office.settings)
         self._postmaster = postmaster.Postmaster(office.reopened(), self.desk, journal) if wanted else None
@@ -62,7 +65,10 @@ class Facteur(Loop):
         self.listen(bell.COURIER, bell.EVERYTHING)
         errands.run(self.office)
         self.desk.open_for_all()
-        self._round = Round(self.office, self._courier, self.journal, self.desk).run()
+        now = self.office.now()
+        if sweep := schedule.after(self._swept_at, SWEEP_LOOKS * self.office.rules.look_every, now) <= now:
+            self._swept_at = now
+        self._round = Round(self.office, self._courier, self.journal, self.desk, self._naps).run(sweep=sweep)
         self._beat()
         return self._round.again_at
 

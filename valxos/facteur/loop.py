@@ -19,6 +19,7 @@ class Loop:
 
     def __init__(self, office: Office, name: str) -> None:
         self.office, self.name, self.looks = office, name, 0
+        self.was_rung = False  # whether the bell, and not the time, began this look
         self._stopped = threading.Event()
         self._listener: bell.Listener | None = None
         self._last_failure = ""
@@ -79,4 +80,4 @@ class Loop:
         # Under a flood of bells, rest longer than we work: one look serves them all.
         rest = min(seconds, 3 * worked, 0.5)
         if not self._stopped.wait(rest):
-            (self._listener or self._stopped).wait(seconds - rest)
+            self.was_rung = (self._listener or self._stopped).wait(seconds - rest)

@@ -13,6 +13,7 @@ from ..office.ringing import Courier
 from ..store import peers
 from . import errands
 from .loop import Loop
+from .naps import Naps
 from .round import carry
 
 _EVIDENCE = Evidence(door="guichet", watching=True)
@@ -21,29 +22,41 @@ _SEATINGS = "seatings"  # nobody rings this topic by name: it hears only a chang
 
 
 class _Attendant(Loop):
+    def __init__(self, office: Office) -> None:
+        super().__init__(office, "guichet")
+        self._naps = Naps(office)
+
     def attend(self, chair: Peer) -> int | None:
         # Only hooks can tell whether a ring is safe, and attach the letters to it.
         role, topic = bell.COURIER if chair.hooked else bell.WATCHER, bell.chair_topic(chair)
         if self.listen(role, topic):
             return self.office.now()  # what we read may be older than the listener
-        times = self._serve(chair) if chair.hooked else ()
+        again_at = self._serve(chair) if chair.hooked else None
         notices.review(self.office, chair.lineage)
-        return min(filter(None, times), default=None)
+        return again_at
 
-    def _serve(self, chair: Peer) -> tuple[int | None, ...]:
+    def _serve(self, chair: Peer) -> int | None:
         roster = self.office.roster()
+        state = self._naps.state(roster, chair)
+        self.office.bury(roster)
+        if not self.was_rung and (wakes_at := self._naps.wakes_at(chair, state)):
+            return wakes_at
+        self._naps.end()
         verdict = ringing.claim(self.office, roster, chair, Courier(role="guichet"))
         if verdict.ring:
             carry(self.office, verdict.ring)
-        self.office.bury(roster)
-        return verdict.again_at, None if chair.thread else turns.keep_marker(self.office, chair)
+        marked_until = None if chair.thread else turns.keep_marker(self.office, chair)
+        again_at = min(filter(None, (verdict.again_at, marked_until)), default=None)
+        if verdict.restful:
+            self._naps.begin(chair, state, again_at)
+        return again_at
 
 
 class Resident(_Attendant):
     """Where one process holds several chairs, it gives each of them a deputy."""
 
     def __init__(self, office: Office) -> None:
-        super().__init__(office, "guichet")
+        super().__init__(office)
         self._deputies: dict[int, _Deputy] = {}
 
     def look(self) -> int | None:
@@ -81,7 +94,7 @@ class _Deputy(_Attendant):
     """It runs in a thread of its own, for as long as its chair is in service in this process."""
 
     def __init__(self, office: Office, chair: Peer) -> None:
-        super().__init__(office, "guichet")
+        super().__init__(office)
         self._chair = chair
         self.thread = threading.Thread(target=self._work, daemon=True)
         self.thread.start()

@@ -25,6 +25,7 @@ from ..store import letters, pending
 from ..views import fence
 from .desk import Desk
 from .journal import Journal
+from .naps import Naps
 
 Carrier = Callable[[Office, Ring], None]
 
@@ -60,23 +61,28 @@ def _failure_of(attempt: Callable[[], None]) -> str | None:
 class Round:
     """The Facteur's round, for everybody. Each session has a thread, so a slow one delays no other."""
 
-    def __init__(self, office: Office, courier: Courier, journal: Journal, desk: Desk) -> None:
+    def __init__(
+        self, office: Office, courier: Courier, journal: Journal, desk: Desk, naps: Naps | None = None
+    ) -> None:
         self._office, self._courier, self._journal, self._desk = office, courier, journal, desk
+        self._naps = naps or Naps(office)
         self._threads: list[threading.Thread] = []
         self._outcomes: list[tuple[str, int]] = []
         self.again_at: int | None = None
 
-    def run(self, *, count_unroutable: bool = False) -> Round:
+    def run(self, *, sweep: bool = True) -> Round:
+        """Routing probes the chairs that have mail. A sweep probes the others too."""
         office, roster = self._office, self._office.roster()
-        roster.everyone()  # probes each chair
-        office.bury(roster)
+        if sweep:
+            roster.everyone()
         routes = {address: roster.route(address) for address in self._addresses()}
+        office.bury(roster)
         for chair in self._chairs(routes):
             self._visit(roster, chair)
         for address, route in routes.items():
             if route.kind == "plain":
                 self._visit_plain(address)
-            elif count_unroutable and (why := reach.routing_hindrance(office, route, suggest=False)):
+            elif self._courier.counting and (why := reach.routing_hindrance(office, route, suggest=False)):
                 self._outcomes.append((why.code, 1 if self._courier.only else pending.count(office.db, address)[0]))
         if posted := notices.review(office):
             self._journal.write("notices", letters=posted)
@@ -109,8 +115,13 @@ class Round:
         return [chairs[key] for key, _ in urgent.most_common()]
 
     def _visit(self, roster: Roster, chair: Peer) -> None:
+        if wakes_at := self._naps.wakes_at(chair, state := self._naps.state(roster, chair)):
+            self._look_again(wakes_at)
+            return
         verdict = ringing.claim(self._office, roster, chair, self._courier)
-        self._note(chair.short_id, [reason for _, reason in verdict.deferred], verdict.again_at)
+        self._note(chair.short_id, verdict.deferred, verdict.again_at)
+        if verdict.restful:
+            self._naps.begin(chair, state, verdict.again_at)
         if ring := verdict.ring:
             self._dispatch(chair.short_id, [([each.id for each in ring.letters], lambda office: carry(office, ring))])
 

@@ -26,7 +26,7 @@ from ..office import Office, cards, identity
 from ..upkeep import legacy
 from ..views.results import Result
 from ..views.wire import problems
-from . import catalogue
+from . import catalogue, pipes
 from .tools import Call
 
 NAME = "valxos_messenger"
@@ -99,7 +99,7 @@ def _answer(result: Result, *, structured: bool = False, is_error: bool = False)
 def _is_harness(context: ServerRequestContext[Any]) -> bool:
     """A harness would give its model the structured result instead of the fenced letters, or as well."""
     client = context.session.client_params
-    return client is not None and any(name in client.client_info.name.lower() for name in harnesses.HARNESSES)
+    return client is not None and any(name in client.client_info.name.lower() for name in harnesses.CLASSES)
 
 
 def _described(name: str, tool: catalogue.Tool) -> types.Tool:
@@ -151,8 +151,9 @@ async def _serve(guichet: Guichet) -> None:
         on_list_tools=guichet.list_tools,
         on_call_tool=guichet.call_tool,
     )
+    streams: Any = pipes.claim()
     try:
-        async with stdio_server() as (reader, writer):
+        async with stdio_server(*streams) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
     finally:
         leave()

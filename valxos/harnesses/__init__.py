@@ -1,24 +1,45 @@
-"""The agent programs that we know. Each is one module, and nothing else asks which one it has."""
+"""The agent programs that we know. Each is one module, and nothing else asks which one it has.
 
+A module is loaded only when there is a sign of its harness, as every command and hook would pay for it.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+
+from ..host import processes
 from ..host.settings import Settings
 from ..model.errors import OfficeFailure, Problem
 from .base import Harness
-from .claude import ClaudeCode
-from .codex import Codex
-from .gemini import Gemini
-from .opencode import OpenCode
 
 # A sandbox hides ancestors, and then the first with a session variable wins. Codex sandboxes by
 # default, and is often started from another agent's shell, whose variables it passes on.
-HARNESSES: dict[str, Harness] = {harness.name: harness for harness in (Codex(), ClaudeCode(), Gemini(), OpenCode())}
+CLASSES = {"codex": "Codex", "claude": "ClaudeCode", "gemini": "Gemini", "opencode": "OpenCode"}
+_KNOWN_BY_ITS_REGISTRY = "claude"  # whatever its program is called
 
 
+@cache
 def of(name: str | None) -> Harness:
     """For a name that we do not know, a harness that can do nothing."""
-    return HARNESSES.get(name or "") or Harness()
+    if name is None or name not in CLASSES:
+        return Harness()
+    found: Harness = getattr(__import__(f"{__name__}.{name}", fromlist=[CLASSES[name]]), CLASSES[name])()
+    return found
+
+
+def that_could_be(pid: int) -> list[Harness]:
+    """Those whose name is in this process's command line."""
+    line = " ".join(processes.command_line(pid))
+    return [of(name) for name in CLASSES if name == _KNOWN_BY_ITS_REGISTRY or name in line]
+
+
+def in_environment(settings: Settings) -> list[Harness]:
+    """Those that have set a variable, which starts with their name."""
+    prefixes = {variable.partition("_")[0].lower() for variable in settings.env}
+    return [of(name) for name in CLASSES if name in prefixes]
 
 
 def explained(problem: Problem, settings: Settings) -> Problem:
     """An office's failure, in other words if a sandbox is its cause."""
-    advice = next(filter(None, (harness.confinement(settings) for harness in HARNESSES.values())), None)
+    advice = next(filter(None, (harness.confinement(settings) for harness in in_environment(settings))), None)
     return OfficeFailure(advice) if advice else problem

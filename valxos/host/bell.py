@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import errno
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from ..model.peer import Caller, Peer
 from . import files
@@ -97,21 +97,26 @@ class Bells:
     def __init__(self, paths: Paths) -> None:
         self._folder = paths.file("run", "bells")
         self._names = files.names_in(self._folder)
+        self._listing = "/".join(["", *self._names, ""])  # to search hundreds of names at the speed of `find`
 
     def ring(self, topics: Collection[str] | None = None) -> dict[str, str]:
         """Ring these topics, or all. Gives the pipe of one listener who heard, for each topic."""
+        names = self._names if topics is None else [n for t in {*topics, EVERYTHING} for n in self._with(f"~{t}~")]
         heard = {}
-        for name in self._names:
+        for name in names:
             role, _, rest = name.partition("~")
-            topic = rest.rpartition("~")[0]
-            wanted = topic and (topics is None or topic in topics or topic == EVERYTHING)
-            if wanted and self._touch(name, b"!") and role != WATCHER:
-                heard[topic] = f"{self._folder}/{name}"
+            if rest and self._touch(name, b"!") and role != WATCHER:
+                heard[rest.rpartition("~")[0]] = f"{self._folder}/{name}"
         return heard
 
     def is_listening(self, role: str, topic: str) -> bool:
-        prefix = f"{role}~{topic}~"
-        return any(self._touch(name, b"") for name in self._names if name.startswith(prefix))
+        return any(self._touch(name, b"") for name in self._with(f"{role}~{topic}~"))
+
+    def _with(self, text: str) -> Iterator[str]:
+        listing, end = self._listing, 0
+        while "/" not in text and (at := listing.find(text, end)) > 0:
+            end = listing.index("/", at)
+            yield listing[listing.rindex("/", 0, at) + 1 : end]
 
     def _touch(self, name: str, data: bytes) -> bool:
         path = f"{self._folder}/{name}"

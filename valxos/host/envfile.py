@@ -9,6 +9,8 @@ from . import files
 
 
 def read(path: str) -> dict[str, str]:
+    if not os.access(path, os.F_OK):  # the usual case, and asked often
+        return {}
     return dict(entry for line in _lines(path) if (entry := parse_line(line)))
 
 

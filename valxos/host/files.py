@@ -69,6 +69,18 @@ def write_whole(path: str, text: str, mode: int = 0o600, *, durable: bool = Fals
         sync_folder(os.path.dirname(path))
 
 
+def write_all(descriptor: int, data: bytes) -> None:
+    """Unbuffered, and UTF-8 whatever the locale."""
+    rest = memoryview(data)
+    while rest:
+        try:
+            rest = rest[os.write(descriptor, rest) :]
+        except BlockingIOError:  # our parent left the pipe non-blocking
+            import select
+
+            select.select([], [descriptor], [])
+
+
 def sync_folder(path: str) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:

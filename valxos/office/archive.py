@@ -82,7 +82,10 @@ class _Sieve:
         if self._query and self._query.phrases:
             return search.candidates(self._db, self._query, boxes, beyond, limit, newest_first=newest_first)
         partners = self._theirs.all_boxes if self._mine and self._theirs else None
-        return archive.seqs(self._db, boxes, partners, self._thread, beyond, limit, newest_first=newest_first)
+        marks = self._query.marks if self._query else None
+        return archive.seqs(
+            self._db, boxes, partners, self._thread, beyond, limit, newest_first=newest_first, containing=marks
+        )
 
     def passes(self, letter: Letter) -> bool:
         if self._mine and not self._mine.covers(letter):

@@ -91,20 +91,22 @@ def _whereabouts(office: Office, evidence: Evidence) -> tuple[Session | None, Pe
         chairs = [chair for chair in peers.by_session(office.db, session_id) if roster.probed(chair).in_service]
         if chairs:
             return None, _only(chairs, session_id)
-        live = (session for harness in harnesses.HARNESSES.values() for session in harness.sessions(settings))
+        live = (session for harness in harnesses.in_environment(settings) for session in harness.sessions(settings))
         session = next((session for session in live if session.session_id == session_id), None)
     return session, peers.by_process(office.db, session.process, session.thread) if session else None
 
 
 def _nearest_session(office: Office, evidence: Evidence) -> Session | None:
     """The nearest ancestor wins, so a run nested in another session is its own chair."""
-    known = harnesses.HARNESSES.values()
-    found = (harness.session_at(pid, office.settings, evidence) for pid in processes.ancestors() for harness in known)
+    suspects = ((harness, pid) for pid in processes.ancestors() for harness in harnesses.that_could_be(pid))
+    found = (harness.session_at(pid, office.settings, evidence) for harness, pid in suspects)
     return next(filter(None, found), None)
 
 
 def _session_id(office: Office, evidence: Evidence) -> str | None:
-    found = (harness.session_variable(office.settings, evidence) for harness in harnesses.HARNESSES.values())
+    found = (
+        harness.session_variable(office.settings, evidence) for harness in harnesses.in_environment(office.settings)
+    )
     return next(filter(None, found), None)
 
 

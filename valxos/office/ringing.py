@@ -9,8 +9,7 @@ from __future__ import annotations
 from ..host import bell
 from ..model import schedule
 from ..model.address import box_of
-from ..model.letter import Envelope
-from ..model.peer import Peer
+from ..model.peer import Caller, Peer
 from ..model.record import Record
 from ..model.ring import Ring
 from ..model.schedule import Pending
@@ -28,6 +27,7 @@ class Courier(Record):
     role: str  # "facteur", "guichet" or "monitor"
     # A daemon lets a session's own Guichet ring first: the client trusts its own children more.
     deferential: bool = False
+    counting: bool = False  # it is to report on each letter, which costs a look at all of them
     only: str | None = None  # the id of the one letter to ring for
 
 
@@ -35,8 +35,13 @@ class Verdict(Record):
     """What a look at one chair came to."""
 
     ring: Ring | None = None
-    deferred: tuple[tuple[Envelope, str], ...] = ()  # due, yet not rung, and why
+    deferred: tuple[str, ...] = ()  # why mail was not rung; when counting, one for each letter that is due
     again_at: int | None = None
+
+    @property
+    def restful(self) -> bool:
+        """Nothing is due before `again_at`, unless the chair or its mail changes."""
+        return not (self.ring or self.deferred)
 
 
 def claim(office: Office, roster: Roster, chair: Peer, courier: Courier) -> Verdict:
@@ -68,30 +73,34 @@ def finish(office: Office, ring: Ring, failure: str | None = None) -> None:
 
 
 def _consider(office: Office, roster: Roster, chair: Peer, courier: Courier, now: int) -> Verdict:
-    timed = _timed(office, roster, chair, courier, now)
-    due = [entry for at, entry in timed if at <= now]
-    again_at = min((at for at, _ in timed if at > now), default=None)
-    if not due:
-        return Verdict(again_at=again_at)
+    """The cheap reasons not to ring come first, as the chair's backlog may be long."""
+    if not roster.mailbox(Caller.at(chair)).own:
+        return Verdict()
     if (free_at := schedule.after(chair.ring_at, chair.ring_pause, now)) > now and chair.ring_pause:
         return Verdict(again_at=free_at)
     way = reach.reach(office, roster, chair)
-    obstacle = way.obstacle or ("busy" if way.state == "busy" else None)
-    if not obstacle and (way.way == "monitor") != (courier.role == "monitor"):
-        obstacle = "other-courier"
-    if not obstacle and courier.role == "facteur" and not way.in_view:
-        obstacle = "house-unscanned"
+    obstacle = _obstacle(way, courier)
+    if obstacle and not courier.counting:
+        retry = obstacle == "busy" and not chair.hooked
+        return Verdict(deferred=(obstacle,), again_at=now + BUSY_RETRY if retry else None)
+    timed = _timed(office, roster, chair, courier, now)
     brake, wanted, deferred = reach.Brake(office, chair, now), [], []
-    for letter, delivery in sorted(due, key=schedule.urgent_first):
+    for letter, delivery in sorted((entry for at, entry in timed if at <= now), key=schedule.urgent_first):
         repeat = delivery.rung_at or delivery.told_at
         if reason := obstacle or brake.on_rings(letter) or (repeat and _against_repeats(chair, way)):
-            deferred.append((letter, reason))
+            deferred.append(reason)
         else:
             wanted.append((letter, delivery))
-    if obstacle == "busy" and not chair.hooked:
-        again_at = now + BUSY_RETRY
     ring = _ring(chair, way.way, wanted[: office.rules.letters_per_ring]) if wanted and way.way else None
-    return Verdict(ring=ring, deferred=tuple(deferred), again_at=again_at)
+    return Verdict(ring=ring, deferred=tuple(deferred), again_at=min((at for at, _ in timed if at > now), default=None))
+
+
+def _obstacle(way: Reach, courier: Courier) -> str | None:
+    if way.obstacle or way.state == "busy":
+        return way.obstacle or "busy"
+    if (way.way == "monitor") != (courier.role == "monitor"):
+        return "other-courier"
+    return "house-unscanned" if courier.role == "facteur" and not way.in_view else None
 
 
 def _against_repeats(chair: Peer, way: Reach) -> str | None:

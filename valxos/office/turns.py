@@ -48,8 +48,10 @@ def keep_marker(office: Office, chair: Peer) -> int | None:
 
 
 def _next_mention(office: Office, roster: Roster, chair: Peer, now: int) -> int | None:
-    copied = roster.mailbox(Caller.at(chair)).copied
-    if not chair.in_service or any(pending.uncopied(office.db, address, chair, 1) for address in copied):
+    mailbox = roster.mailbox(Caller.at(chair))
+    if not chair.in_service or any(pending.has_untold(office.db, address, chair) for address in mailbox.own):
+        return now
+    if any(pending.uncopied(office.db, address, chair, 1) for address in mailbox.copied):
         return now
     return min((schedule.mention_at(*entry, now, office.rules) for entry in roster.mail_of(chair)), default=None)
 

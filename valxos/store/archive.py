@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from .database import Database, marks
+from .database import Database
 
 
 def seqs(
@@ -16,20 +16,20 @@ def seqs(
     limit: int,
     *,
     newest_first: bool,
+    containing: str | None = None,
 ) -> list[int]:
     """The next letters past `beyond`: in a thread, or else between these boxes and their partners."""
     lanes: list[tuple[str, tuple[str, ...]]] = [("1", ())]
     if thread is not None:
         lanes = [("thread = ?", (thread,))]
-    elif boxes is not None:  # one index range for each box and direction, as each is already in order
-        lanes = [
-            (
-                f"{own} = ?" + (f" AND +{other} IN ({marks(len(partners))})" if partners else ""),
-                (box, *(partners or ())),
-            )
-            for box in boxes
-            for own, other in (("box", "sender_box"), ("sender_box", "box"))
-        ]
+    elif boxes is not None and partners:  # one index range for each lane, as each is already in order
+        pairs = {pair for box in boxes for partner in partners for pair in ((box, partner), (partner, box))}
+        lanes = [("box = ? AND sender_box = ?", pair) for pair in pairs]
+    elif boxes is not None:
+        lanes = [(f"{end} = ?", (box,)) for box in boxes for end in ("box", "sender_box")]
+    if containing:  # no index can serve it, but SQLite reads far faster than we do
+        holds = "AND (instr(body, ?) OR instr(subject, ?))"
+        lanes = [(f"{condition} {holds}", (*values, containing, containing)) for condition, values in lanes]
     step = "seq < ? ORDER BY seq DESC LIMIT ?" if newest_first else "seq > ? ORDER BY seq LIMIT ?"
     found: set[int] = set()
     for condition, values in lanes:

@@ -56,6 +56,21 @@ def count(db: Database, address: str, after: int = 0, *, uninjected: bool = Fals
     return row["letters"], int(row["urgent"])
 
 
+def extent(db: Database, address: str) -> list[int]:
+    """Changes whenever a letter joins or leaves those that wait at an address."""
+    (row,) = db.rows(f"SELECT count(*), max(seq) {_FROM} WHERE {_AT_ADDRESS}", (box_of(address), address))
+    return list(row.values())
+
+
+def has_untold(db: Database, address: str, chair: Peer) -> bool:
+    """Whether a hook has something to say at once. It stops at the first such letter."""
+    sql = (
+        f"SELECT 1 {_FROM} LEFT JOIN deliveries ON letter = seq AND peer = ? "
+        f"WHERE {_AT_ADDRESS} AND standing IS NOT 'seen' LIMIT 1"
+    )
+    return db.value(sql, (chair.key, box_of(address), address)) is not None
+
+
 def count_overdue(db: Database, address: str, now: int, rules: Rules) -> int:
     """The same rule as `model.schedule.is_overdue`, read from the index alone."""
     sql = f"SELECT count(*) {_FROM} WHERE {_AT_ADDRESS} AND (created_at <= ? OR attempts >= ?)"

@@ -30,12 +30,15 @@ class Query:
     def __init__(self, text: str) -> None:
         self.phrases: list[str] = []
         self.literals: list[str] = []
+        self.marks: str | None = None  # a term with no word in it, as typed
         for quoted, bare in re.findall(r'"([^"]*\w[^"]*)"|(\S+)', text):
             starred = bare.endswith("*") and bare[:-1].isalnum()
             term = bare[:-1] if starred else quoted or bare
             if any(character.isalnum() for character in term):
                 phrase = _spaced(term).replace('"', " ")
                 self.phrases.append(f'"{phrase}"{"*" if starred else ""}')
+            else:
+                self.marks = term
             if not "".join(term.split()).isalnum():
                 self.literals.append(_folded(term))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from ..model.letter import Envelope
 from ..model.record import Json, Record
@@ -17,6 +18,7 @@ BUDGET = 16_000
 _BOOKKEEPING = frozenset(mail.BOOKKEEPING + people.BOOKKEEPING)
 _KEPT_WHEN_NULL = ("reply",)
 _SHORTEST_PART = 200
+_SHORTEST_ROW = 350  # a letter with hardly any body
 _WRAPPING = 300  # the protocol's own keys
 
 
@@ -25,7 +27,7 @@ class Result(Record):
     prose: str = ""  # fenced letters, whose bodies are then left out of the JSON text
     shown: Shown = Shown()
 
-    @property
+    @cached_property
     def texts(self) -> list[str]:
         data = as_json(_lean(self.data, without=("body",) if self.prose else ()))
         return [data, self.prose] if self.prose else [data]
@@ -36,18 +38,19 @@ class Result(Record):
         return _lean_object(self.data, ())
 
     @property
+    def size(self) -> int:
+        return len(json.dumps(self.texts, ensure_ascii=False).encode()) + _WRAPPING
+
+    @property
     def fits(self) -> bool:
-        return len(json.dumps(self.texts, ensure_ascii=False).encode()) <= BUDGET - _WRAPPING
+        return self.size <= BUDGET
 
 
 def largest(most: int, build: Callable[[int], Result], least: int = 0) -> Result:
-    """The result for the greatest number, up to `most`, that fits the budget."""
-    if (result := build(most)).fits:
-        return result
-    while least < most:
-        middle = (least + most + 1) // 2
-        least, most = (middle, most) if build(middle).fits else (least, middle - 1)
-    return build(least)
+    """The result for `most`; or, if that is over budget, for a number that is smaller in proportion."""
+    while not (result := build(most)).fits and most > least:
+        most = max(least, min(most - 1, max(1, most * BUDGET * 95 // (100 * result.size))))
+    return result
 
 
 def listing(data: Json, key: str, offset: int = 0) -> Result:
@@ -135,7 +138,7 @@ def history(found: Page) -> Result:
         messages = [_cut(row, 0, length) for row in rows[:number]]
         return Result(data={"count": number, "messages": messages, "before": before, "note": fence.UNTRUSTED})
 
-    result = largest(len(rows), build)
+    result = largest(min(len(rows), BUDGET // _SHORTEST_ROW), build)
     return result if result.data["count"] or not rows else largest(length, lambda shorter: build(1, shorter))
 
 

@@ -22,7 +22,7 @@ def defused(text: str, bracket: str = r"<\\") -> str:
 def visible(text: str) -> str:
     """Text that can neither drive a terminal nor hide from its reader. Lines and tabs are kept."""
     text = text.replace("\r\n", "\n")
-    return text.translate({ord(c): f"\\x{ord(c):02x}" if c < "\xa0" else f"\\u{{{ord(c):x}}}" for c in _hidden(text)})
+    return _replaced(text, {ord(c): f"\\x{ord(c):02x}" if c < "\xa0" else f"\\u{{{ord(c):x}}}" for c in _hidden(text)})
 
 
 def one_line(text: str | None) -> str:
@@ -33,10 +33,16 @@ def as_json(value: object, indent: int | None = None) -> str:
     """Exact once parsed, and as safe to look at as `visible` text."""
     text = json.dumps(value, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":"))
     text = defused(text, r"\\u003c")
-    return text.translate({ord(c): json.dumps(c)[1:-1] if c != "\x7f" else "\\u007f" for c in _hidden(text)})
+    return _replaced(text, {ord(c): json.dumps(c)[1:-1] if c != "\x7f" else "\\u007f" for c in _hidden(text)})
+
+
+def _replaced(text: str, table: dict[int, str]) -> str:
+    return text.translate(table) if table else text
 
 
 def _hidden(text: str) -> list[str]:
+    if text.replace("\n", "").isprintable():
+        return []
     suspects = (ord(character) for character in set(text) if not character.isprintable())
     return [chr(code) for code in suspects if any(low <= code <= high for low, high in _HIDDEN)]
 

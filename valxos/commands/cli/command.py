@@ -38,10 +38,14 @@ class Command(Record):
     details: str = ""
     prints_text: bool = False  # even into a pipe, unless --json is given
 
-    def help(self) -> str:
-        rows = [(f"{', '.join(flag.names)} {flag.value}".strip(), flag.text) for flag in self.flags + COMMON_FLAGS]
+    def help(self, *, common: bool = True) -> str:
+        flags = self.flags + COMMON_FLAGS if common else self.flags
+        rows = [(f"{', '.join(flag.names)} {flag.value}".strip(), flag.text) for flag in flags]
         parts = [f"{self.summary}\n\nUsage: {self.name} {self.usage}".rstrip(), self.details]
-        parts += ["Options:\n" + columns(rows), "Examples:\n" + "\n".join(f"  {line}" for line in self.examples)]
+        parts += [
+            "Options:\n" + columns(rows) if rows else "",
+            "Examples:\n" + "\n".join(f"  {line}" for line in self.examples),
+        ]
         return "\n\n".join(filter(None, parts))
 
 

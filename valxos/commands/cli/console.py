@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 
+from ...host import files
 from ...host.settings import Settings
 from ...model.peer import Caller
 from ...model.record import Json
@@ -46,11 +47,11 @@ class Console:
         self.say(text(self.style) if self.as_text else as_json(data(), indent=2))
 
     def say(self, text: str) -> None:
-        write(1, f"{text}\n".encode(errors="replace"))
+        files.write_all(1, f"{text}\n".encode(errors="replace"))
 
     def warn(self, text: str, speaker: str | None = None) -> None:
         try:
-            write(2, f"{speaker or self.program}: {one_line(text)}\n".encode())
+            files.write_all(2, f"{speaker or self.program}: {one_line(text)}\n".encode())
         except OSError:
             pass  # there is nowhere left to say it
 
@@ -61,15 +62,3 @@ class Console:
     def close(self) -> None:
         if "office" in self.__dict__:
             self.office.close()
-
-
-def write(descriptor: int, data: bytes) -> None:
-    """Unbuffered, and UTF-8 whatever the locale."""
-    rest = memoryview(data)
-    while rest:
-        try:
-            rest = rest[os.write(descriptor, rest) :]
-        except BlockingIOError:  # our parent left the pipe non-blocking
-            import select
-
-            select.select([], [descriptor], [])

@@ -6,16 +6,17 @@ import os
 import time
 
 from ...facteur.journal import Journal
+from ...host.files import write_all
 from ...model.record import Json
 from ...views.text import as_json
-from .console import Console, write
+from .console import Console
 
 
 def to_stderr(console: Console) -> Journal:
     def sink(entry: Json) -> None:
         line = _plain(entry, console) if console.as_text and os.isatty(2) else as_json(entry)
         try:
-            write(2, f"{line}\n".encode())
+            write_all(2, f"{line}\n".encode())
         except OSError:
             pass  # mail is carried whether or not anybody reads the journal
 

@@ -28,12 +28,12 @@ def own_house(settings: Settings) -> str:
 
 def houses(settings: Settings) -> list[str]:
     """The config folders to scan. In `VALXOS_MAISONS`, `folder/*` stands for each folder in it."""
+    if not (listed := settings.get("MAISONS")):
+        return list(dict.fromkeys([os.path.join(paths.home(settings.env), ".claude"), own_house(settings)]))
     found: list[str] = []
-    for entry in filter(None, map(str.strip, settings.get("MAISONS").split(":"))):
+    for entry in filter(None, map(str.strip, listed.split(":"))):
         entry = paths.expand(entry, settings.env)
         found += [entry[:-1] + name for name in files.names_in(entry[:-1])] if entry.endswith("/*") else [entry]
-    if not settings.get("MAISONS"):
-        found = [paths.expand("~/.claude", settings.env), own_house(settings)]
     return list(dict.fromkeys(map(os.path.abspath, found)))
 
 

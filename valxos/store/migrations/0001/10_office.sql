@@ -37,6 +37,7 @@ CREATE INDEX letters_pending ON letters (box, address, seq, priority, created_at
 CREATE INDEX letters_to_review ON letters (sender_box, reviewed_at)
     WHERE acked_at IS NULL AND reviewed_at IS NOT NULL;
 CREATE INDEX letters_received ON letters (box);
+CREATE INDEX letters_between ON letters (box, sender_box);
 CREATE INDEX letters_sent ON letters (sender_box);
 CREATE INDEX letters_by_thread ON letters (thread);
 CREATE INDEX letters_by_key ON letters (key, sender_box) WHERE key IS NOT NULL;
