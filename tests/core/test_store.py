@@ -12,6 +12,7 @@ import pytest
 
 from tests.support import run, wait_until
 from tests.support.acts import ack, carry, send, unread
+from tests.support.cost import steps
 from valxos.host.settings import Settings
 from valxos.model.errors import OfficeBusy, OfficeFailure
 from valxos.office import Office, forwarding
@@ -151,21 +152,13 @@ def test_the_bell_works_in_an_office_with_a_very_long_and_odd_path(home, spawn):
     assert waiter.wait(60) == 0
 
 
-def steps_of(office, action):
-    steps = []
-    office.db._connection.set_progress_handler(lambda: steps.append(1), 10)
-    action()
-    office.db._connection.set_progress_handler(None, 0)
-    return len(steps)
-
-
 def test_the_cost_of_reading_does_not_follow_history_or_anothers_backlog(office, session):
     api = session("api").seat()
     sibling = session("api").seat()
     for to in (api.id, sibling.id, "other"):
         send(office, "ada", to)
-    before = steps_of(office, lambda: unread(office, api))
+    before = steps(office, lambda: unread(office, api))
     for to in (sibling.id, "other", api.id):
         letters = [send(office, "ada", to) for _ in range(60)]
     ack(office, api, *letters)
-    assert steps_of(office, lambda: unread(office, api)) <= before + 3
+    assert steps(office, lambda: unread(office, api)) <= before + 3

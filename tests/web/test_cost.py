@@ -2,19 +2,11 @@
 
 import pytest
 
+from tests.support.cost import steps
 from tests.web.doors import card, post
 from valxos.model.desk import Facets
 from valxos.office import archive, attention, posting, traffic
 from valxos.store import backlog
-
-
-def steps(office, work):
-    """How much SQLite has to do, which unlike time is the same on every run."""
-    taken = []
-    office.db._connection.set_progress_handler(lambda: taken.append(1), 10)
-    work()
-    office.db._connection.set_progress_handler(None, 0)
-    return len(taken)
 
 
 def sheet(everything=False, **facets):

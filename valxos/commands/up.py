@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
 from contextlib import ExitStack
 
 from ..facteur.daemon import LOCK, Facteur
 from ..host import daemon, singleton
 from ..model.errors import Refusal
+from ..upkeep import launchers
 from ..upkeep.operator import default_name
 from ..views.text import one_line
 from ..web import browser, demo, door, passes, settings
@@ -83,14 +85,22 @@ def _welcome(console: Console, operator: str, link: str | None, is_demo: bool) -
                 *lines,
                 f"\n{demo.BUILDER} and {demo.REVIEWER} are scripts, not models. Write to them from the page, or:",
                 f"  VALXOS_MESSENGER_HOME={one_line(shlex.quote(root))} VALXOS_SELF=bo \\",
-                f'    valxos-send --to {demo.REVIEWER} --body "hello" --wait 10',
+                f'    {_typed("valxos-send")} --to {demo.REVIEWER} --body "hello" --wait 10',
                 "\nCtrl-C stops the demo, and throws its office away.",
             ]
         )
     reader = operator if link else "bo"
-    lines += ["\nSend a first letter from another terminal:", f'  VALXOS_SELF=scout valxos-send --to {reader} "hello"']
-    lines += [] if link else ["  VALXOS_SELF=bo valxos-inbox"]
+    lines += [
+        "\nSend a first letter from another terminal:",
+        f'  VALXOS_SELF=scout {_typed("valxos-send")} --to {reader} "hello"',
+    ]
+    lines += [] if link else [f"  VALXOS_SELF=bo {_typed('valxos-inbox')}"]
     return "\n".join([*lines, "\nCtrl-C closes it. The mail stays."])
+
+
+def _typed(command: str) -> str:
+    """In a fresh clone, nothing is on the PATH yet."""
+    return command if shutil.which(command) else one_line(shlex.quote(str(launchers.source_folder() / command)))
 
 
 COMMAND = Command(

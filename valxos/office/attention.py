@@ -13,22 +13,9 @@ from .roster import Roster
 LETTERS_NAMED = 5
 
 # Waits that end by themselves, or that the reader's user chose. Any other code, a new one too, calls for a person.
-ROUTINE = frozenset(
-    {
-        *(
-            "on-its-way",
-            "pushed",
-            "ring-queued",
-            "busy",
-            "interrupted",
-            "quiet",
-            "unacknowledged",
-            "withdrawn",
-            "expired",
-        ),
-        *("card", "no-wake", "no-socket", "wake-never", "unattended"),
-    }
-)
+_PASSING = {"on-its-way", "pushed", "ring-queued", "busy", "interrupted", "quiet", "unacknowledged"}
+_CHOSEN = {"withdrawn", "expired", "card", "no-wake", "no-socket", "wake-never", "unattended"}
+ROUTINE = frozenset(_PASSING | _CHOSEN)
 
 
 def is_stuck(hindrance: Hindrance | None) -> bool:

@@ -24,10 +24,11 @@ def colleagues(office: Office, *, include_ended: bool = False) -> list[Colleague
     for address in pending.addresses(office.db):
         route = roster.route(address)
         unheld = box_of(address) if route.kind == "link" else address
+        waiting, late = pending.count_with_overdue(office.db, address, now, office.rules)
         # Mail that is held counts for each chair that could get it.
         for peer_id in [route.holder.id] if route.holder else [peer.id for peer in route.candidates] or [unheld]:
-            unread[peer_id] += pending.count(office.db, address)[0]
-            overdue[peer_id] += pending.count_overdue(office.db, address, now, office.rules)
+            unread[peer_id] += waiting
+            overdue[peer_id] += late
     here = [
         Colleague(
             peer=peer,

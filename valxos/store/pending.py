@@ -71,10 +71,14 @@ def has_untold(db: Database, address: str, chair: Peer) -> bool:
     return db.value(sql, (chair.key, box_of(address), address)) is not None
 
 
-def count_overdue(db: Database, address: str, now: int, rules: Rules) -> int:
-    """The same rule as `model.schedule.is_overdue`, read from the index alone."""
-    sql = f"SELECT count(*) {_FROM} WHERE {_AT_ADDRESS} AND (created_at <= ? OR attempts >= ?)"
-    return int(db.value(sql, (box_of(address), address, now - rules.overdue_age, rules.overdue_attempts)))
+def count_with_overdue(db: Database, address: str, now: int, rules: Rules) -> tuple[int, int]:
+    """How many wait, and how many of those are overdue: the rule of `schedule.is_overdue`, from the index alone."""
+    (row,) = db.rows(
+        f"SELECT count(*) AS letters, count(*) FILTER (WHERE created_at <= ? OR attempts >= ?) AS overdue "
+        f"{_FROM} WHERE {_AT_ADDRESS}",
+        (now - rules.overdue_age, rules.overdue_attempts, box_of(address), address),
+    )
+    return row["letters"], row["overdue"]
 
 
 def at(db: Database, address: str, chair: Peer | None, limit: int = -1) -> list[Pending]:
