@@ -11,7 +11,7 @@ from valxos.model.link import CARRIER
 from valxos.upkeep import programs
 
 from . import timing
-from .rows import Figure, prove, row
+from .rows import Figure, prove, row, untimed_row
 
 ASLEEP_SECONDS = 0.3  # a reader says that it waits a moment before it sleeps, and the last receipts must be home
 SETTLE_SECONDS = 3
@@ -63,7 +63,7 @@ def link(bench):
     yield Figure("Send to a waiting reader, far office to hub", back, local, "in an office with no link", at_most=5)
 
 
-@row
+@untimed_row
 def link_idle(bench):
     """The requests of a link that has nothing to carry, counted on the wire."""
     requests, listener = [], bench.enter_context(socket.create_server(("127.0.0.1", 0)))
@@ -74,7 +74,7 @@ def link_idle(bench):
     _wait_kept(lab)
     time.sleep(SETTLE_SECONDS)
 
-    before, seconds = sum(requests), bench.pick(180, 30)
+    before, seconds = sum(requests), bench.pick(150, 30)
     time.sleep(seconds)
     made = sum(requests) - before
 

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import multiprocessing
 import os
 import pkgutil
 import resource
@@ -9,6 +10,7 @@ import sys
 import tempfile
 import time
 import traceback
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import valxos
@@ -17,7 +19,7 @@ from tests.rigs.clients.claude import Claude
 
 from . import report
 from .bench import Bench
-from .rows import ROWS
+from .rows import ROWS, UNTIMED
 from .wheel import CACHE, VENV
 
 HERE = Path(__file__).parent
@@ -67,21 +69,31 @@ def _measure(options):
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))  # each chair has a socket and a bell
     os.chdir(os.environ["HOME"])
-    verdicts, failed, started = [], [], time.monotonic()
+    started = time.monotonic()
     print(report.HEAD, flush=True)
-    for name in options.rows:
-        try:
-            with Bench(options.folder / name, options.quick) as bench:
-                for figure in ROWS[name](bench):
-                    print(report.line(name, figure), flush=True)
-                    verdicts.append(figure.met)
-                bench.prove_untroubled()
-        except Exception as error:  # the other rows still run
-            traceback.print_exc()
-            print(report.failure(name, error), flush=True)
-            failed.append(name)
+    verdicts = {name: _run(ROWS[name], options) for name in options.rows if name not in UNTIMED}
+    with ProcessPoolExecutor(len(UNTIMED), multiprocessing.get_context("spawn")) as pool:
+        running = {name: pool.submit(_run, ROWS[name], options) for name in options.rows if name in UNTIMED}
+        verdicts |= {name: future.result() for name, future in running.items()}
+    failed = [name for name, found in verdicts.items() if found is None]
+    met = [each for found in verdicts.values() for each in found or ()]
     print(
-        f"\n{verdicts.count(True)} met, {verdicts.count(False)} missed, in {time.monotonic() - started:.0f} s."
+        f"\n{met.count(True)} met, {met.count(False)} missed, in {time.monotonic() - started:.0f} s."
         + (f" Failed: {', '.join(failed)}." if failed else "")
     )
     return 1 if failed else 0
+
+
+def _run(row, options):
+    """Print a row's figures, once all its proofs have held. Gives whether each was met, or None if it failed."""
+    name = row.__name__
+    try:
+        with Bench(options.folder / name, options.quick) as bench:
+            figures = list(row(bench))
+            bench.prove_untroubled()
+    except Exception as error:  # the other rows still run
+        traceback.print_exc()
+        print(report.failure(name, error), flush=True)
+        return None
+    print("\n".join(report.line(name, figure) for figure in figures), flush=True)
+    return [figure.met for figure in figures]

@@ -10,7 +10,7 @@ from valxos.upkeep import programs
 
 from . import timing
 from .door import PAGE, Door
-from .rows import Figure, prove, row
+from .rows import Figure, prove, row, untimed_row
 from .scale import SMALL, Sizes, busy_office
 from .site import BIN
 
@@ -74,7 +74,7 @@ def idle(bench):
         yield Figure(f"{name}, resident memory, {sizes.history}", size, unit="MiB")
 
 
-@row
+@untimed_row
 def growth(bench):
     """Resident memory over 100,000 letters, which one Guichet reads and acknowledges while all four look on."""
     warm_up, letters = bench.pick((10_000, 100_000), (1000, 2000))  # SQLite's page caches fill first

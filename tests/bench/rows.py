@@ -3,13 +3,19 @@
 import statistics
 from dataclasses import dataclass
 
-ROWS = {}
+ROWS, UNTIMED = {}, set()
 
 
 def row(function):
     """A generator of figures, given a `Bench`. Its name is the row's, and its docstring's first line the help."""
     ROWS[function.__name__] = function
     return function
+
+
+def untimed_row(function):
+    """A long row whose figures no load can change. Such rows run last, side by side."""
+    UNTIMED.add(function.__name__)
+    return row(function)
 
 
 class Unproven(Exception):
