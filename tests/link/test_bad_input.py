@@ -147,6 +147,7 @@ def test_a_flood_of_requests_is_capped_in_rate_and_number_and_stops_no_linked_of
         sync(late)
     clock.advance(seconds=60)
     assert [net.ask(late, "late")] == [each.request.id for each in admissions.pending(hub)]
+    assert [each.state for each in admissions.applicants(hub)] == ["denied"] * 20 + ["pending"]
 
 
 def test_names_in_a_request_or_a_roster_cannot_be_markup_or_drive_a_terminal(net, hub, lab):

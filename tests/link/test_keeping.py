@@ -12,7 +12,9 @@ from tests.support import run, wait_until
 from tests.support.acts import ack, send, unread
 from valxos.facteur import errands
 from valxos.host import bell, files
-from valxos.link import admissions, joining, transport
+from valxos.link import admissions, joining, keeper, transport
+from valxos.link.hub import Hub
+from valxos.link.packets import Standing
 from valxos.office import abroad, cards
 
 BELLS_ONLY = {"VALXOS_FACTEUR_TOURNEE_CHAQUE_MS": "600000"}
@@ -50,6 +52,17 @@ def test_an_idle_link_makes_no_call_but_its_one_wait_whatever_local_mail_there_i
     send(lab, "bo", "hub/ada", "at last")
     wait_until(lambda: unread(hub, "ada"), "the letter")
     assert calls[before - 1]["wait"] == 25 and calls[before]["letters"][0]["body"] == "at last"
+
+
+def test_a_keeper_follows_the_saved_request_no_oftener_than_the_hub_allows_and_files_none(net, hub, monkeypatch):
+    calls, looks, look = [], [], keeper.Keeper._look
+    patient = Standing(protocol=1, state="pending", retry_after=600)
+    monkeypatch.setattr(Hub, "_standing", lambda _, request: (calls.append(request.id), patient)[1])
+    monkeypatch.setattr(keeper.Keeper, "_look", lambda *given: (look(*given), looks.append(1))[0])
+    request = net.ask(lab := net.far("lab"))
+    net.keep(lab)
+    wait_until(lambda: send(lab, "bo", "hub/ada") and len(looks) > 5, "several looks")
+    assert calls == [request, request] and len(admissions.applicants(hub)) == 1
 
 
 def test_waits_leave_threads_for_other_calls_and_a_revocation_ends_one_at_once(net, hub):

@@ -14,7 +14,7 @@ from . import secret as secrets
 
 MOST_PENDING = 20
 MOST_A_MINUTE = 10
-LISTED_FOR = 24 * 3_600_000
+LISTED_FOR, CLOSED_LISTED = 24 * 3_600_000, 20
 
 
 def ask(office: Office, secret: str, name: str, renews: str | None) -> Request:
@@ -103,12 +103,16 @@ def revoke(office: Office, actor: str, name: str) -> Member:
     return next(each for each in members(office) if each.office.name == name)
 
 
-def applicants(office: Office, within: int = LISTED_FOR) -> list[Applicant]:
-    return [_applicant(office, each) for each in link_requests.since(office.db, office.now() - within)]
+def applicants(office: Office) -> list[Applicant]:
+    """The latest closed requests, then every pending one, which a flood must not bury."""
+    now = office.now()
+    closed = [each for each in link_requests.since(office.db, now - LISTED_FOR) if each.state(now) != "pending"]
+    return [_applicant(office, each) for each in closed[-CLOSED_LISTED:]] + pending(office)
 
 
 def pending(office: Office) -> list[Applicant]:
-    return [each for each in applicants(office, REQUEST_LIFE) if each.state == "pending"]
+    recent = link_requests.since(office.db, office.now() - REQUEST_LIFE)
+    return [_applicant(office, each) for each in recent if each.decision is None]
 
 
 def members(office: Office) -> list[Member]:

@@ -62,6 +62,7 @@ CREATE TABLE link_requests (
     last_packet INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX link_requests_by_time ON link_requests (asked_at);
+CREATE INDEX link_requests_approved ON link_requests (office) WHERE decision = 'approved';
 
 CREATE TRIGGER keep_link_requests BEFORE DELETE ON link_requests
 BEGIN SELECT raise(ABORT, 'nothing is erased'); END;
