@@ -25,7 +25,7 @@ from valxos.views import briefing
 INPUT_SECONDS = 1.0
 WORK_SECONDS = 3.0
 LOCK_SECONDS = 0.3
-SEATING_LOCK_SECONDS = 1.5  # a session that is not seated is woken by nobody
+RESTING_LOCK_SECONDS = 1.5  # a start or a stop that goes unrecorded leaves a session that is not rung
 INPUT_BYTES = 64 * 1024 * 1024  # the input holds whole tool results
 
 
@@ -67,7 +67,9 @@ def _run(settings: Settings, harness: Harness, output: _Output) -> None:
     if signal is None:
         return
     os_signal.setitimer(os_signal.ITIMER_REAL, WORK_SECONDS)
-    with Office(settings, patience=SEATING_LOCK_SECONDS if signal.moment == "start" else LOCK_SECONDS) as office:
+    with Office(
+        settings, patience=RESTING_LOCK_SECONDS if signal.moment in ("start", "stop") else LOCK_SECONDS
+    ) as office:
         legacy.catch_up(office, briefly=True)
         if signal := harness.observe(settings, signal):
             _brief(office, harness, signal, output)

@@ -64,7 +64,7 @@ class Past:
         for done in range(0, self.size, LETTERS_A_TRANSACTION):
             if done:
                 print(f"Writing an office (needed once): {done:,} of {self.size:,} letters", file=sys.stderr)
-            self.db.begin(durable=False)
+            self.db.begin()
             for _ in range(min(LETTERS_A_TRANSACTION, self.size - done)):
                 self.now += MILLISECONDS_APART
                 self.letter()

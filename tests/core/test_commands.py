@@ -15,6 +15,7 @@ from valxos.commands import inbox, messenger
 from valxos.commands import send as send_command
 from valxos.commands.cli import Arguments
 from valxos.model.errors import BadInput
+from valxos.views.terminal.style import Style
 
 AWKWARD = "`id` $(id) \"q\" 'q' \\n\r\n\nnext\tline 😀 \x1b[31mred\x1b]0;title\x07 \0 \u202eesrever\u2028 end \n"
 
@@ -180,3 +181,15 @@ def test_the_quick_paths_load_no_slow_module(module):
         "mcp",
     }
     assert slow & set(run(sys.executable, "-I", "-c", script).out.split()) == set()
+
+
+@pytest.mark.parametrize("command", ["valxos-chaise chairs", "valxos-inbox --self", "valxos-send hi --to"])
+def test_an_argument_that_is_not_text_is_refused(command):
+    assert run(*command.split(), "a#\udcff", code=2).err.count("\n") == 1
+
+
+def test_help_and_tables_fit_a_narrow_terminal():
+    for command in messenger.subcommands().values():
+        assert max(map(len, command.help().partition("Examples:")[0].splitlines())) <= 80
+    table = Style(False, 40).table(("A", "B", "C", "D"), [["address", "世" * 30, "x" * 30, "y" * 30]], loose_from=1)
+    assert table.splitlines()[1].split() == ["address", "世" * 4 + "…", "x" * 9 + "…"]

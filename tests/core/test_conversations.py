@@ -100,7 +100,7 @@ def test_status_gives_a_timeline_per_recipient_to_those_whom_it_concerns(office,
     hook(office, api, "PostToolBatch")
     assert why(office, letter) == "unacknowledged"
     send(office, api.seat(), reply_to=letter.id)
-    seen = run("valxos-messenger", "status", letter.batch, who="ada").json
+    seen = run("valxos-messenger", "status", letter.batch[:14], who="ada").json
     assert [each["event"] for each in seen["timeline"]] == ["posted", "rung", "shown", "answered", "acknowledged"]
     assert [each["etat"] for each in seen["recipients"]] == ["accusée", "en attente"]
     assert "Now: nobody has the name" in run("valxos-messenger", "status", other.id, "--text", who="ada").out
@@ -186,3 +186,34 @@ def test_a_broadcast_reaches_each_name_once_or_only_the_senders_repository(offic
         "fix"
     ]
     assert "no git repository" in run("valxos-send", "--broadcast", "--same-repo", "us", code=1).err
+
+
+@pytest.mark.parametrize("asker", ["bo", "sibling"])
+def test_a_wait_tells_the_chairs_of_one_lineage_apart(office, session, asker):
+    one, two = session("api").seat(), session("api").seat()
+    asker = session("api").seat() if asker == "sibling" else caller(asker)
+    asked = [each.letter for each in post(office, asker, f"{one.id},{two.id}", wait_seconds=600).letters]
+    send(office, one, asker.id, thread=asked[0].thread)
+    outcome = waiting.look(office, asker, asked)
+    assert (outcome.reason, [item.letter.sender for item in outcome.replies]) == ("timeout", [one.id])
+
+
+def test_a_reply_that_goes_to_somebody_else_leaves_the_letter_open(office):
+    question = send(office, "ada", "bo")
+    send(office, "bo", "cy", reply_to=question.id)
+    assert (timeline(office, question), unread(office, "bo")) == (["posted"], ["hello"])
+
+
+def test_a_letter_is_resent_only_once_and_keeps_its_time_to_live(office, clock):
+    first = send(office, "ada", "bo", expires_seconds=60)
+    clock.advance(hours=1)
+    second = fate.resend(office, caller("ada"), first.id).letters[0].letter
+    assert second.expires_at == clock() + 60_000
+    for again in (fate.resend, fate.withdraw):
+        with pytest.raises(Refusal, match=f"already sent again as {second.id}"):
+            again(office, caller("ada"), first.id)
+
+
+def test_a_name_that_is_waiting_for_mail_is_not_called_unknown(office):
+    with waiting.listener(office, caller("reviewer")):
+        assert post(office, "ada", "reviewer", strict=True).letters[0].hindrance.code == "card"

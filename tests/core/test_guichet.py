@@ -1,5 +1,6 @@
 """The MCP server, driven by the SDK's own client."""
 
+import asyncio
 import json
 import subprocess
 from functools import partial
@@ -10,7 +11,8 @@ from tests.support import run, wait_until
 from tests.support.acts import caller, send, status, unread
 from tests.support.guichet import data_of
 from valxos.guichet import catalogue
-from valxos.office import registry
+from valxos.guichet.tools import Call
+from valxos.office import Office, registry
 
 NINE = {"whoami", "register", "list_peers", "unregister", "send", "broadcast", "inbox", "history", "ack"}
 
@@ -75,6 +77,8 @@ def test_each_refusal_is_an_error_with_a_code_and_stores_nothing(office, guichet
         ("send", {"to": "di", "body": 7}, "bad-input", "string"),
         ("send", {"to": "di", "body": "x", "wait_seconds": 601}, "bad-input", "600"),
         ("send", {"recipient": "di", "body": "x"}, "bad-input", "it takes to"),
+        ("send", {"to": "di", "body": "x", "from": "a" * 50_000}, "too-large", "400"),
+        ("inbox", {"msg_id": send(office, "ada", "bo").id, "offset": 5}, "bad-input", "past the end"),
         ("inbox", {"self": "ada"}, "releve-refusee", "not ada"),
         ("ack", {"msg_id": theirs.id}, "accuse-refuse-lettre", "addressed to cy"),
         ("ack", {"msg_id": "nothing"}, "lettre-inconnue", "nothing"),
@@ -127,6 +131,9 @@ def test_every_result_is_within_budget_and_the_rest_is_one_call_away(office, gui
         page = call("list_peers", offset=page["next_offset"])
         names += [each["id"] for each in page["peers"]]
     assert len(set(names)) == 152
+    long_names = [f"name-{n}@{'é' * 300}" for n in range(100)]
+    assert call("table", action="create", name="wide", members=long_names)["more"]
+    assert call("table")["tables"][0]["more"] and call("send", to="table:wide", body="x", wait_seconds=0.01)["sent"]
     assert call("broadcast", body="all")["count"] == 151 and call("whoami")["id"] == "bo"
 
 
@@ -182,3 +189,17 @@ def test_with_a_damaged_office_it_starts_and_each_call_says_why(home, guichet):
     run("valxos-send", "--to", "bo", "hi")
     (home / ".valxos-messenger/office.db").write_text("damaged" * 999)
     assert "office.db" in guichet(who="bo").refusal("inbox")["motif"]
+
+
+def test_a_locked_office_never_makes_a_stored_letter_look_unsent(office):
+    async def ask():
+        arguments = {"to": "bo", "body": "question", "wait_seconds": 60, "msg_id": "q1"}
+        asking = asyncio.create_task(Call(impatient, caller("ada"), arguments, None).send())
+        await asyncio.sleep(0)
+        send(office, "bo", reply_to="q1", body="answer")
+        with office.write():
+            return await asking
+
+    with Office(office.settings, patience=0.01) as impatient:
+        result = asyncio.run(ask()).data
+    assert (result["sent"], result["reply"]["body"]) == (True, "answer")

@@ -11,6 +11,7 @@ import pytest
 
 from tests.support import run, wait_until
 from tests.support.acts import ack, caller, hook, send, status, turn
+from valxos.harnesses.claude import ClaudeCode
 from valxos.host import failures, idle
 from valxos.office import fate, forwarding, listing, registry, turns
 from valxos.upkeep import programs
@@ -213,3 +214,29 @@ def test_the_marker_is_void_before_whatever_makes_mail_due_is_committed(office, 
         "new-session-id": lambda: (api.register(sessionId="after-clear"), seen.append(starts_python(api))),
     }[change]()
     assert seen == [True]
+
+
+@pytest.mark.parametrize("budget", [8000, 9000])
+def test_no_header_however_long_once_escaped_can_stall_a_hook(office, api, monkeypatch, budget):
+    monkeypatch.setattr(ClaudeCode, "context_budget", budget)
+    question = send(office, "api", "ada", key="😀" * 200)
+    send(office, "ada", reply_to=question.id, body="x" * 50_000, subject="\U000e0041" * 500, key="😁" * 200)
+    send(office, "ada", "api", "SMALL")
+    assert "> SMALL" in tool(office, api) + tool(office, api)
+
+
+def test_a_dropped_showing_is_not_confirmed_by_a_turn_that_had_no_room_for_it(office, api):
+    send(office, "ada", "api", "DROPPED" * 700)
+    hook(office, api, "UserPromptSubmit", prompt="then Esc")
+    send(office, "ada", "api", "URGENT" * 800, priority="high")
+    assert "DROPPED" not in hook(office, api, "UserPromptSubmit", prompt="next")
+    assert "> DROPPED" in tool(office, api)
+
+
+def test_every_withdrawal_is_named_however_many_there_are(office, api, clock):
+    letters = [send(office, "ada", "api") for _ in range(20)]
+    turn(office, api)
+    clock.advance(1)
+    for letter in letters:
+        fate.withdraw(office, caller("ada"), letter.id)
+    assert [tool(office, api).count("WITHDRAWN") for _ in range(3)] == [15, 5, 0]

@@ -167,3 +167,25 @@ def test_an_answer_after_a_restart_still_finds_its_sender(office, session, spawn
     wait_until(lambda: daemon.health(office.paths).pid == second.pid, "the second Facteur")
     plain.answer("answer")
     assert json.loads(asking.stdout.read())["reply"]["body"] == "answer"
+
+
+def test_writing_to_the_name_that_a_plain_session_would_have_suggests_its_address(office, plain):
+    assert post(office, "ada", plain.cwd.name).letters[0].hindrance.suggestions == (plain.address,)
+
+
+def test_the_reply_socket_outlives_a_failed_accept(office, session, cleanup, monkeypatch):
+    accept, failures = socket.socket.accept, [OSError(24, "Too many open files")]
+
+    def failing_once(listener):
+        if failures:
+            raise failures.pop()
+        return accept(listener)
+
+    monkeypatch.setattr(socket.socket, "accept", failing_once)
+    plain, opened = session(), desk.Desk(office, Journal())
+    cleanup(opened.close)
+    opened.open_for_all()
+    send(office, "ada", f"session:{plain.session_id}")
+    carry(office), plain.rings(1)
+    plain.answer("fine")
+    assert (answer_for(office, "ada"), failures) == (["fine"], [])

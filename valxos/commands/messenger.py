@@ -10,6 +10,7 @@ from .cli import Arguments, Command, Console, launch
 from .cli.command import columns
 
 GROUPS = ("Setting up", "Mail", "Looking back", "Names", "Running", "Upkeep")
+_ELSEWHERE = {"ack": "inbox --ack ID", "reply": "send --reply-to ID", "broadcast": "send --broadcast"}
 
 
 def subcommand(word: str) -> Command | None:
@@ -56,7 +57,7 @@ def _explain(arguments: Arguments, console: Console) -> None:
     if word != "help":
         from difflib import get_close_matches
 
-        close = get_close_matches(word, subcommands(), n=1)
+        close = [_ELSEWHERE[word]] if word in _ELSEWHERE else get_close_matches(word, subcommands(), n=1)
         raise BadInput(f"unknown command {word[:40]!r}: " + (f"did you mean {close[0]}?" if close else "see --help"))
     console.say(((rest and subcommand(rest[0])) or _overview()).help())
 

@@ -94,9 +94,12 @@ class Desk:
         while self._seats.acquire():
             try:
                 connection, _ = listener.accept()
-            except OSError:  # closed
+            except OSError:
                 self._seats.release()
-                return
+                if listener not in list(self._listeners.values()):
+                    return
+                time.sleep(0.1)  # out of descriptors, say; the writer waits in the backlog
+                continue
             reader = threading.Thread(target=self._serve, args=(connection,), daemon=True)
             reader.start()
             self._readers = {each for each in self._readers if each.is_alive()} | {reader}

@@ -78,6 +78,6 @@ class Loop:
         if again_at is not None:
             seconds = min(seconds, max(SHORTEST_SLEEP_SECONDS, (again_at - self.office.now()) / 1000))
         # Under a flood of bells, rest longer than we work: one look serves them all.
-        rest = min(seconds, 3 * worked, 0.5)
+        rest = min(seconds, 6 * worked, 0.5)
         if not self._stopped.wait(rest):
             self.was_rung = (self._listener or self._stopped).wait(seconds - rest)

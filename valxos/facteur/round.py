@@ -27,6 +27,8 @@ from .desk import Desk
 from .journal import Journal
 from .naps import Naps
 
+_SLOTS = threading.Semaphore(16)  # each ring holds half a dozen descriptors, of 256 on macOS
+
 Carrier = Callable[[Office, Ring], None]
 
 
@@ -77,8 +79,8 @@ class Round:
             roster.everyone()
         routes = {address: roster.route(address) for address in self._addresses()}
         office.bury(roster)
-        for chair in self._chairs(routes):
-            self._visit(roster, chair)
+        for chair, state in self._stirring(roster, routes):
+            self._visit(roster, chair, state)
         for address, route in routes.items():
             if route.kind == "plain":
                 self._visit_plain(address)
@@ -104,20 +106,24 @@ class Round:
         letter = letters.by_id(self._office.db, self._courier.only)
         return [letter.address] if letter and not letter.acked_at else []
 
-    def _chairs(self, routes: dict[str, Route]) -> list[Peer]:
-        """Those with urgent mail come first."""
-        chairs: dict[int, Peer] = {}
-        urgent: Counter[int] = Counter()
+    def _stirring(self, roster: Roster, routes: dict[str, Route]) -> list[tuple[Peer, object]]:
+        """The chairs that need a look, each with its state. Those with urgent mail come first."""
+        holders = {
+            route.holder.key: route.holder for route in routes.values() if route.holder and route.holder.is_chair
+        }
+        awake = {}
+        for key, chair in holders.items():
+            if wakes_at := self._naps.wakes_at(chair, state := self._naps.state(roster, chair)):
+                self._look_again(wakes_at)
+            else:
+                awake[key] = chair, state
+        urgent = Counter(dict.fromkeys(awake, 0))
         for address, route in routes.items():
-            if route.holder and route.holder.is_chair:
-                chairs[route.holder.key] = route.holder
+            if route.holder and route.holder.key in awake and len(awake) > 1:
                 urgent[route.holder.key] += pending.count(self._office.db, address)[1]
-        return [chairs[key] for key, _ in urgent.most_common()]
+        return [awake[key] for key, _ in urgent.most_common()]
 
-    def _visit(self, roster: Roster, chair: Peer) -> None:
-        if wakes_at := self._naps.wakes_at(chair, state := self._naps.state(roster, chair)):
-            self._look_again(wakes_at)
-            return
+    def _visit(self, roster: Roster, chair: Peer, state: object) -> None:
         verdict = ringing.claim(self._office, roster, chair, self._courier)
         self._note(chair.short_id, verdict.deferred, verdict.again_at)
         if verdict.restful:
@@ -143,7 +149,7 @@ class Round:
     def _dispatch(self, reader: str, attempts: Sequence[tuple[list[str], Callable[[Office], str]]]) -> None:
         def work() -> None:
             try:
-                with self._office.reopened() as office:
+                with _SLOTS, self._office.reopened() as office:
                     for ids, attempt in attempts:
                         outcome = attempt(office)
                         self._outcomes.append((outcome, len(ids)))

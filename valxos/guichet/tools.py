@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from ..model.address import split_addresses
-from ..model.errors import BadInput
+from ..model.errors import BadInput, OfficeFailure
 from ..model.letter import Draft, seconds
 from ..model.peer import Caller
 from ..model.record import Json
@@ -69,7 +70,11 @@ class Call:
         if not draft.wait_seconds:
             return results.posting(sent, None, office.now(), broadcast=broadcast)
         asked = [posted.letter for posted in sent.letters]
-        outcome = await self._wait(lambda: waiting.look(office, caller, asked), lambda o: o.reason != "timeout")
+        try:
+            outcome = await self._wait(lambda: waiting.look(office, caller, asked), lambda o: o.reason != "timeout")
+        except OfficeFailure as failure:  # it must not read as a send that failed, or the letter is sent twice
+            failure.details.update(sent=True, **({"id": asked[0].batch or asked[0].id} if asked else {}))
+            raise
         return self._given(results.posting(sent, outcome, office.now()), "wait")
 
     async def broadcast(self) -> Result:
@@ -81,6 +86,8 @@ class Call:
         marking = get("mark_delivered", True)
         if get("msg_id"):
             item = reading.one(office, caller, get("msg_id", ""))
+            if get("offset", 0) >= len(item.letter.body):
+                raise BadInput(f"offset is past the end: that body has {len(item.letter.body)} characters")
             result = results.part(item, get("offset", 0), caller.id, office.now())
         else:
             notices.review(office, caller.name)
@@ -144,8 +151,7 @@ class Call:
     async def table(self) -> Result:
         get = self._get
         if get("action", "list") == "list":
-            data = {"tables": list(map(people.table, tables.every(self._office)))}
-            return results.listing(data, "tables", get("offset", 0))
+            return results.tables(list(map(people.table, tables.every(self._office))), get("offset", 0))
         table = tables.change(self._office, self._caller, get("action", ""), get("name", ""), get("members", []))
         return results.listing(people.table(table), "members")
 
@@ -155,7 +161,8 @@ class Call:
         return reading.collect(self._office, self._caller, get("limit", 20), get("after", 0), uninjected=uninjected)
 
     def _given(self, result: Result, via: str) -> Result:
-        reading.record_shown(self._office, self._caller, result.shown, via)
+        with suppress(OfficeFailure):  # then it will only be shown again
+            reading.record_shown(self._office, self._caller, result.shown, via)
         return result
 
     async def _wait(self, look: Callable[[], Found], is_final: Callable[[Found], bool]) -> Found:

@@ -57,7 +57,7 @@ class WriteLock:
 
 def _pause(waited: float) -> float:
     """Whoever has waited long tries most often, or busy writers could starve it by coming straight back."""
-    return min(0.004, 0.0002 + waited) if waited < 0.25 else 0.0003
+    return min(0.002, 0.0002 + waited / 2) if waited < 0.25 else 0.0003
 
 
 def never_suspend() -> None:

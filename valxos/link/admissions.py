@@ -59,7 +59,9 @@ def admit(office: Office, secret: str) -> Request:
     request = _known(office, secret)
     state = request.state(office.now())
     if state == "revoked":
-        raise Refusal("revoked", "the hub's operator has revoked this access: ask again with `link reauthorize`")
+        raise Refusal(
+            "revoked", "the hub's operator has revoked this access: ask again with `valxos-messenger link reauthorize`"
+        )
     if state != "approved":
         raise Refusal("not-approved", f"this request is {state}, so it can neither send, read nor list")
     return request
@@ -142,7 +144,9 @@ def is_hub(office: Office) -> bool:
 def _known(office: Office, secret: str) -> Request:
     if found := link_requests.by_hash(office.db, secrets.hashed(secret)):
         return found
-    raise Refusal("unknown-secret", "the hub does not know this secret: ask again with `link reauthorize`")
+    raise Refusal(
+        "unknown-secret", "the hub does not know this secret: ask again with `valxos-messenger link reauthorize`"
+    )
 
 
 def _refuse_flood(office: Office) -> None:

@@ -31,7 +31,9 @@ def connect(office: Office, url: str | None, name: str | None, ca_file: str | No
     def edit(found: Membership) -> Membership:
         _refuse_hub(office)
         if found.asking and not is_meant(found.asking):
-            raise Refusal("request-pending", f"a request to {found.asking.url} is open: first run `link cancel`")
+            raise Refusal(
+                "request-pending", f"a request to {found.asking.url} is open: first run `valxos-messenger link cancel`"
+            )
         access, request = found.access, found.asking and found.asking.but(**trusting)
         if access and access.state != "revoked" and is_meant(access):
             return found.but(access=access.but(state="connected", **trusting), request=request)
@@ -39,7 +41,9 @@ def connect(office: Office, url: str | None, name: str | None, ca_file: str | No
             return found.but(request=request)
         if found.working:
             where = f"{found.working.url} as {found.working.name}"
-            raise Refusal("already-linked", f"this office is linked to {where}: first run `link disconnect`")
+            raise Refusal(
+                "already-linked", f"this office is linked to {where}: first run `valxos-messenger link disconnect`"
+            )
         last = found.request or access
         kept = last.model_dump(include={"url", "name", "ca_file"}) if last and is_meant(last) else {}
         return found.but(request=_new_pass(office, {**kept, **wanted, **trusting}), trouble=None)
@@ -88,10 +92,13 @@ def follow(office: Office) -> float:
 def cancel(office: Office) -> Problem | None:
     """It is cancelled here whatever happens. Gives what kept the hub from being told."""
     if (request := membership.read(office.paths).asking) is None:
-        raise Refusal("no-request", "no request is open: `link disconnect` stops a link that works")
+        raise Refusal("no-request", "no request is open: `valxos-messenger link disconnect` stops a link that works")
     _update(office, request, state="cancelled")
     if membership.read(office.paths).request is None:
-        raise Refusal("no-request", "the request has just been approved and attached: `link disconnect` stops the link")
+        raise Refusal(
+            "no-request",
+            "the request has just been approved and attached: `valxos-messenger link disconnect` stops the link",
+        )
     try:
         with closing(Line.over_http(office, request)) as line:
             line.cancel()
@@ -104,7 +111,9 @@ def disconnect(office: Office) -> None:
     def edit(found: Membership) -> Membership:
         if found.access is None:
             raise (
-                Refusal("not-linked", "no link to stop: `link cancel` ends a request") if found.asking else not_linked()
+                Refusal("not-linked", "no link to stop: `valxos-messenger link cancel` ends a request")
+                if found.asking
+                else not_linked()
             )
         access = found.working.but(state="disconnected") if found.working else found.access
         return found.but(access=access, request=found.asking and found.asking.but(state="cancelled"))
@@ -157,7 +166,8 @@ def _attached(found: Membership, request: Pass) -> Membership:
 def _refuse_hub(office: Office) -> None:
     if admissions.is_hub(office):
         raise Refusal(
-            "is-a-hub", "this office is a hub, so it cannot join one: stop `link serve` and revoke its offices"
+            "is-a-hub",
+            "this office is a hub, so it cannot join one: stop `valxos-messenger link serve` and revoke its offices",
         )
 
 

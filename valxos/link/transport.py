@@ -96,7 +96,9 @@ class Http:
     def _unreachable(self, error: Exception) -> Refusal:
         if isinstance(error, ssl.SSLCertVerificationError):
             cause = f"the certificate of {self._text} is not trusted ({error.verify_message})"
-            return Refusal("untrusted-hub", f"{cause}: for a private CA, give `link connect` its --ca-file")
+            return Refusal(
+                "untrusted-hub", f"{cause}: for a private CA, give `valxos-messenger link connect` its --ca-file"
+            )
         cause = (error.strerror or str(error)) if isinstance(error, OSError) else "its answer is not HTTP"
         return Refusal("hub-unreachable", f"cannot reach {self._text} ({cause[:100]}): check the URL and the hub")
 

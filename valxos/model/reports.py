@@ -50,6 +50,7 @@ class Inbox(Record):
     now: int
     letters: tuple[Item, ...] = ()
     copies: tuple[Item, ...] = ()
+    after: int = 0  # the seq past which it was asked for
     more: int = 0
     more_urgent: int = 0
     withheld: Hindrance | None = None  # why a bare name is not given its own name's mail

@@ -37,7 +37,7 @@ class Delivery(Record):
     unseen → provisional   a hook attached it, and Esc can still drop it
     provisional → seen     the chair's next tool or stop hook proves that it was not dropped
     any → fetched          a tool or command gave it, perhaps to a sub-agent: the next hook names it
-    any → unseen           the session's context was cleared or compacted
+    any → unseen           the session's context was cleared or compacted, or Esc may have dropped it
     """
 
     standing: str = "unseen"

@@ -12,7 +12,7 @@ from ..model.peer import Caller
 from ..model.record import Record
 from ..model.reports import Page
 from ..store import archive, letters, search
-from .identity import is_operator
+from .identity import is_operator, the_operator
 from .office import Office
 from .roster import Scope
 
@@ -44,7 +44,9 @@ def walk(
 ) -> Iterator[Letter]:
     """Every selected letter past seq `beyond`, in flat memory."""
     if selection.everything and not is_operator(office, caller.name):
-        raise Refusal("not-the-operator", f"only the operator sees everybody's mail, and you are {caller.name}")
+        raise Refusal(
+            "not-the-operator", f"only {the_operator(office)} sees everybody's mail, and you are {caller.name}"
+        )
     sieve = _Sieve(office, caller, selection)
     beyond = beyond or (_END if newest_first else 0)
     while seqs := sieve.next_seqs(beyond, stretch, newest_first):

@@ -10,7 +10,7 @@ from ..model.peer import Caller
 from ..model.reports import Fate, Hindrance, Posting
 from ..store import events, letters
 from . import finding, posting, reach
-from .identity import is_operator
+from .identity import is_operator, the_operator
 from .office import Office, Write
 from .roster import Roster
 
@@ -24,7 +24,7 @@ def status(office: Office, caller: Caller, typed: str) -> list[Fate]:
         found = [first, *(letter for letter in letters.in_batch(office.db, first.batch) if letter.seq != first.seq)]
     fates = [of(office, roster, letter) for letter in found if finding.is_party(office, roster, caller, letter)]
     if not fates:
-        raise Refusal("not-a-party", f"only its sender, its recipient and the operator may ask about {typed}")
+        raise Refusal("not-a-party", f"only its sender, its recipient and {the_operator(office)} may ask about {typed}")
     office.bury(roster)
     return fates
 
@@ -42,6 +42,8 @@ def withdraw(office: Office, caller: Caller, typed: str) -> list[Letter]:
     """It no longer rings or holds a stop. Its reader is told, and still acknowledges it."""
     with office.write(durable=True) as write:
         found = _authored(write, caller, typed, "withdraw")
+        if len(found) == 1:
+            _refuse_if_resent(write, found[0], "withdraw")
         if all(letter.acked_at and not letter.withdrawn_at for letter in found):
             raise Refusal("already-acknowledged", f"{typed} was already acknowledged: write to its reader instead")
         return [take_back(write, caller.id, letter) for letter in found]
@@ -57,6 +59,7 @@ def resend(office: Office, caller: Caller, typed: str, to: str | None = None) ->
         if len(found) > 1:
             raise Refusal("ambiguous-id", f"{typed} went to several: give the id of one letter", id=typed)
         first, kept = found[0], ("sender", "thread", "subject", "body", "priority", "type", "sender_model", "reply_to")
+        _refuse_if_resent(write, first, "resend")
         letter = Letter(
             seq=0,
             id=posting.new_id(),
@@ -64,6 +67,7 @@ def resend(office: Office, caller: Caller, typed: str, to: str | None = None) ->
             address=posting.address_for(write, to or first.address),
             resent_from=first.id,
             created_at=write.now,
+            expires_at=first.expires_at and write.now + first.expires_at - first.created_at,
             **{field: getattr(first, field) for field in kept},
         )
         letter = posting.deposit(write, letter, review=True)
@@ -102,6 +106,13 @@ def _hindrance(office: Office, roster: Roster, letter: Letter) -> Hindrance:
     return Hindrance(code=state if state in ("busy", "interrupted") else "on-its-way", name=name)
 
 
+def _refuse_if_resent(write: Write, letter: Letter, verb: str) -> None:
+    for event in events.of_letter(write.db, letter):
+        if event.kind == "resent":
+            successor = event.detail["letter_id"]
+            raise Refusal("already-resent", f"{letter.id} was already sent again as {successor}: {verb} that one")
+
+
 def _is_author(office: Office, roster: Roster, caller: Caller, letter: Letter) -> bool:
     return roster.scope(caller.name).holds(letter.sender) or is_operator(office, caller.name)
 
@@ -109,5 +120,7 @@ def _is_author(office: Office, roster: Roster, caller: Caller, letter: Letter) -
 def _authored(write: Write, caller: Caller, typed: str, verb: str) -> list[Letter]:
     found = finding.sending(write.office, write.roster, caller, typed)
     if not _is_author(write.office, write.roster, caller, found[0]):
-        raise Refusal("not-its-sender", f"only its sender and the operator may {verb} {typed}", id=typed)
+        raise Refusal(
+            "not-its-sender", f"only its sender and {the_operator(write.office)} may {verb} {typed}", id=typed
+        )
     return found

@@ -12,6 +12,7 @@ from .roster import Roster
 
 SHORTEST_PREFIX = 4
 _MOST_CANDIDATES = 200
+_BATCH = "batch-"
 
 
 def letter(office: Office, roster: Roster, caller: Caller, typed: str) -> Letter:
@@ -34,6 +35,9 @@ def sending(office: Office, roster: Roster, caller: Caller, typed: str) -> list[
     """The letters of a send to several, by its batch id or key; or else the one letter of this id."""
     typed = checked_line("letter id", typed, 4 * ID_LIMIT) or ""
     found = letters.in_batch(office.db, typed) or letters.by_key(office.db, typed, caller.id)
+    if not found and typed.startswith(_BATCH) and len(typed) >= len(_BATCH) + SHORTEST_PREFIX:
+        batches = letters.batches_starting(office.db, typed, 2)
+        found = letters.in_batch(office.db, batches[0]) if len(batches) == 1 else []
     return found or [letter(office, roster, caller, typed)]
 
 

@@ -11,8 +11,9 @@ from .. import harnesses
 from ..harnesses.base import Evidence
 from ..host import processes
 from ..model import routing
-from ..model.address import parse, to_name
+from ..model.address import ADDRESS_LIMIT, parse, to_name
 from ..model.errors import Refusal
+from ..model.letter import checked_line
 from ..model.peer import Caller, Peer, Session
 from ..store import peers
 from . import seating
@@ -59,7 +60,7 @@ def threads_around(office: Office, evidence: Evidence) -> list[Peer] | None:
 
 def check_claim(office: Office, caller: Caller, claimed: str | None, code: str) -> None:
     """A `self` or `from` is a request, not a credential: it must lead back to the caller."""
-    if not claimed or not (claimed := claimed.strip()):
+    if not (claimed := checked_line("claimed name", claimed, ADDRESS_LIMIT)):
         return
     roster, address = office.roster(), parse(claimed)
     if address.handle or address.title:
@@ -77,6 +78,12 @@ def check_claim(office: Office, caller: Caller, claimed: str | None, code: str) 
 
 def is_operator(office: Office, name: str) -> bool:
     return name == office.settings.operator
+
+
+def the_operator(office: Office) -> str:
+    """For a refusal: who that is, and how to be them."""
+    name = office.settings.operator
+    return f"the operator (VALXOS_SELF={name})" if name else "the operator (`valxos-messenger install` names one)"
 
 
 def _whereabouts(office: Office, evidence: Evidence) -> tuple[Session | None, Peer | None]:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from ..host import bell, files, idle, paths
 from ..host.settings import Settings
 from ..host.writelock import PATIENCE_SECONDS
+from ..model.errors import OfficeBusy
 from ..model.letter import Envelope, Event
 from ..model.peer import Peer
 from ..model.reports import Chime
@@ -50,8 +51,11 @@ class Office:
     def bury(self, roster: Roster) -> None:
         """Retire the chairs that a read found dead."""
         if roster.dead:
-            with self.write() as write:
-                write.roster.dead.update(roster.dead)
+            try:
+                with self.write() as write:
+                    write.roster.dead.update(roster.dead)
+            except OfficeBusy:
+                pass  # the read has its answer, and the next one will find them dead again
 
     def close(self) -> None:
         self.db.close()
@@ -72,7 +76,7 @@ class Write:
         self._heard: dict[str, str] = {}
 
     def __enter__(self) -> Write:
-        self.db.begin(durable=self._durable)
+        self.db.begin()
         self.now = self.office.now()
         self.roster = self.office.roster()
         return self
@@ -88,6 +92,8 @@ class Write:
             self.db.commit()
             if self._topics != set():
                 self._heard = bell.Bells(self.office.paths).ring(self._topics)
+            if self._durable:
+                self.db.sync()  # the caller confirms only after this
         else:
             self._abandon(error)
 

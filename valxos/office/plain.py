@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from ..harnesses.claude import ClaudeCode
 from ..host import bell
 from ..model import push
@@ -18,13 +20,22 @@ CLIENT = ClaudeCode()
 
 
 def sessions(office: Office) -> list[PlainSession]:
-    roster, live = office.roster(), CLIENT.sessions(office.settings)
+    roster, listed = office.roster(), CLIENT.listed(office.settings)
+    hooked = peers.hooked_pids(office.db) if listed else set()  # most are, and need not be read
+    unhooked = filter(None, (CLIENT.registered(house, pid) for house, pid in listed if pid not in hooked))
+    bare = [each for each in unhooked if not _equipped_chair(office, roster, each)]
+    live = CLIENT.sessions(office.settings) if bare else []
     found = [
         PlainSession(session=each, address=_short_address(each, live), presence=CLIENT.presence(office.settings, each))
-        for each in live
-        if not _equipped_chair(office, roster, each)
+        for each in bare
     ]
     return sorted(found, key=lambda each: each.address)
+
+
+def suggestions(office: Office, name: str) -> tuple[str, ...]:
+    """The sessions that would have this name, had they been started after the install."""
+    folders = ((each, each.session.folder) for each in sessions(office))
+    return tuple(each.address for each, folder in folders if os.path.basename(folder or "").lower() == name.lower())
 
 
 def find(office: Office, address: str) -> list[Session]:

@@ -95,6 +95,8 @@ def _store(write: Write, caller: Caller, draft: Draft) -> tuple[list[Letter], Po
         letter = _letter(write, caller, draft, question, to, letter_id, batch)
         stored.append(deposit(write, letter, key=draft.key, review=True))
     acknowledged = None
+    if question and draft.to and not any(box_of(each.address) == box_of(question.sender) for each in stored):
+        question = None  # it was passed on to others, and its sender still has no answer
     if question and not write.roster.scope(caller.name).holds(question.sender):
         write.record("answered", caller.id, question, reply=ids[0])
     if question and not draft.keep_open and acknowledging.may_acknowledge(write, caller, question):

@@ -89,6 +89,9 @@ def routing_hindrance(office: Office, route: Route, *, suggest: bool = True) -> 
             candidates=route.candidates,
             lost_designee=lost_designee(office, route.name) if one_lineage else None,
         )
+    bells, topic = office.roster().bells, bell.name_topic(route.name)
+    if not route.direct and any(bells.is_listening(role, topic) for role in (bell.WAITER, bell.PRINTER)):
+        return Hindrance(code="card", name=route.name)  # it has no card yet, but it is reading its mail right now
     if not route.direct and peers.last_present(office.db, route.name) is not None:
         return Hindrance(code="away", name=route.name)
     suggestions = _suggestions(office, route) if suggest else ()
@@ -128,13 +131,15 @@ def _suggestions(office: Office, route: Route) -> tuple[str, ...]:
     if route.direct and (chairs := [peer.short_id for peer in roster.bearers(route.name) if peer.is_chair]):
         return tuple(chairs[:5])
     names = {name.lower(): name for name in (*peers.names(office.db), *roster.forwards)}
-    far: tuple[str, ...] = ()
+    from . import plain
+
+    elsewhere = plain.suggestions(office, route.name)
     if roster.offices:
         from . import abroad
 
-        far = abroad.suggestions(office, roster, route.name)
+        elsewhere += abroad.suggestions(office, roster, route.name)
     if not names:
-        return far
+        return elsewhere
     from difflib import get_close_matches
 
-    return tuple(names[name] for name in get_close_matches(route.name.lower(), names, n=5, cutoff=0.66)) + far
+    return tuple(names[name] for name in get_close_matches(route.name.lower(), names, n=5, cutoff=0.66)) + elsewhere

@@ -53,5 +53,5 @@ def _existing(write: Write, name: str) -> Table:
         return table
     known = ", ".join(table.name for table in tables.every(write.db)[:20])
     raise Refusal(
-        "unknown-table", f"there is no table:{name}: " + (f"there are {known}" if known else "create it first")
+        "unknown-table", f"there is no table:{name}: " + (f"choose among {known}" if known else "create it first")
     )

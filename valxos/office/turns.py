@@ -99,8 +99,8 @@ def _moved(chair: Peer, signal: Signal) -> Peer:
 def _settled(delivery: schedule.Delivery, chair: Peer, signal: Signal) -> schedule.Delivery:
     if signal.moment == "start" or signal.session_id != chair.session_id:
         return delivery if delivery.standing == "unseen" else delivery.but(standing="unseen")
-    if delivery.standing == "provisional" and signal.moment in ("tool", "stop"):
-        return delivery.but(standing="seen")
+    if delivery.standing == "provisional":  # another prompt, with no tool or stop between, means Esc
+        return delivery.but(standing="unseen" if signal.moment == "prompt" else "seen")
     return delivery
 
 

@@ -62,10 +62,12 @@ def look(office: Office, caller: Caller, asked: Sequence[Envelope]) -> Outcome:
 
 def _reply(office: Office, roster: Roster, caller: Caller, question: Envelope) -> Letter | None:
     """A reply to it; or, from an agent that did not use one, its reader's next letter in the thread."""
-    mine, theirs = roster.scope(caller.name), roster.route(question.address).name.lower()
+    asked = roster.route(question.address)
     for letter in letters.following(office.db, question):
-        answers = letter.reply_to == question.id or (letter.reply_to is None and box_of(letter.sender) == theirs)
-        if answers and mine.holds(letter.address):
+        if letter.address != question.sender and not roster.route(letter.address).leads_to(caller):
+            continue
+        theirs = letter.sender == asked.holder.id if asked.holder else box_of(letter.sender) == asked.name.lower()
+        if letter.reply_to == question.id or (theirs and letter.sender != caller.id):
             return letter
     return None
 

@@ -6,13 +6,15 @@ and a remedy. No other code may open the file: closing any descriptor on it drop
 
 from __future__ import annotations
 
+import fcntl
 import os
 import sqlite3
+import sys
 from collections.abc import Mapping, Sequence
 
 from ..host.paths import Paths
 from ..host.writelock import PATIENCE_SECONDS, WriteLock
-from ..model.errors import OfficeBusy, OfficeFailure
+from ..model.errors import BadInput, OfficeBusy, OfficeFailure
 from ..model.record import Json
 from . import schema
 
@@ -39,7 +41,6 @@ class Database:
     def __init__(self, paths: Paths, patience: float = PATIENCE_SECONDS) -> None:
         self.path = paths.database
         self._patience = patience
-        self._durable: bool | None = None
         try:
             self._lock = WriteLock(f"{paths.folder('run')}/write.lock")
         except OSError as error:
@@ -51,8 +52,8 @@ class Database:
             raise error if isinstance(error, OfficeFailure) else self.failure(error) from None
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Json]:
+        cursor = self._execute(sql, parameters)
         try:
-            cursor = self._connection.execute(sql, parameters)
             names = [column[0] for column in cursor.description]
             return [dict(zip(names, row, strict=True)) for row in cursor]
         except sqlite3.Error as error:
@@ -72,24 +73,34 @@ class Database:
         sql = f"{verb} INTO {table} ({', '.join(row)}) VALUES ({marks(len(row))})"
         return self._execute(sql, tuple(row.values())).lastrowid or 0
 
-    def begin(self, *, durable: bool) -> None:
-        """Start a write. A durable one is on the disk when `commit` returns, and survives power loss."""
+    def begin(self) -> None:
         self._lock.acquire(self._patience)
         try:
-            if durable != self._durable:
-                self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-                self._durable = durable
             self.run("BEGIN IMMEDIATE")
         except BaseException:
             self._lock.release()
             raise
 
     def commit(self) -> None:
-        """The commit point: before it nothing has happened, after it everything has."""
+        """The commit point: before it nothing has happened, and after it no crash of a process undoes it."""
         try:
             self.run("COMMIT")
         finally:
             self.rollback()
+
+    def sync(self) -> None:
+        """Put every commit so far on the disk, so that it survives power loss too.
+
+        It is the sync of the log that `synchronous = FULL` would make, but outside the lock, so that
+        writers share one instead of queuing for the disk. SQLite keeps no lock on that file.
+        """
+        try:
+            if sys.platform == "darwin":
+                fcntl.fcntl(self._log, fcntl.F_FULLFSYNC)
+            else:
+                os.fdatasync(self._log)
+        except OSError as error:
+            raise OfficeFailure(f"cannot sync {self.path} ({error.strerror}): {_REMEDIES['SQLITE_IOERR']}") from None
 
     def rollback(self) -> None:
         try:
@@ -108,6 +119,7 @@ class Database:
             self._connection.close()
             self._lock.release()
         self._lock.close()
+        os.close(self._log)
 
     def failure(self, error: sqlite3.Error | OSError) -> OfficeFailure:
         if isinstance(error, OSError):
@@ -121,6 +133,8 @@ class Database:
     def _execute(self, sql: str, parameters: Parameters) -> sqlite3.Cursor:
         try:
             return self._connection.execute(sql, parameters)
+        except UnicodeEncodeError as error:
+            raise BadInput(f"{error.object[:80]!a} is not valid text: convert it to UTF-8") from None
         except sqlite3.Error as error:
             raise self.failure(error) from None
 
@@ -136,11 +150,25 @@ class Database:
             uri(self.path, "rw"), uri=True, timeout=self._patience, isolation_level=None, check_same_thread=False
         )
         try:
-            self._connection.executescript("PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")
+            self._connection.executescript(
+                "PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON"
+            )
             self._check_version()
+            self._log = self._open_log()
         except BaseException:
             self._connection.close()
             raise
+
+    def _open_log(self) -> int:
+        """It lives as long as any connection. Opened before we write, it is told of any error in writing."""
+        if self.value("PRAGMA journal_mode") != "wal":  # a restored copy, say
+            self._lock.acquire(self._patience)
+            try:
+                self.value("PRAGMA journal_mode = WAL")
+                schema.version(self._connection)
+            finally:
+                self._lock.release()
+        return os.open(f"{os.path.realpath(self.path)}-wal", os.O_RDONLY)
 
     def _check_version(self) -> None:
         found = schema.version(self._connection)

@@ -34,7 +34,7 @@ class Inspection(Database):
             raise self.failure(error) from None
         self.run("PRAGMA query_only = ON")
 
-    def begin(self, *, durable: bool) -> None:
+    def begin(self) -> None:
         raise OfficeFailure("an inspection changes nothing")
 
     def close(self) -> None:

@@ -67,6 +67,11 @@ def ids_starting(db: Database, prefix: str, limit: int) -> list[str]:
     return db.column("SELECT id FROM letters WHERE id >= ? AND id < ? LIMIT ?", (prefix, prefix + "\U0010ffff", limit))
 
 
+def batches_starting(db: Database, prefix: str, limit: int) -> list[str]:
+    sql = "SELECT DISTINCT batch FROM letters WHERE batch >= ? AND batch < ? LIMIT ?"
+    return db.column(sql, (prefix, prefix + "\U0010ffff", limit))
+
+
 def count_received(db: Database, name: str) -> int:
     return int(db.value("SELECT count(*) FROM letters WHERE box = ?", (name.lower(),)))
 

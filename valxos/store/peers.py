@@ -78,6 +78,10 @@ def everyone(db: Database) -> list[Peer]:
     return _select(db, "1 ORDER BY id")
 
 
+def hooked_pids(db: Database) -> set[int]:
+    return set(db.column("SELECT pid FROM peers WHERE status = 'active' AND hooked"))
+
+
 def designee(db: Database, lineage: str) -> Peer | None:
     return next(iter(_select(db, "lineage = ? AND designated", lineage)), None)
 

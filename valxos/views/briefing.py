@@ -22,7 +22,8 @@ _HABIT = "Once a letter is dealt with, ack(msg_id) it, or answer it with send(re
 
 def compose(due: Due, signal: Signal, budget: int) -> tuple[str, Shown]:
     greeting = [_greeting(due)] if signal.moment == "start" else []
-    lines = [fence.line(letter, due.now) for letter in due.reminders[:MOST_LINES]]
+    reminders = sorted(due.reminders, key=lambda letter: letter.lapsed_at(due.now) is None)
+    lines = [fence.line(letter, due.now) for letter in reminders[:MOST_LINES]]
     while _size("\n".join(lines)) > budget // 3:
         lines.pop()
     room = _Room(budget - _FRAME - _size("\n".join(greeting + lines)), budget - _FRAME - budget // 3, due.now)
@@ -41,7 +42,9 @@ def compose(due: Due, signal: Signal, budget: int) -> tuple[str, Shown]:
     if whole or begun or due.reminders:
         parts.append(f"Before you stop: {_HABIT[0].lower()}{_HABIT[1:]}" if due.hold else _HABIT)
     text = "\n".join(parts) or (NOTHING_NEW if signal.ring else "")
-    return text, Shown(whole=whole, begun=begun, recalled=due.reminders, copies=copies)
+    # A count will do as a reminder, but a withdrawal is news, and stays due until it has been named.
+    counted = [letter for letter in reminders[len(lines) :] if letter.lapsed_at(due.now) is None]
+    return text, Shown(whole=whole, begun=begun, recalled=(*reminders[: len(lines)], *counted), copies=copies)
 
 
 def headline(shown: Shown) -> str:
@@ -67,7 +70,9 @@ class _Room:
             stop = LONG_LETTER_START
             if not fits and self.blocks and len(item.letter.body) <= self._longest:
                 break  # it will fit a later hook
-            while not fits and _size(block := fence.letter(item, self._now, 0, stop, copy=copy)) > self._longest:
+            while (
+                not fits and _size(block := fence.letter(item, self._now, 0, stop, copy=copy)) > self._longest and stop
+            ):
                 stop //= 2  # escapes can make text ten times longer
             if _size(block) >= self._free:
                 break

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..model.address import short
-from ..model.letter import Envelope, Letter
+from ..model.letter import SUBJECT_LIMIT, Envelope, Letter
 from ..model.routing import Route
 from ..model.turn import Item
 from .text import clipped, defused, one_line, span, visible
@@ -26,7 +26,7 @@ def letter(item: Item, now: int, start: int = 0, stop: int | None = None, *, cop
     if copy or item.route.earlier or found.recipient != item.route.name:
         head.append(f"To: {short(found.recipient)}")
     if found.subject:
-        head.append(f"Subject: {found.subject}")
+        head.append(f"Subject: {clipped(one_line(found.subject), SUBJECT_LIMIT)}")  # escapes lengthen it
     head.append(f"Sent: {' · '.join(facts(found, now))}")
     head += [f"Note: {note}" for note in _notes(item, now, copy)]
     if start:

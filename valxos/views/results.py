@@ -64,6 +64,20 @@ def listing(data: Json, key: str, offset: int = 0) -> Result:
     return largest(len(rows), build)
 
 
+def tables(rows: list[Json], offset: int) -> Result:
+    """A table too large for a page by itself loses its last members."""
+    result = listing({"tables": rows}, "tables", offset)
+    if result.data["tables"] or offset >= len(rows):
+        return result
+    row, rest = rows[offset], {"more": len(rows) - offset - 1, "next_offset": offset + 1}
+
+    def build(number: int) -> Result:
+        cut = {**row, "members": row["members"][:number], "more": len(row["members"]) - number}
+        return Result(data={"tables": [cut], **(rest if rest["more"] else {})})
+
+    return largest(len(row["members"]), build)
+
+
 def directory(data: Json, offset: int) -> Result:
     """A page of peers, with the lineages of that page alone."""
 
@@ -120,7 +134,8 @@ def posting(found: Posting, outcome: Outcome | None, now: int, *, broadcast: boo
         whole: list[Envelope] = [x for x in given if x.seq in listed and len(x.body) <= length]
         rest = {"more": len(given) - len(listed)} if len(listed) < len(given) else {}
         results = {"results": data["results"][:rows]} if "results" in data else {}
-        return Result(data={**data, **results, **cut, **reply, **rest}, shown=Shown(whole=tuple(whole)))
+        wait = {key: each[:rows] if isinstance(each, list) else each for key, each in data["wait"].items()}
+        return Result(data={**data, "wait": wait, **results, **cut, **reply, **rest}, shown=Shown(whole=tuple(whole)))
 
     rows = max(len(found.letters), len(outcome.questions))
     if not build(rows, _SHORTEST_PART).fits:

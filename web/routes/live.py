@@ -21,7 +21,7 @@ from valxos.web.routes.desk import survey
 GLANCE_SECONDS = 1.0  # not every write rings the bell, and a client that has gone must be noticed
 KEEP_ALIVE_SECONDS = 15.0
 # What writes no event (a turn that ends, a letter that ages) is looked for less often, the more a look costs.
-LOOK_SECONDS, SLOWEST_LOOK_SECONDS, IDLE_SHARE = 5.0, 60.0, 0.001
+LOOK_SECONDS, SLOWEST_LOOK_SECONDS, IDLE_SHARE = 5.0, 120.0, 0.001
 
 Look = Callable[[Office], Iterator[tuple[str, Json]]]
 

@@ -63,7 +63,7 @@ class Arguments:
         if (flag := self._flags.get(name.replace("_", "-"))) is None:
             from difflib import get_close_matches
 
-            close = get_close_matches(name, self._flags, n=1)
+            close = get_close_matches(name, self._flags, n=1, cutoff=0.75)
             raise BadInput(f"unknown option {name[:40]}: " + (f"did you mean {close[0]}?" if close else "see --help"))
         if equals and not flag.value:
             raise BadInput(f"{name} takes no value")

@@ -18,6 +18,7 @@ class Flag:
         self.names, self.value, self.text = names.split(), value, text
 
 
+HELP_WIDTH = 80
 COMMON_FLAGS = (
     Flag("--json", "", "print JSON, as in a pipe"),
     Flag("--text", "", "print text, as on a terminal"),
@@ -41,17 +42,23 @@ class Command(Record):
     def help(self, *, common: bool = True) -> str:
         flags = self.flags + COMMON_FLAGS if common else self.flags
         rows = [(f"{', '.join(flag.names)} {flag.value}".strip(), flag.text) for flag in flags]
-        parts = [f"{self.summary}\n\nUsage: {self.name} {self.usage}".rstrip(), self.details]
-        parts += [
-            "Options:\n" + columns(rows) if rows else "",
-            "Examples:\n" + "\n".join(f"  {line}" for line in self.examples),
-        ]
-        return "\n\n".join(filter(None, parts))
+        parts = [_filled(self.summary), _filled(f"Usage: {self.name} {self.usage}", 7)]
+        parts += ["\n".join(_filled(line) if line[:1] != " " else line for line in self.details.split("\n"))]
+        parts += ["Options:\n" + columns(rows) if rows else ""]
+        return "\n\n".join(filter(None, [*parts, "Examples:\n" + "\n".join(f"  {line}" for line in self.examples)]))
 
 
-def columns(rows: list[tuple[str, str]], widest: int = 28) -> str:
-    width = max(len(left) for left, _ in rows if len(left) <= widest)
-    return "\n".join(
-        f"  {left:{width}}  {right}" if len(left) <= width else f"  {left}\n  {'':{width}}  {right}"
-        for left, right in rows
-    )
+def columns(rows: list[tuple[str, str]], widest: int = 24) -> str:
+    indent = 4 + max((len(left) for left, _ in rows if len(left) <= widest), default=widest)
+    lines = []
+    for left, right in rows:
+        if len(left) > widest:
+            lines.append(f"  {left}")
+        lines.append(_filled(f"  {left if len(left) <= widest else '':{indent - 2}}{right}", indent))
+    return "\n".join(lines)
+
+
+def _filled(text: str, indent: int = 0) -> str:
+    import textwrap
+
+    return textwrap.fill(text, HELP_WIDTH, subsequent_indent=" " * indent, break_on_hyphens=False)

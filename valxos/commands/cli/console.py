@@ -21,7 +21,9 @@ class Console:
     def __init__(self, program: str) -> None:
         self.program = program
         self.as_text = os.isatty(1)
-        self.style = Style(self.as_text and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb")
+        self.width = (os.get_terminal_size(1).columns or None) if self.as_text else None
+        colour = self.as_text and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        self.style = Style(colour, self.width)
         self.on_refusal: Json | None = None  # if set, a refusal also goes to stdout as JSON, with these keys
 
     @cached_property

@@ -55,7 +55,7 @@ def inbox(found: Inbox, office: str, style: Style) -> str:
         blocks.append(f"{summary}\n{style('dim', hint)}")
     else:
         who = f"{style('bold', short(found.caller.id))} (named by {found.caller.origin})"
-        blocks.append(f"No mail for {who} in {style('', office)}.")
+        blocks.append(f"No mail{f' after {found.after}' if found.after else ''} for {who} in {style('', office)}.")
     if found.withheld:
         blocks.append(style("yellow", f"Note: {reasons.words(found.withheld)}"))
     return "\n\n".join(blocks)
@@ -72,10 +72,14 @@ def posting(found: Posting, style: Style) -> str:
         if posted.hindrance:
             look = "dim" if posted.hindrance.code in _ROUTINE else "yellow"
             lines.append(f"  {style(look, reasons.words(posted.hindrance))}")
+    if len(found.letters) > 1 and (batch := found.letters[0].letter.batch):
+        lines.append(style("dim", f"To follow them all: valxos-messenger status {batch[:14]}"))
     if found.acknowledged:
         lines.append(style("dim", f"Acknowledged {found.acknowledged}"))
     if found.dropped:
-        lines.append(style("yellow", f"That id was used before; the new {', '.join(found.dropped)} was not stored."))
+        lines.append(
+            style("yellow", f"That id was used before. Not stored, as they differ: {', '.join(found.dropped)}.")
+        )
     if found.key_taken:
         lines.append(style("yellow", f"Another sender has the id {found.key_taken}, so this letter got a new one."))
     return "\n".join(lines) or "Nobody else is in service, so nothing was sent."

@@ -25,14 +25,17 @@ def whoami(caller: Caller, office: str, style: Style) -> str:
 
 def directory(colleagues: Sequence[Colleague], redirections: Sequence[Redirection], style: Style) -> str:
     if not colleagues:
-        return "Nobody is here yet. A session appears when it starts, and any other name when it first sends."
+        return (
+            "Nobody is here yet. A session appears when it starts, and any other name when it first sends.\n"
+            "For sessions that were started before the install: valxos-peers --plain"
+        )
     headings = ("ADDRESS", "STATE", "WAKE", "UNREAD", "PROJECT", "BRANCH", "MODEL", "ABOUT")
     hindered = (each for each in colleagues if each.reach.obstacle and _is_session(each) and each.peer.in_service)
     notes = [style("yellow", words) for words in dict.fromkeys(map(reasons.of_colleague, hindered))]
     if any(each.peer.designated for each in colleagues):
         notes.append(style("dim", "* designated to receive its lineage's mail"))
     notes += [style("dim", _redirection(each)) for each in redirections]
-    table = style.table(headings, list(map(_colleague, colleagues)))
+    table = style.table(headings, list(map(_colleague, colleagues)), loose_from=4)
     return "\n".join([table, "", *notes]) if notes else table
 
 
@@ -102,7 +105,7 @@ def _colleague(found: Colleague) -> list[Cell]:
         clipped(peer.project or "", 24),
         clipped(found.branch or "", 24),
         clipped(peer.model or "", 24),
-        clipped(peer.description or peer.title or "", 60),
+        peer.description or (f"@{peer.title}" if peer.title else ""),
     ]
 
 

@@ -7,27 +7,44 @@ from collections.abc import Sequence
 from ..text import one_line
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
+_NARROWEST = 10
 
 Cell = str | tuple[str, str]  # some text, or a look and some text
 
 
 class Style:
-    def __init__(self, colour: bool) -> None:
-        self._colour = colour
+    def __init__(self, colour: bool, width: int | None = None) -> None:
+        self._colour, self._width = colour, width
 
     def __call__(self, look: str, text: str) -> str:
         text = one_line(text)
         return f"\x1b[{_CODES[look]}m{text}\x1b[0m" if self._colour and look and text else text
 
-    def table(self, headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
-        """A column that is empty in every row is left out."""
+    def table(self, headings: Sequence[str], rows: Sequence[Sequence[Cell]], loose_from: int | None = None) -> str:
+        """A column that is empty in every row is left out. Those from `loose_from` on give way to a narrow screen."""
         cells = [[cell if isinstance(cell, tuple) else ("", cell) for cell in row] for row in rows]
         used = [column for column in range(len(cells[0])) if any(row[column][1] for row in cells)]
         if headings:
             cells.insert(0, [("dim", heading) for heading in headings])
         widths = {column: max(_width(row[column][1]) for row in cells) for column in used}
+        loose = [column for column in used if loose_from is not None and column >= loose_from]
+        while loose and self._width and sum(widths[column] + 2 for column in used) - 2 > self._width:
+            if widths[widest := max(loose, key=widths.__getitem__)] > _NARROWEST:
+                widths[widest] -= 1
+            else:
+                used.remove(loose.pop())
+        cells = [[(look, _cut(text, widths.get(c, 0))) for c, (look, text) in enumerate(row)] for row in cells]
         padded = ((self(*row[c]) + " " * (widths[c] - _width(row[c][1])) for c in used) for row in cells)
         return "\n".join("  ".join(row).rstrip() for row in padded)
+
+
+def _cut(text: str, width: int) -> str:
+    if _width(text) <= width:
+        return text
+    text = one_line(text)[:width]
+    while text and _width(text) >= width:
+        text = text[:-1]
+    return text + "…"
 
 
 def _width(text: str) -> int:

@@ -37,7 +37,8 @@ def advice(found: LinkStatus) -> str:
         if found.overdue:
             return "The request's 15 minutes are up: `valxos-messenger link sync` asks whether it was approved in time."
         then = "It then attaches by itself." if found.kept else _UNKEPT
-        return f"The hub's operator approves it on the page, or with `link approve {found.request_id}`. {then}"
+        command = f"valxos-messenger link approve {found.request_id}"
+        return f"The hub's operator approves it on the page, or with `{command}`. {then}"
     if found.state in ("approved", "connected"):
         return "Write to hub/NAME; valxos-peers lists who is there." if found.kept else _UNKEPT
     return _ENDINGS[found.state]

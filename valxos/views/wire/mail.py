@@ -9,7 +9,7 @@ from ...model.record import Json
 from ...model.reports import Fate, Hindrance, Inbox, Outcome, Page, Posted, Posting
 from ...model.turn import Item
 from .. import reasons
-from ..text import iso
+from ..text import clipped, iso
 from . import people
 
 STAGES = {"waiting": "en attente", "carried": "au guichet", "delivered": "reçue", "acked": "accusée"}
@@ -161,7 +161,7 @@ def posting(found: Posting, *, broadcast: bool = False) -> Json:
 
 
 def wait_ending(outcome: Outcome) -> str:
-    return _WAIT_ENDINGS[outcome.reason].format(ended=", ".join(outcome.ended))
+    return _WAIT_ENDINGS[outcome.reason].format(ended=clipped(", ".join(outcome.ended), 400))
 
 
 def outcome(found: Outcome, now: int, *, several: bool) -> Json:
