@@ -151,6 +151,7 @@ async def _serve(guichet: Guichet) -> None:
         on_list_tools=guichet.list_tools,
         on_call_tool=guichet.call_tool,
     )
+    server.middleware.clear()  # its tracing has no collector here, and is paid for at every call
     streams: Any = pipes.claim()
     try:
         async with stdio_server(*streams) as (reader, writer):

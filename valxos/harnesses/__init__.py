@@ -5,6 +5,7 @@ A module is loaded only when there is a sign of its harness, as every command an
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache
 
 from ..host import processes
@@ -27,10 +28,11 @@ def of(name: str | None) -> Harness:
     return found
 
 
-def that_could_be(pid: int) -> list[Harness]:
-    """Those whose name is in this process's command line."""
+def that_could_be(pid: int) -> Iterator[Harness]:
+    """Those that could be running as this process. The others show their name in its command line."""
+    yield of(_KNOWN_BY_ITS_REGISTRY)
     line = " ".join(processes.command_line(pid))
-    return [of(name) for name in CLASSES if name == _KNOWN_BY_ITS_REGISTRY or name in line]
+    yield from (of(name) for name in CLASSES if name != _KNOWN_BY_ITS_REGISTRY and name in line)
 
 
 def in_environment(settings: Settings) -> list[Harness]:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import fcntl
 import os
 import signal
-import time
 from collections.abc import Iterable
 
 from ..model.errors import OfficeBusy
@@ -19,19 +18,21 @@ PATIENCE_SECONDS = 15.0
 
 class WriteLock:
     def __init__(self, path: str) -> None:
-        self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+        self._path = path
+        self._descriptor = self._open()
         self._mask: Iterable[int] = ()
 
     def acquire(self, patience: float = PATIENCE_SECONDS) -> None:
-        started = time.monotonic()
-        while not self._try():
-            if (waited := time.monotonic() - started) >= patience:
-                holder = os.pread(self._descriptor, 16, 0).decode(errors="replace").strip() or "unknown"
-                raise OfficeBusy(
-                    f"the office has been locked for {patience:g} s by process {holder}: "
-                    "if that process is stopped, resume it or end it, then try again"
-                )
-            time.sleep(_pause(waited))  # flock cannot wait with a deadline
+        # Ctrl-Z while we hold the lock would freeze the office for everyone.
+        self._mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTSTP])
+        try:
+            try:
+                fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                self._queue(patience)
+        except BaseException:
+            self.release()
+            raise
         try:
             os.pwrite(self._descriptor, b"%-15d\n" % os.getpid(), 0)
         except OSError:
@@ -44,20 +45,38 @@ class WriteLock:
     def close(self) -> None:
         os.close(self._descriptor)
 
-    def _try(self) -> bool:
-        # Ctrl-Z while we hold the lock would freeze the office for everyone.
-        self._mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTSTP])
+    def _open(self) -> int:
+        return os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+
+    def _queue(self, patience: float) -> None:
+        """flock cannot wait with a deadline, so a thread waits, on a copy of our descriptor.
+
+        If we give up, we go on with a new descriptor. The copy is then the last of the old one, and
+        the thread's closing it frees the lock at once.
+        """
+        import threading
+
+        copy, granted = os.dup(self._descriptor), threading.Event()
+
+        def wait() -> None:
+            try:
+                fcntl.flock(copy, fcntl.LOCK_EX)
+                granted.set()
+            finally:
+                os.close(copy)
+
         try:
-            fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            signal.pthread_sigmask(signal.SIG_SETMASK, self._mask)
-            return False
-        return True
-
-
-def _pause(waited: float) -> float:
-    """Whoever has waited long tries most often, or busy writers could starve it by coming straight back."""
-    return min(0.002, 0.0002 + waited / 2) if waited < 0.25 else 0.0003
+            threading.Thread(target=wait, daemon=True).start()
+            if not granted.wait(patience):
+                holder = os.pread(self._descriptor, 16, 0).decode(errors="replace").strip() or "unknown"
+                raise OfficeBusy(
+                    f"the office has been locked for {patience:g} s by process {holder}: "
+                    "if that process is stopped, resume it or end it, then try again"
+                )
+        except BaseException:
+            abandoned, self._descriptor = self._descriptor, self._open()
+            os.close(abandoned)
+            raise
 
 
 def never_suspend() -> None:

@@ -48,8 +48,10 @@ class ClaudeCode(Harness):
         )
 
     def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
-        searched = dict.fromkeys([registry.own_house(settings), *registry.houses(settings)])
-        session = next(filter(None, (self.registered(house, pid) for house in searched)), None)
+        own = registry.own_house(settings)
+        session = self.registered(own, pid) or next(
+            filter(None, (self.registered(house, pid) for house in registry.houses(settings) if house != own)), None
+        )
         if session and evidence.door == "guichet" and self.in_shell(settings, session):
             own_id = self.session_variable(settings, evidence)
             if own_id and own_id != session.session_id:
