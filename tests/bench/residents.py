@@ -56,7 +56,7 @@ class Residents:
 def idle(bench):
     """CPU and resident memory at rest, in the large offices."""
     sizes = Sizes(bench)
-    seconds = bench.pick(60, 10)  # a whole number of looks, and in full the longest pause between two
+    seconds = bench.pick(120, 10)  # a whole number of looks, and in full the longest pause between two
     offices = {
         sizes.history: Residents(busy_office(bench, sizes.letters, sizes.chairs)),
         sizes.backlog: Residents(busy_office(bench, SMALL, sizes.chairs, sizes.unread)),
