@@ -51,7 +51,12 @@ class Door:
         try:
             return self._idle.get_nowait()
         except Empty:
-            return Office(self.settings)
+            return self.open()
+
+    def open(self) -> Office:
+        opened = Office(self.settings)
+        opened.db.keep_small()
+        return opened
 
     def give_back(self, office: Office) -> None:
         self._idle.put(office)

@@ -81,9 +81,9 @@ def count_with_overdue(db: Database, address: str, now: int, rules: Rules) -> tu
     return row["letters"], row["overdue"]
 
 
-def at(db: Database, address: str, chair: Peer | None, limit: int = -1) -> list[Pending]:
+def at(db: Database, address: str, chair: Peer | None) -> list[Pending]:
     """The letters that wait at an address, oldest first, each with its delivery to this chair."""
-    return _with_deliveries(db, address, chair, "ORDER BY seq LIMIT ?", limit)
+    return _with_deliveries(db, address, chair, "ORDER BY seq")
 
 
 def awaited(db: Database, address: str, chair: Peer | None, now: int) -> list[Pending]:
@@ -91,11 +91,11 @@ def awaited(db: Database, address: str, chair: Peer | None, now: int) -> list[Pe
     return _with_deliveries(db, address, chair, "AND awaited_until > ?", now)
 
 
-def _with_deliveries(db: Database, address: str, chair: Peer | None, rest: str, value: int) -> list[Pending]:
+def _with_deliveries(db: Database, address: str, chair: Peer | None, rest: str, *values: int) -> list[Pending]:
     rows = db.rows(
         f"SELECT {ENVELOPE}, {', '.join(_DELIVERY_FIELDS)} {_FROM} "
         f"LEFT JOIN deliveries ON letter = seq AND peer = ? WHERE {_AT_ADDRESS} {rest}",
-        (chair.key if chair else None, box_of(address), address, value),
+        (chair.key if chair else None, box_of(address), address, *values),
     )
     found = []
     for row in rows:
