@@ -51,12 +51,7 @@ class Door:
         try:
             return self._idle.get_nowait()
         except Empty:
-            return self.open()
-
-    def open(self) -> Office:
-        opened = Office(self.settings)
-        opened.db.keep_small()
-        return opened
+            return Office(self.settings)
 
     def give_back(self, office: Office) -> None:
         self._idle.put(office)

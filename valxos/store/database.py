@@ -73,10 +73,6 @@ class Database:
         sql = f"{verb} INTO {table} ({', '.join(row)}) VALUES ({marks(len(row))})"
         return self._execute(sql, tuple(row.values())).lastrowid or 0
 
-    def keep_small(self) -> None:
-        """For a process with many connections. Anybody's commit empties their page caches anyway."""
-        self.run("PRAGMA cache_size = -256")
-
     def begin(self) -> None:
         self._lock.acquire(self._patience)
         try:

@@ -93,7 +93,7 @@ def _stream(look: Look) -> Response:
 def _frames(door: Door, look: Look, wanted: Callable[[], bool]) -> Iterator[str]:
     paths, revision, look_at, spoke_at = door.settings.paths, -1, 0.0, time.monotonic()
     try:
-        with door.open() as office, bell.Listener(paths, bell.WATCHER, bell.EVERYTHING) as listener:
+        with Office(door.settings) as office, bell.Listener(paths, bell.WATCHER, bell.EVERYTHING) as listener:
             while wanted():
                 if (latest := traffic.revision(office)) != revision or time.monotonic() >= look_at:
                     revision, started = latest, time.thread_time()
