@@ -6,6 +6,7 @@ import pty
 import shlex
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -24,9 +25,12 @@ def on_terminal(*command, **env):
     ours, theirs = pty.openpty()
     with subprocess.Popen(command, stdout=theirs, env={**os.environ, "TERM": "xterm", **env}):
         os.close(theirs)
-        output = os.read(ours, 65536).decode()
+        output = b""
+        with suppress(OSError):  # how Linux says that the other end has closed
+            while chunk := os.read(ours, 65536):
+                output += chunk
     os.close(ours)
-    return output
+    return output.decode()
 
 
 @pytest.mark.parametrize("word", messenger.subcommands())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import threading
@@ -31,6 +32,7 @@ def run(*workers: Worker) -> bool:
             os.write(writer, b"!")
 
     never_suspend()
+    gc.set_threshold(700)  # start-up is over, and with the threshold set for it, garbage would pile up
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup has its way
             signal.signal(number, lambda *_: None)
