@@ -54,8 +54,9 @@ def test_a_read_only_office_is_named_and_is_never_taken_for_an_empty_one(home):
 
 
 def test_a_stopped_lock_holder_is_named_and_nothing_is_lost_once_it_goes(office, spawn):
-    holder = spawn(sys.executable, "-c", HOLDER, stdin=-1)
-    holder.stdout.readline()
+    # In a session of its own, so that the job control of whoever runs the tests leaves it stopped.
+    holder = spawn(sys.executable, "-c", HOLDER, stdin=-1, start_new_session=True)
+    assert holder.stdout.readline() == "locked\n", holder.stderr.read()
     holder.send_signal(signal.SIGSTOP)
     refused = run("valxos-send", "--to", "bo", "hi", "--msg-id", "k", code=1)
     assert f"process {holder.pid}" in refused.err and refused.json["sent"] is False
