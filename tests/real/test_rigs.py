@@ -1,7 +1,9 @@
 """The rigs check themselves, without the product. These tests are also examples."""
 
+import itertools
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -34,6 +36,29 @@ def test_a_test_is_cut_off_from_the_machine(rig):
     assert all(os.path.ismount(folder) for folder in ("/tmp", "/run", "/root", "/home"))
     assert Path.home() == rig.home
     assert rig.run("sh", "-c", "command -v claude codex", check=False).stdout == ""
+
+
+@pytest.mark.parametrize("checkout", ["before", "later", "home/before", "home/later"])
+def test_a_python_in_a_hidden_home_is_reached_wherever_the_checkout_lies(tmp_path, checkout):
+    home, checkout = tmp_path / "home", tmp_path / checkout
+    prefix = home / "interpreter"
+    for folder in (prefix, checkout, home / "shims"):
+        folder.mkdir(parents=True)
+    (home / "secret").touch()
+    (prefix / "python3.11").write_text("THE-INTERPRETER")
+    links = [checkout / "python", checkout / "python3", home / "shims/py", prefix / "python3", prefix / "python3.11"]
+    for link, target in itertools.pairwise(links):
+        link.symlink_to(target)
+    keep = {str(path): str(path) for path in (checkout, prefix, *links)}
+    script = f"""
+import os
+from tests.rigs import isolation
+isolation.cover([{str(home)!r}], {keep!r})
+print(open({str(links[0])!r}).read(), os.path.exists({str(home / "secret")!r}))
+"""
+    command = ["unshare", "--map-root-user", "--mount", sys.executable, "-c", script]
+    done = subprocess.run(command, cwd=isolation.CHECKOUT, capture_output=True, text=True)
+    assert done.stdout.split() == ["THE-INTERPRETER", "False"], done.stderr
 
 
 def test_a_rig_refuses_to_start_outside_its_namespaces(monkeypatch, tmp_path):

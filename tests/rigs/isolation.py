@@ -43,7 +43,7 @@ def obstacle():
         if not shutil.which(program, path=SYSTEM_PATH):
             return f"needs Linux with {program}"
     done = run(["true"], capture_output=True, text=True)
-    return f"needs root or unprivileged user namespaces: {done.stderr}" if done.returncode else None
+    return f"cannot set up namespaces (root or user namespaces are needed): {done.stderr}" if done.returncode else None
 
 
 def run(command, **options):
@@ -87,22 +87,25 @@ def _bind(descriptor, target):
     target.parent.mkdir(parents=True, exist_ok=True)
     if os.path.isdir(source):
         target.mkdir(exist_ok=True)
-    elif not target.exists():
+    else:
         target.touch()
     _mount("--rbind", source, target, pass_fds=[descriptor])
 
 
-def _furnish(hide, keep, node):
+def cover(folders, keep):
+    """Empty these folders, then show each path of `keep` what its value names now. Needs a mount namespace."""
     # Opened first: once their parents are covered, these have no path left to be mounted from.
-    kept = {Path(path): os.open(path, os.O_PATH) for path in keep}
-    if node:
-        kept[NODE] = os.open(node, os.O_PATH)
-    for folder in hide:
+    kept = {Path(path): os.open(source, os.O_PATH) for path, source in sorted(keep.items())}
+    for folder in folders:
         if os.path.isdir(folder):
             _mount("-t", "tmpfs", "-o", "mode=1777", "tmpfs", folder)
     for path, descriptor in kept.items():
-        if not path.exists():
+        if not os.path.lexists(path):  # a link that dangles now leads somewhere again once its target is back
             _bind(descriptor, path)
+
+
+def _furnish(hide, keep, node):
+    cover(hide, {path: path for path in keep} | ({str(NODE): node} if node else {}))
     (SCRATCH / USER).mkdir(mode=0o700)
     MARKER.parent.mkdir(exist_ok=True)
     MARKER.write_text(_namespaces())
