@@ -144,5 +144,5 @@ def test_the_wheel_claims_one_name_and_holds_every_file_that_ships(shelf):
     assert {
         "valxos/plists/launchd.plist",
         "valxos/hooks/idle.sh",
-        "valxos/store/migrations/0001/10_office.sql",
+        "valxos/store/migrations/0001.sql",
     } < packed

@@ -19,7 +19,7 @@ _STATES = {
     "overdue": "acked_at IS NULL AND (created_at <= :stale OR attempts >= :attempts)",
 }
 STATES = tuple(_STATES)
-# A column's common values, and the condition of the index that 20_facets.sql keeps on the others.
+# A column's common values, and the condition of the index that the schema keeps on the others.
 _UNCOMMON = {
     "priority": (("normal",), "priority != 'normal'"),
     "type": (("message", "response"), "type NOT IN ('message', 'response')"),

@@ -8,9 +8,8 @@ import sqlite3
 from ..host import files
 from ..model.errors import OfficeFailure
 
-# `user_version` counts how many of these a file has had. Each is a folder of scripts, which run in the
-# order of their names and in one transaction. A released one never changes.
-MIGRATIONS = ("0001",)
+# `user_version` counts how many of these a file has had. Each runs in one transaction. A released one never changes.
+MIGRATIONS = ("0001.sql",)
 VERSION = len(MIGRATIONS)
 
 
@@ -29,7 +28,7 @@ def create(path: str) -> None:
     finally:
         connection.close()
     os.rename(draft, path)
-    files.sync_folder(os.path.dirname(path))
+    files.sync(os.path.dirname(path))
 
 
 def version(connection: sqlite3.Connection) -> int:
@@ -42,7 +41,5 @@ def migrate(connection: sqlite3.Connection) -> None:
 
 
 def _script(migration: str) -> str:
-    from pathlib import Path
-
-    folder = Path(__file__).parent / "migrations" / migration
-    return "\n".join(path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.sql")))
+    with open(os.path.join(os.path.dirname(__file__), "migrations", migration), encoding="utf-8") as file:
+        return file.read()

@@ -43,6 +43,10 @@ CREATE INDEX letters_by_thread ON letters (thread);
 CREATE INDEX letters_by_key ON letters (key, sender_box) WHERE key IS NOT NULL;
 CREATE INDEX letters_by_batch ON letters (batch) WHERE batch IS NOT NULL;
 CREATE INDEX letters_by_question ON letters (reply_to) WHERE reply_to IS NOT NULL;
+-- For the page's filters. Only uncommon values are indexed, so an ordinary send pays nothing.
+-- store/facets.py must repeat each condition word for word, or SQLite will not use the index.
+CREATE INDEX letters_by_priority ON letters (priority) WHERE priority != 'normal';
+CREATE INDEX letters_by_type ON letters (type) WHERE type NOT IN ('message', 'response');
 
 -- Filled by store/search.py, which first splits scripts that have no spaces.
 CREATE VIRTUAL TABLE letter_words USING fts5 (
@@ -167,6 +171,19 @@ CREATE TABLE rings (
 );
 CREATE INDEX rings_by_peer ON rings (peer, claimed_at);
 
+-- One frame written to a plain session's socket: a letter, or an entry of the postmaster folder.
+CREATE TABLE pushes (
+    id         TEXT NOT NULL UNIQUE,  -- the frame's msg_id, which the client's receipts quote
+    at         INTEGER NOT NULL,
+    session_id TEXT NOT NULL,
+    pid        INTEGER NOT NULL,
+    letter     INTEGER REFERENCES letters,
+    outcome    TEXT,  -- null while it is being written, or if its courier died
+    receipt    TEXT
+);
+CREATE INDEX pushes_by_time ON pushes (at);
+CREATE INDEX pushes_by_letter ON pushes (letter) WHERE letter IS NOT NULL;
+
 CREATE TABLE events (
     id     INTEGER PRIMARY KEY,
     at     INTEGER NOT NULL,
@@ -185,6 +202,8 @@ CREATE TRIGGER keep_forwards BEFORE DELETE ON forwards
 BEGIN SELECT raise(ABORT, 'nothing is erased'); END;
 CREATE TRIGGER keep_rings BEFORE DELETE ON rings
 BEGIN SELECT raise(ABORT, 'nothing is erased'); END;
+CREATE TRIGGER keep_pushes BEFORE DELETE ON pushes
+BEGIN SELECT raise(ABORT, 'nothing is erased'); END;
 CREATE TRIGGER keep_events BEFORE DELETE ON events
 BEGIN SELECT raise(ABORT, 'nothing is erased'); END;
 CREATE TRIGGER freeze_events BEFORE UPDATE ON events
@@ -194,3 +213,91 @@ BEFORE UPDATE OF seq, id, sender, recipient, address, thread, subject, priority,
 BEGIN SELECT raise(ABORT, 'a letter never changes'); END;
 CREATE TRIGGER freeze_acknowledgements BEFORE UPDATE OF acked_at ON letters WHEN old.acked_at IS NOT NULL
 BEGIN SELECT raise(ABORT, 'an acknowledgement never changes'); END;
+
+-- Links between offices. All of these tables are empty in an office that has none.
+
+-- Each office that an address can name. The fields are those of model.link.LinkedOffice.
+CREATE TABLE offices (
+    name     TEXT PRIMARY KEY,
+    via      TEXT,
+    standing TEXT NOT NULL,
+    seen_at  INTEGER,
+    edition  TEXT
+) WITHOUT ROWID;
+
+-- Another office's roster, as last received. A copy, so it is replaced and not kept.
+CREATE TABLE far_peers (
+    office      TEXT NOT NULL REFERENCES offices,
+    id          TEXT NOT NULL,
+    box         TEXT NOT NULL,
+    state       TEXT NOT NULL,
+    description TEXT,
+    model       TEXT,
+    project     TEXT,
+    PRIMARY KEY (office, box, id)
+) WITHOUT ROWID;
+
+-- Every name that a roster has ever held.
+CREATE TABLE far_names (
+    box    TEXT NOT NULL,
+    office TEXT NOT NULL REFERENCES offices,
+    PRIMARY KEY (box, office)
+) WITHOUT ROWID;
+
+-- One letter on one link. The neighbour is owed news of it while `confirmed` trails `version`.
+CREATE TABLE crossings (
+    letter    INTEGER NOT NULL REFERENCES letters,
+    neighbour TEXT NOT NULL,
+    outward   INTEGER NOT NULL,
+    ref       TEXT NOT NULL,
+    version   INTEGER NOT NULL DEFAULT 1,
+    confirmed INTEGER NOT NULL DEFAULT 0,
+    refusal   TEXT,
+    obstacle  TEXT,
+    PRIMARY KEY (letter, neighbour),
+    UNIQUE (neighbour, ref)
+) WITHOUT ROWID;
+CREATE INDEX crossings_owed ON crossings (neighbour, letter) WHERE confirmed < version;
+
+-- In the letter's own transaction, so that no crash can come between a fact and the debt to tell of it.
+CREATE TRIGGER owe_receipts AFTER UPDATE OF carried_at, injected_at, delivered_at, withdrawn_at, acked_at ON letters
+BEGIN
+    UPDATE crossings SET version = version + 1
+    WHERE letter = new.seq AND (NOT outward OR new.withdrawn_at IS NOT old.withdrawn_at);
+END;
+
+-- On a hub: each request to join. An approved one is that office's access. See model.link.Request.
+CREATE TABLE link_requests (
+    id          TEXT PRIMARY KEY,
+    secret_hash TEXT NOT NULL UNIQUE,
+    office      TEXT NOT NULL,
+    asked_at    INTEGER NOT NULL,
+    renews      TEXT REFERENCES link_requests,
+    decision    TEXT CHECK (decision IN ('approved', 'denied', 'cancelled', 'revoked')),
+    decided_at  INTEGER,
+    last_packet INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX link_requests_by_time ON link_requests (asked_at);
+CREATE INDEX link_requests_approved ON link_requests (office) WHERE decision = 'approved';
+
+CREATE TRIGGER keep_link_requests BEFORE DELETE ON link_requests
+BEGIN SELECT raise(ABORT, 'nothing is erased'); END;
+
+-- How far the Node program's broker.db has been adopted. It is written in the same transaction as
+-- what it describes, so an interrupted adoption goes on from where it stopped.
+
+-- What was last seen of the file, of its growing tables, and of each row that can change.
+CREATE TABLE adopted (
+    kind TEXT NOT NULL,
+    key  TEXT NOT NULL,
+    seen TEXT NOT NULL,  -- JSON
+    PRIMARY KEY (kind, key)
+) WITHOUT ROWID;
+
+CREATE TABLE adopted_letters (
+    their_id  TEXT PRIMARY KEY,
+    their_row INTEGER NOT NULL,
+    letter    INTEGER NOT NULL REFERENCES letters,
+    watched   INTEGER NOT NULL  -- an old process may still show or acknowledge it
+) WITHOUT ROWID;
+CREATE INDEX adopted_letters_watched ON adopted_letters (their_row) WHERE watched;
