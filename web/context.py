@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import threading
 from pathlib import Path
-from queue import Empty, LifoQueue
 
 from flask import Response, current_app, g, request
 from werkzeug.exceptions import RequestEntityTooLarge
@@ -16,6 +15,7 @@ from valxos.model.letter import BODY_BYTES, body_too_large
 from valxos.model.peer import Caller
 from valxos.model.record import Json
 from valxos.office import Office
+from valxos.office.pool import Pool
 from valxos.upkeep import legacy
 from valxos.views.wire import door as wire
 from valxos.web.passes import Passes
@@ -45,21 +45,11 @@ class Door:
         self.cookie = f"{wire.COOKIE}_{options.port}"  # cookies ignore ports, and two doors must not share one
         self.streams = threading.BoundedSemaphore(STREAMS)
         self.closing = threading.Event()
-        self._idle: LifoQueue[Office] = LifoQueue()
-
-    def borrow(self) -> Office:
-        try:
-            return self._idle.get_nowait()
-        except Empty:
-            return Office(self.settings)
-
-    def give_back(self, office: Office) -> None:
-        self._idle.put(office)
+        self.offices = Pool(settings)
 
     def close(self) -> None:
         self.closing.set()
-        while not self._idle.empty():
-            self.borrow().close()
+        self.offices.close()
 
 
 def door() -> Door:
@@ -70,7 +60,7 @@ def door() -> Door:
 def office() -> Office:
     """This request's own, until it ends."""
     if "office" not in g:
-        g.office = door().borrow()
+        g.office = door().offices.borrow()
         legacy.catch_up(g.office)
     found: Office = g.office
     return found
@@ -78,7 +68,7 @@ def office() -> Office:
 
 def release_office(_: BaseException | None) -> None:
     if "office" in g:
-        door().give_back(g.pop("office"))
+        door().offices.give_back(g.pop("office"))
 
 
 def posted() -> Json:

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import json
-import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from valxos.host import files, singleton
+from valxos.host import singleton
 from valxos.host.daemon import Worker
 from valxos.host.paths import Paths
 from valxos.model.record import Record
@@ -16,7 +14,6 @@ from valxos.web import settings
 
 LOCK = "web"
 SPARE_THREADS = 4  # what no number of live streams can take
-_RECORD = ("run", "web.json")
 
 
 class Place(Record):
@@ -37,18 +34,11 @@ def opened(office: Office, options: settings.DoorSettings, *, demo: bool = False
         with closing(context.Door(office.settings, options.but(port=place.port), token, demo=demo)) as door:
             threads, body_limit = context.STREAMS + SPARE_THREADS, 4 * context.REQUEST_BYTES
             server = serving.Server(app.create(door), listener, threads=threads, body_limit=body_limit)
-            files.write_whole(paths.file(*_RECORD), json.dumps({"pid": os.getpid(), **vars(place)}))
-            try:
-                yield place, (server.run, server.stop)
-            finally:
-                files.remove(paths.file(*_RECORD))
+            singleton.leave_note(paths, LOCK, **vars(place))
+            yield place, (server.run, server.stop)
 
 
 def running(paths: Paths) -> Place | None:
-    """Where this office's door listens. The lock is the proof: a killed door leaves its record behind."""
-    try:
-        record = json.loads(files.read_small(paths.file(*_RECORD)) or b"")
-        place = Place(host=record["host"], port=record["port"])
-    except (ValueError, KeyError, TypeError):
-        return None
-    return place if singleton.is_held(paths, LOCK) else None
+    """Where this office's door listens."""
+    note = singleton.note(paths, LOCK)
+    return Place(host=note["host"], port=note["port"]) if note else None

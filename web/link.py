@@ -9,11 +9,11 @@ from contextlib import closing, contextmanager
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
-from valxos.host import bell, daemon, failures, files, singleton
+from valxos.host import bell, daemon, failures, singleton
 from valxos.link import membership, packets
 from valxos.link.hub import MOST_WAITS, Hub
 from valxos.model.errors import OfficeFailure, Problem, Refusal
-from valxos.model.link import CARRIER, PORT_NOTE, SERVER_LOCK
+from valxos.model.link import CARRIER, SERVER_LOCK
 from valxos.office import Office
 from valxos.web import serving
 
@@ -77,7 +77,7 @@ def opened(office: Office, port: int) -> Iterator[tuple[int, daemon.Worker]]:
         limit = packets.PACKET_BYTES + 1024 * 1024
         server = serving.Server(create(hub), listener, threads=MOST_WAITS + SPARE_THREADS, body_limit=limit)
         port = listener.getsockname()[1]
-        files.write_whole(office.paths.file(*PORT_NOTE), f"{port}\n")
+        singleton.leave_note(office.paths, SERVER_LOCK, host=HOST, port=port)
         yield port, (server.run, server.stop)
 
 

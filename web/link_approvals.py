@@ -5,9 +5,8 @@ from __future__ import annotations
 from flask import Blueprint, Response
 
 from valxos.link import admissions
-from valxos.model.link import HUB
 from valxos.model.record import Json
-from valxos.office import Office, abroad
+from valxos.office import Office
 from valxos.views.wire import links as wire
 from valxos.web.context import answer, door, office, posted_texts
 
@@ -31,6 +30,5 @@ def revoke() -> Response:
 
 def survey(office: Office) -> Json | None:
     """None unless this office is a hub."""
-    roster, asking, members = office.roster(), admissions.pending(office), admissions.members(office)
-    serving = not roster.neighbour(HUB) and abroad.is_kept(roster)  # two streams that probed its lock would collide
+    asking, members, serving = admissions.pending(office), admissions.members(office), admissions.is_served(office)
     return wire.listing(asking, members, serving) if asking or members or serving else None

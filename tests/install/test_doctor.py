@@ -205,7 +205,7 @@ def test_the_facteur_is_judged_by_its_lock_and_its_heartbeat(installed, spawn):
 
 def test_a_door_that_holds_its_lock_and_does_not_answer_is_reported(installed, spawn, monkeypatch):
     door = spawn("valxos-web", env={"VALXOS_WEB_PORT": 0})
-    wait_until(lambda: examine("web")[0].detail.endswith("/ answers"), "the door")
+    wait_until(lambda: examine("web")[0].detail.startswith("the door answers"), "the door")
     door.send_signal(signal.SIGSTOP)
     os.waitpid(door.pid, os.WUNTRACED)
     monkeypatch.setattr(daemons, "HTTP_SECONDS", 0.05)

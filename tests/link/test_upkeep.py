@@ -45,7 +45,7 @@ def test_the_doctor_follows_a_far_office_from_its_request_to_its_revocation_and_
 
 
 def test_the_doctor_tells_of_an_absent_office_and_of_a_server_that_is_down(net, hub, lab, clock):
-    assert examine(hub) == [f"ok: the link server answers on 127.0.0.1:{net.port}"]
+    assert examine(hub) == [f"ok: the link server answers at http://127.0.0.1:{net.port}/"]
     send(hub, "ada", "lab/bo")
     clock.advance(minutes=2)
     assert examine(hub)[1:] == ["warning: lab is away, with 1 letter to take"]

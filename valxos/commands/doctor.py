@@ -8,7 +8,7 @@ from collections import Counter
 from ..model.errors import Problem
 from ..model.reports import Reaping
 from ..office import registry
-from ..upkeep.checks import FAILED, OK, UNKNOWN, WARNING, Check
+from ..upkeep.findings import FAILED, OK, UNKNOWN, WARNING, Finding
 from ..views.terminal import people
 from ..views.terminal.style import Cell, Style
 from ..views.text import count
@@ -23,7 +23,7 @@ def run(arguments: Arguments, console: Console) -> int:
 
     reaped, error = _reap(console) if arguments.has("--reap") else (None, None)
     with doctor.Visit(console.settings) as visit:
-        checks = doctor.examine(visit) + ([Check(name="reap", status=FAILED, detail=error)] if error else [])
+        checks = doctor.examine(visit) + ([Finding(FAILED, error, name="reap")] if error else [])
         healthy = doctor.is_healthy(checks)
         console.show(
             lambda: {
@@ -46,7 +46,7 @@ def _reap(console: Console) -> tuple[Reaping | None, str | None]:
         return None, str(problem)
 
 
-def _report(checks: list[Check], style: Style) -> str:
+def _report(checks: list[Finding], style: Style) -> str:
     rows: list[list[Cell]] = []
     for check in checks:
         rows.append([(_LOOKS[check.status], check.status), ("bold", check.name), check.detail])

@@ -9,7 +9,7 @@ from ..facteur.desk import Desk
 from ..facteur.journal import Journal
 from ..facteur.postmaster import worker as postmaster
 from ..facteur.round import Round
-from ..host import daemon, singleton
+from ..host import singleton
 from ..model.errors import Refusal
 from ..office.ringing import Courier
 from ..views.text import as_json, count
@@ -53,8 +53,7 @@ def _one_round(console: Console, log: Journal, only: str | None) -> int:
 
 def _serve(console: Console, facteur: Facteur, rounds: int) -> int:
     facteur.journal.write("started", office=facteur.office.paths.root)
-    if not daemon.run((lambda: facteur.run(until=lambda: 0 < rounds <= facteur.looks), facteur.stop)):
-        console.abandon_office()
+    console.serve((lambda: facteur.run(until=lambda: 0 < rounds <= facteur.looks), facteur.stop))
     facteur.journal.write("stopped")
     return facteur.looks
 

@@ -33,12 +33,9 @@ def run(arguments: Arguments, console: Console) -> int:
     from ..office import waiting
 
     with waiting.listener(office, caller) as bell:
-        found = look()
-        for pause in waiting.pauses(seconds):
-            if found.letters:
+        for _ in waiting.looks(bell, seconds):
+            if (found := look()).letters:
                 break
-            bell.wait(pause)
-            found = look()
         _show(found, marking, console)
     return 0 if found.letters else NO_ANSWER
 

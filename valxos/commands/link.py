@@ -22,14 +22,13 @@ def _serve(arguments: Arguments, console: Console) -> None:
     text = arguments.get("--port") or console.settings.get("LINK_PORT") or str(PORT)
     if not (text.isascii() and text.isdecimal() and len(text) < 6 and int(text) < 65536):
         raise BadInput(f"{text[:40]!r} is not a port: give --port, or VALXOS_LINK_PORT, a number up to 65535")
-    from ..host import daemon
     from ..web import link
 
     with link.opened(console.office, int(text)) as (port, worker):
         url = f"http://{link.HOST}:{port}"
         words = f"The link server listens on {url}. Expose it with a TLS proxy or an ssh tunnel."
         console.say(words if console.as_text else as_json({"serving": True, "url": url, "port": port}))
-        daemon.run(worker)
+        console.serve(worker)
 
 
 def _list(_: Arguments, console: Console) -> None:

@@ -36,9 +36,7 @@ def run(arguments: Arguments, console: Console) -> int:
 
 
 def _apply(planned: Relocation) -> Relocation:
-    settings = Settings({**os.environ, paths.OFFICE_VARIABLES[0]: planned.target})
-    if settings.from_environment("GARDE_BUREAU"):
-        paths.refuse_default_office(settings.paths, settings.env)
+    Settings({**os.environ, paths.OFFICE_VARIABLES[0]: planned.target}).check_guard()
     with Progress("Copying") as progress:
         return relocation.carry_out(planned, progress)
 

@@ -6,7 +6,7 @@ import os
 import time
 
 from ..facteur.monitor import EVIDENCE, Fallback, Printer
-from ..host import daemon, processes
+from ..host import processes
 from ..model.errors import BadInput, Problem
 from ..office import identity
 from .cli import Arguments, Command, Console, Flag, launch
@@ -22,8 +22,7 @@ def run(arguments: Arguments, console: Console) -> None:
         return
     monitor = Printer(console.office, console.say)
     monitor.take_post(identity.identify(console.office, EVIDENCE))
-    if not daemon.run((monitor.run, monitor.stop)):
-        console.abandon_office()
+    console.serve((monitor.run, monitor.stop))
 
 
 def _stand_by(console: Console) -> None:
@@ -39,8 +38,7 @@ def _stand_by(console: Console) -> None:
             return
         time.sleep(RETRY_SECONDS)
     monitor = Fallback(console.office, console.say)
-    if not daemon.run((lambda: monitor.run(until=orphaned), monitor.stop)):
-        console.abandon_office()
+    console.serve((lambda: monitor.run(until=orphaned), monitor.stop))
 
 
 def _opens(console: Console) -> bool:

@@ -97,12 +97,9 @@ def _await_answers(sent: Posting, draft: Draft, console: Console) -> int:
 
     office, caller, asked = console.office, console.caller, [posted.letter for posted in sent.letters]
     with waiting.listener(office, caller) as bell:
-        outcome = waiting.look(office, caller, asked)
-        for pause in waiting.pauses(draft.wait_seconds or 0):
-            if outcome.reason != "timeout":
+        for _ in waiting.looks(bell, draft.wait_seconds or 0):
+            if (outcome := waiting.look(office, caller, asked)).reason != "timeout":
                 break
-            bell.wait(pause)
-            outcome = waiting.look(office, caller, asked)
         result = wire.posting(sent, broadcast=draft.broadcast)
         console.show(
             lambda: {**result, **wire.outcome(outcome, office.now(), several=sent.several)},

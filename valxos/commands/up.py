@@ -35,7 +35,8 @@ def run(arguments: Arguments, console: Console) -> None:
         console.say(_welcome(console, operator, link, is_demo))
         if link and arguments.has("--open"):
             browser.show(link)
-        if not daemon.run(*workers) or is_demo:  # the demo's folder is gone before the console closes
+        console.serve(*workers)
+        if is_demo:  # its folder is gone before the console closes
             console.abandon_office()
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ..host import daemon
 from ..views.wire import door as wire
 from ..web import browser, door, passes, settings
 from .cli import Arguments, Command, Console, Flag, launch
@@ -21,7 +20,7 @@ def run(arguments: Arguments, console: Console) -> None:
             _invite(console, place)
         else:  # no link here: a service's output is kept in a log
             console.warn(f"the page is at {passes.address(place.host, place.port)}; `valxos-web --open` signs you in")
-        daemon.run(worker)
+        console.serve(worker)
     return None
 
 

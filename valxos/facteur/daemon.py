@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import json
-import os
 import threading
 from collections.abc import Callable
 
-from ..host import bell, failures, files, singleton
+from ..host import bell, failures, singleton
 from ..host.paths import Paths
 from ..model import schedule
 from ..model.record import Record
@@ -23,7 +21,7 @@ from .round import Round
 
 LOCK = "facteur"
 SWEEP_LOOKS = 6  # probing 200 chairs that have no mail costs more than all the rest of an idle look
-_HEARTBEAT = ("run", "facteur.json")
+MISSED_BEATS = 3
 
 
 class Health(Record):
@@ -31,7 +29,10 @@ class Health(Record):
     pid: int | None = None
     since: int | None = None
     beat_at: int | None = None
-    beat_every: int | None = None
+    beat_every: int = 0
+
+    def is_silent(self, now: int) -> bool:
+        return self.beat_at is not None and now - self.beat_at > MISSED_BEATS * self.beat_every
 
 
 class Facteur(Loop):
@@ -77,17 +78,13 @@ class Facteur(Loop):
 
     def _beat(self) -> None:
         """Written after a round, so that a Facteur that hangs or keeps failing falls silent."""
-        now, every = self.office.now(), self.office.rules.heartbeat_every
-        if schedule.after(self._beat_at, every, now) <= now:
-            beat = {"pid": os.getpid(), "since": self._since, "beat_at": now, "beat_every": every}
-            files.write_whole(self.office.paths.file(*_HEARTBEAT), json.dumps(beat))
+        now, rules = self.office.now(), self.office.rules
+        if schedule.after(self._beat_at, rules.heartbeat_every, now) <= now:
+            every = max(rules.heartbeat_every, rules.look_every)
+            singleton.leave_note(self.office.paths, LOCK, since=self._since, beat_at=now, beat_every=every)
             self._beat_at = now
 
 
 def health(paths: Paths) -> Health:
-    if not (os.path.exists(paths.file("run", f"{LOCK}.lock")) and singleton.is_held(paths, LOCK)):
-        return Health(running=False)
-    try:
-        return Health(running=True, **json.loads(files.read_small(paths.file(*_HEARTBEAT)) or b"{}"))
-    except (ValueError, TypeError):
-        return Health(running=True)
+    note = singleton.note(paths, LOCK)
+    return Health(running=note is not None).but(**note or {})

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import time
 
 from ..model.errors import Problem
@@ -28,11 +27,7 @@ def describe(error: BaseException) -> str:
 def record(paths: Paths, where: str, error: BaseException) -> None:
     line = json.dumps({"at": time.time_ns() // 1_000_000, "where": where, "error": describe(error)})
     try:
-        path = f"{paths.folder('logs')}/{LOG}"
-        with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "w") as log:
-            print(line, file=log)
-            if log.tell() > LOG_BYTES:
-                os.replace(path, f"{path}.1")
+        files.append_to_log(f"{paths.folder('logs')}/{LOG}", f"{line}\n".encode(), LOG_BYTES)
     except OSError:
         pass  # the office itself is what failed, and the doctor will find that by itself
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import fcntl
 import os
 import stat
 
@@ -66,7 +67,7 @@ def write_whole(path: str, text: str, mode: int = 0o600, *, durable: bool = Fals
         remove(draft)
         raise
     if durable:
-        sync_folder(os.path.dirname(path))
+        sync(os.path.dirname(path))
 
 
 def write_all(descriptor: int, data: bytes) -> None:
@@ -81,7 +82,29 @@ def write_all(descriptor: int, data: bytes) -> None:
             select.select([], [descriptor], [])
 
 
-def sync_folder(path: str) -> None:
+def append_to_log(path: str, data: bytes, limit: int) -> None:
+    """Past its limit the log becomes `path.1`, in place of the last. A log that fails must stop nothing."""
+    try:
+        with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as log:
+            log.write(data)
+            if log.tell() > limit:
+                os.replace(path, f"{path}.1")
+    except OSError:
+        pass
+
+
+def is_locked(path: str) -> bool:
+    """Whether somebody holds its flock. Asking writes nothing, and two who ask do not see each other."""
+    try:
+        with open(path, "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def sync(path: str) -> None:
+    """A file, or a folder's list of names."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

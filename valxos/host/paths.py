@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-from ..model.errors import BadInput, Refusal
+from ..model.errors import BadInput
 from ..model.record import Record
 
 DEFAULT_FOLDER = ".valxos-messenger"
@@ -69,11 +69,3 @@ def locate(env: Mapping[str, str]) -> Paths:
 
 def default_offices(env: Mapping[str, str]) -> tuple[str, str]:
     return os.path.join(home(env), DEFAULT_FOLDER), os.path.join(home(env), OLD_FOLDER)
-
-
-def refuse_default_office(paths: Paths, env: Mapping[str, str]) -> None:
-    if os.path.realpath(paths.root) in map(os.path.realpath, default_offices(env)):
-        raise Refusal(
-            "office-guarded",
-            f"VALXOS_GARDE_BUREAU forbids writing to {paths.root}: set VALXOS_MESSENGER_HOME to another folder",
-        )

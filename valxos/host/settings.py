@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 
 from ..model.address import to_name
-from ..model.errors import BadInput
+from ..model.errors import BadInput, Refusal
 from ..model.schedule import Rules
 from ..model.wake import POLICIES
 from . import envfile, paths
@@ -70,6 +70,16 @@ class Settings:
                     raise BadInput(f"{variable}={value!r} is no name: use ASCII letters and digits", "bad-name")
                 return to_name(lineage) + mark + handle, variable
         return None
+
+    def check_guard(self) -> None:
+        """VALXOS_GARDE_BUREAU keeps a test or a trial from writing to the user's real office."""
+        root = self.paths.root
+        guarded = paths.default_offices(self.env) if self.from_environment("GARDE_BUREAU") else ()
+        if any(os.path.realpath(each) == os.path.realpath(root) for each in guarded):
+            raise Refusal(
+                "office-guarded",
+                f"VALXOS_GARDE_BUREAU forbids writing to {root}: set VALXOS_MESSENGER_HOME to another folder",
+            )
 
     def _timing(self, field: str) -> int | None:
         name, unit, least = TIMINGS[field]

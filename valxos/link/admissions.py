@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from ..host import singleton
 from ..model.errors import BadInput, Refusal
 from ..model.link import HUB, REQUEST_LIFE, SERVER_LOCK, Applicant, Member, Request, standing_of
-from ..office import Office, abroad
-from ..office.office import Write
+from ..office import Office, Write, abroad
 from ..store import crossings, link_requests, offices
 from . import secret as secrets
 
@@ -132,9 +129,7 @@ def members(office: Office) -> list[Member]:
 
 
 def is_served(office: Office) -> bool:
-    return os.path.exists(office.paths.file("run", f"{SERVER_LOCK}.lock")) and singleton.is_held(
-        office.paths, SERVER_LOCK
-    )
+    return singleton.is_held(office.paths, SERVER_LOCK)
 
 
 def is_hub(office: Office) -> bool:

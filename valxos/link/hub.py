@@ -6,13 +6,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from queue import Empty, LifoQueue
 
 from ..host.settings import Settings
 from ..model.errors import Refusal
 from ..model.link import Request
 from ..office import Office
 from ..office.office import wall_clock
+from ..office.pool import Pool
 from ..store import link_requests
 from . import admissions, packets, packing, rosters, unpacking
 from .lookout import Lookout
@@ -28,22 +28,22 @@ class Hub:
 
     def __init__(self, settings: Settings, clock: Callable[[], int] = wall_clock) -> None:
         self.settings, self._clock = settings, clock
-        self._idle: LifoQueue[Office] = LifoQueue()
+        self._offices = Pool(settings, clock)
         self._waits: dict[str, Lookout] = {}  # one an office, so that none can take all the threads
         self._guard = threading.Lock()
 
     def join(self, secret: str, data: bytes) -> Standing:
         join = packets.decode(Join, data, packets.JOIN_BYTES)
-        with self._office() as office:
+        with self._offices.lent() as office:
             return self._standing(admissions.ask(office, secret, join.office, join.renews))
 
     def cancel(self, secret: str, data: bytes) -> Standing:
         packets.decode(packets.Message, data, packets.JOIN_BYTES)
-        with self._office() as office:
+        with self._offices.lent() as office:
             return self._standing(admissions.cancel(office, secret))
 
     def exchange(self, secret: str, read: Callable[[], bytes], has_left: Callable[[], bool] = lambda: False) -> Packet:
-        with self._office() as office:
+        with self._offices.lent() as office:
             side = Side.hub_of(admissions.admit(office, secret).office)  # a stranger's packet is not even read
             packet = packets.decode(Packet, read())
             with office.write(durable=bool(packet.letters or packet.receipts)) as write:
@@ -62,8 +62,7 @@ class Hub:
             for lookout in self._waits.values():
                 lookout.interrupt()
             self._waits.clear()
-        while not self._idle.empty():
-            self._idle.get().close()
+        self._offices.close()
 
     def _wait(self, office: Office, secret: str, side: Side, packet: Packet, has_left: Callable[[], bool]) -> int:
         """Until there is news. Gives how long the office must leave before its next wait."""
@@ -91,17 +90,6 @@ class Hub:
             with self._guard:
                 if self._waits.get(name) is lookout:
                     del self._waits[name]
-
-    @contextmanager
-    def _office(self) -> Iterator[Office]:
-        try:
-            office = self._idle.get_nowait()
-        except Empty:
-            office = Office(self.settings, self._clock)
-        try:
-            yield office
-        finally:
-            self._idle.put(office)
 
     def _standing(self, request: Request) -> Standing:
         now = self._clock()

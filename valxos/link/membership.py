@@ -12,8 +12,7 @@ from ..host import files
 from ..host.paths import Paths
 from ..model.errors import OfficeFailure
 from ..model.link import FILE, HUB, REQUEST_LIFE, LinkStatus
-from ..office import Office, abroad
-from ..office.office import Write
+from ..office import Office, Write, abroad
 from ..store import crossings, offices
 from . import secret as secrets
 from .packets import OfficeName, Part, Secret

@@ -9,8 +9,7 @@ from ..model.errors import Refusal
 from ..model.link import HUB, FarPeer, standing_of
 from ..model.peer import Peer
 from ..model.routing import Route
-from ..office import Office, abroad
-from ..office.office import Write
+from ..office import Office, Write, abroad
 from ..store import offices, peers
 from .packets import LABEL_LIMIT, ROSTER_OFFICES, ROSTER_PEERS, Listed, OfficeRoster, Rosters
 from .side import Side

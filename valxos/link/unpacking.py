@@ -9,8 +9,7 @@ from __future__ import annotations
 from ..model.address import POST_OFFICE, box_of, split_office
 from ..model.letter import Letter
 from ..model.link import HUB, SOURCE, Crossing
-from ..office import acknowledging, fate, notices, posting
-from ..office.office import Write
+from ..office import Write, acknowledging, fate, notices, posting
 from ..store import crossings, letters, offices
 from ..views.reasons import REASONS
 from . import rosters

@@ -124,8 +124,8 @@ def checked(draft: Draft) -> Draft:
         thread=_identifier("thread id", draft.thread),
         key=_identifier("letter id", draft.key),
         sender_model=checked_line("model name", draft.sender_model, ID_LIMIT),
-        priority=_one_of("priority", draft.priority, PRIORITIES),
-        type=_one_of("type", draft.type, TYPES),
+        priority=one_of("priority", draft.priority, PRIORITIES),
+        type=one_of("type", draft.type, TYPES),
     )
 
 
@@ -181,7 +181,7 @@ def _utf8(what: str, text: str) -> bytes:
         raise BadInput(f"the {what} is not valid text: convert it to UTF-8") from None
 
 
-def _one_of(what: str, word: str | None, words: tuple[str, ...]) -> str | None:
+def one_of(what: str, word: str | None, words: tuple[str, ...]) -> str | None:
     word = (word or "").strip().lower()
     if word and word not in words:
         raise BadInput(f"unknown {what} {word[:40]!r}: use {', '.join(words[:-1])} or {words[-1]}")

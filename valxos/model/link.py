@@ -7,7 +7,6 @@ from .record import Record
 HUB = "hub"
 FILE = "link.json"  # in a far office
 SERVER_LOCK = "link"
-PORT_NOTE = ("run", "link.port")
 SOURCE = "link"  # of a letter that came across one
 REQUEST_LIFE = 15 * 60_000
 SILENCE = 60_000  # a neighbour that keeps its link running is heard from more than twice in this time

@@ -17,7 +17,7 @@ from .office import Office
 from .roster import Scope
 
 QUERY_LIMIT = 1000
-_END = 2**62
+END = 2**62  # past every seq
 _STRETCH = 64
 
 
@@ -48,7 +48,7 @@ def walk(
             "not-the-operator", f"only {the_operator(office)} sees everybody's mail, and you are {caller.name}"
         )
     sieve = _Sieve(office, caller, selection)
-    beyond = beyond or (_END if newest_first else 0)
+    beyond = beyond or (END if newest_first else 0)
     while seqs := sieve.next_seqs(beyond, stretch, newest_first):
         yield from filter(sieve.passes, letters.by_seqs(office.db, seqs))
         beyond, stretch = seqs[-1], _STRETCH

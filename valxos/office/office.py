@@ -30,8 +30,7 @@ class Office:
         self, settings: Settings, clock: Callable[[], int] = wall_clock, patience: float = PATIENCE_SECONDS
     ) -> None:
         self.settings, self.paths, self.rules, self.now = settings, settings.paths, settings.rules, clock
-        if settings.from_environment("GARDE_BUREAU"):
-            paths.refuse_default_office(self.paths, settings.env)
+        settings.check_guard()
         new = not os.path.exists(self.paths.database)
         self.db = Database(self.paths, patience)
         if new and os.path.basename(self.paths.root) == paths.DEFAULT_FOLDER:

@@ -8,8 +8,7 @@ from itertools import islice
 from ..model import schedule
 from ..model.address import box_of
 from ..model.desk import Entry, Facets, Pigeonhole, Sheet
-from ..model.errors import BadInput
-from ..model.letter import PRIORITIES, TYPES, Event, Letter
+from ..model.letter import PRIORITIES, TYPES, Event, Letter, one_of
 from ..model.peer import Caller
 from ..model.reports import Hindrance
 from ..store import events, facets, letters
@@ -18,7 +17,6 @@ from .office import Office
 
 SIFTED_AT_ONCE = 2_000  # a search with a rare filter answers in parts, and never holds a thread for long
 MOST_OVERDUE = 1_000
-_END = 2**62
 
 
 def revision(office: Office) -> int:
@@ -29,12 +27,16 @@ def revision(office: Office) -> int:
 def sheet(
     office: Office, operator: Caller, selection: archive.Selection, wanted: Facets, limit: int, before: int | None
 ) -> Sheet:
-    _check(wanted)
+    wanted = Facets(
+        priority=one_of("priority", wanted.priority, PRIORITIES),
+        type=one_of("type", wanted.type, TYPES),
+        state=one_of("state", wanted.state, facets.STATES),
+    )
     if selection.query or selection.peer or selection.thread:
         found, before = _sifted(office, operator, selection, wanted, limit, before)
     else:  # nothing else narrows the walk, so the store does
         boxes = None if selection.everything else office.roster().scope(operator.name).all_boxes
-        seqs = facets.newest(office.db, wanted, boxes, before or _END, limit + 1, office.now(), office.rules)
+        seqs = facets.newest(office.db, wanted, boxes, before or archive.END, limit + 1, office.now(), office.rules)
         found, before = letters.by_seqs(office.db, seqs[:limit]), seqs[limit - 1] if len(seqs) > limit else None
     return Sheet(entries=entries(office, operator, found), before=before)
 
@@ -112,9 +114,3 @@ def _matches(office: Office, letter: Letter, wanted: Facets) -> bool:
     if wanted.state == "overdue":
         return schedule.is_overdue(letter, office.now(), office.rules)
     return letter.acked_at is None if wanted.state == "open" else wanted.state in (None, letter.stage)
-
-
-def _check(wanted: Facets) -> None:
-    for what, words in (("priority", PRIORITIES), ("type", TYPES), ("state", facets.STATES)):
-        if (word := getattr(wanted, what)) is not None and word not in words:
-            raise BadInput(f"unknown {what} {word[:40]!r}: use {', '.join(words[:-1])} or {words[-1]}")

@@ -24,6 +24,14 @@ def listener(office: Office, caller: Caller) -> bell.Listener:
     return bell.Listener(office.paths, bell.WAITER, bell.topic_of(caller))
 
 
+def looks(listener: bell.Listener, seconds: float) -> Iterator[None]:
+    """Yields whenever a look is due: at once, and then at each bell until the time is up."""
+    yield
+    for pause in pauses(seconds):
+        listener.wait(pause)
+        yield
+
+
 def pauses(seconds: float) -> Iterator[float]:
     """How long to listen for the bell before each further look."""
     deadline = time.monotonic() + seconds

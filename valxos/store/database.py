@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 Parameters = Sequence[object] | Mapping[str, object]
 
-_DAMAGED = "keep the file, and run `valxos-messenger restore` with a backup"
+RESTORE = "keep the file, and run `valxos-messenger restore` with a backup"
 _PERMISSIONS = "make the folder and its files writable for this user"
 _REMEDIES = {
     "SQLITE_FULL": "free some disk space",
@@ -32,8 +32,8 @@ _REMEDIES = {
     "SQLITE_READONLY": _PERMISSIONS,
     "SQLITE_CANTOPEN": _PERMISSIONS,
     "SQLITE_PERM": _PERMISSIONS,
-    "SQLITE_CORRUPT": _DAMAGED,
-    "SQLITE_NOTADB": _DAMAGED,
+    "SQLITE_CORRUPT": RESTORE,
+    "SQLITE_NOTADB": RESTORE,
 }
 
 
@@ -173,7 +173,7 @@ class Database:
     def _check_version(self) -> None:
         found = schema.version(self._connection)
         if found == 0:
-            raise OfficeFailure(f"{self.path} is empty, or is not an office: {_DAMAGED}")
+            raise OfficeFailure(f"{self.path} is empty, or is not an office: {RESTORE}")
         if found > schema.VERSION:
             raise OfficeFailure(
                 f"{self.path} has format {found}, and this program knows only up to {schema.VERSION}: "

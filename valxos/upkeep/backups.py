@@ -40,7 +40,7 @@ def back_up(office: Office, path: str, progress: Progress, *, replace: bool = Fa
             snapshots.copy(office.paths.database, draft, progress, wal=False)
             contents = snapshots.verify(draft)
             os.replace(draft, target)
-        files.sync_folder(os.path.dirname(target))
+        files.sync(os.path.dirname(target))
     except OSError as error:
         raise Refusal("cannot-write", f"cannot create {path} ({error.strerror}): choose another path") from None
     except sqlite3.Error as error:
@@ -56,8 +56,7 @@ def back_up(office: Office, path: str, progress: Progress, *, replace: bool = Fa
 def restore(settings: Settings, path: str, progress: Progress) -> Copy:
     """It never opens the present office, which may well be damaged."""
     office = settings.paths
-    if settings.from_environment("GARDE_BUREAU"):
-        paths.refuse_default_office(office, settings.env)
+    settings.check_guard()
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         raise Refusal("no-backup", f"{path} is not a readable file: name one that `valxos-messenger backup` wrote")
     if os.path.realpath(path) in snapshots.with_side_files(office.database):
@@ -109,7 +108,7 @@ def _swap(database: str, draft: str) -> str | None:
         for ending in reversed(done):
             os.rename(moved + ending, database + ending)
         raise
-    files.sync_folder(os.path.dirname(database))
+    files.sync(os.path.dirname(database))
     return moved if endings else None
 
 

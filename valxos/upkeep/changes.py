@@ -115,7 +115,7 @@ def leads_to(path: Path, target: Path) -> bool:
 
 def text_of(path: Path) -> str:
     """Empty if there is no such file."""
-    return (files.read_small(str(path)) or b"").decode(errors="replace")
+    return (files.read_small(str(path)) or b"").decode("utf-8-sig", "replace")
 
 
 def diff(old: str, new: str) -> str:

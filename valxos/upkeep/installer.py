@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from ..host import envfile, paths, singleton
+from ..host import envfile, singleton
 from ..host.settings import OFFICE_FILE, WEB_FILE, Settings
 from ..model.address import is_name
 from ..model.errors import Problem
@@ -42,8 +42,7 @@ class Request(Record):
 
 def install(settings: Settings, request: Request, *, dry: bool) -> list[Change]:
     launchers.refuse_a_cache()
-    if settings.from_environment("GARDE_BUREAU"):
-        paths.refuse_default_office(settings.paths, settings.env)
+    settings.check_guard()
     if dry:
         return _plan_install(settings, request)
     with singleton.sole(settings.paths, LOCK, LOCK_SECONDS):

@@ -81,7 +81,7 @@ def carry_out(planned: Relocation, progress: Progress) -> Relocation:
         except BaseException:
             shutil.rmtree(draft, ignore_errors=True)
             raise
-    files.sync_folder(str(target.parent))
+    files.sync(str(target.parent))
     return planned.but(marker=str(target / MARKER), side_files_made=tuple(sorted(_side_files(source) - side_files)))
 
 
@@ -136,7 +136,7 @@ def _copy(source: Path, draft: Path, planned: Relocation, progress: Progress) ->
             continue
         elif path.is_file():
             shutil.copy2(path, twin)
-            _sync(twin)
+            files.sync(str(twin))
         else:
             if path.is_dir():
                 twin.mkdir(mode=0o700)
@@ -146,7 +146,7 @@ def _copy(source: Path, draft: Path, planned: Relocation, progress: Progress) ->
         progress(done, planned.size)
     for path, twin in reversed(folders):  # last, as filling a folder changes its time
         shutil.copystat(path, twin)
-        _sync(twin)
+        files.sync(str(twin))
 
 
 def _copy_database(path: Path, twin: Path, done: int, whole: int, progress: Progress) -> None:
@@ -157,14 +157,10 @@ def _copy_database(path: Path, twin: Path, done: int, whole: int, progress: Prog
             twin.chmod(0o600)
         else:
             snapshots.copy(str(path), str(twin), lambda page, of: progress(done + size * page // of, whole), wal=True)
-        _sync(twin)
+        files.sync(str(twin))
         snapshots.verify(str(twin))
     except sqlite3.Error as error:
         raise Failure(f"no sound copy of {path} could be made ({error}): repair it, or free some disk space") from None
-
-
-def _sync(path: Path) -> None:
-    files.sync_folder(str(path))  # it does as well for a file
 
 
 def _is_our_draft(draft: Path, source: Path) -> bool:

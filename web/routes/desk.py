@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from pathlib import Path
 
 from flask import Blueprint, Response, request
@@ -32,11 +31,9 @@ from valxos.web.context import Door, answer, door, number, office
 
 LETTERS_A_SHEET = 40
 CONCERNS_SHOWN = 100
-MISSED_BEATS = 3
 ABOUT = {"version": valxos.__version__, "licence": "AGPL-3.0-only", "source": str(Path(valxos.__file__).parent)}
 
 routes = Blueprint("desk", __name__, url_prefix="/api")
-_probing = threading.Lock()  # a probe takes the Facteur's lock for a moment, which would fool a second probe
 
 
 @routes.get("/desk")
@@ -89,7 +86,6 @@ def survey(door: Door, office: Office) -> Json:
 
 
 def _facteur(office: Office) -> Json:
-    with _probing:
-        health = daemon.health(office.paths)
-    silent = health.beat_at and office.now() - health.beat_at > MISSED_BEATS * (health.beat_every or 0)
-    return {"state": "silent" if silent else "running" if health.running else "stopped", "since": iso(health.since)}
+    health = daemon.health(office.paths)
+    state = "silent" if health.is_silent(office.now()) else "running" if health.running else "stopped"
+    return {"state": state, "since": iso(health.since)}

@@ -14,7 +14,11 @@ from ...office import Office, identity
 from ...upkeep import legacy
 from ...views.terminal.style import Style
 from ...views.text import as_json, one_line
-from . import progress
+from .progress import Progress
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...host.daemon import Worker
 
 
 class Console:
@@ -36,7 +40,7 @@ class Console:
     @cached_property
     def office(self) -> Office:
         office = Office(self.settings)
-        if trouble := legacy.catch_up(office, progress=progress.on_terminal("Adopting broker.db")):
+        if trouble := legacy.catch_up(office, progress=Progress("Adopting broker.db")):
             self.warn(trouble)
         return office
 
@@ -56,6 +60,13 @@ class Console:
             files.write_all(2, f"{speaker or self.program}: {one_line(text)}\n".encode())
         except OSError:
             pass  # there is nowhere left to say it
+
+    def serve(self, *workers: Worker) -> None:
+        """Run these until a signal comes, or until one of them ends."""
+        from ...host import daemon
+
+        if not daemon.run(*workers):
+            self.abandon_office()
 
     def abandon_office(self) -> None:
         """Leave it open at exit, because another thread may still be using it."""

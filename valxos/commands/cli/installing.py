@@ -12,7 +12,7 @@ from ...model.record import Json
 from ...model.wake import POLICIES
 from ...upkeep import changes, doctor, installer, launchers, programs
 from ...upkeep.changes import Change
-from ...upkeep.checks import FAILED
+from ...upkeep.findings import FAILED
 from ...upkeep.installer import Request
 from ...upkeep.wirings import WIRINGS, claude
 from . import setup

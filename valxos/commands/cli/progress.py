@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable
 
 REDRAW_SECONDS = 0.1
 
@@ -33,11 +32,6 @@ class Progress:
 
     def __exit__(self, *_: object) -> None:
         self.clear()
-
-
-def on_terminal(label: str) -> Callable[[int, int], None]:
-    """For a job that always ends by reporting that all is done."""
-    return Progress(label)
 
 
 def _draw(line: str) -> None:

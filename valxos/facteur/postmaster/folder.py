@@ -73,7 +73,7 @@ class Folder:
             return False
         finally:
             files.remove(str(self.root / draft))
-        files.sync_folder(str(self.root / "claimed"))
+        files.sync(str(self.root / "claimed"))
         return True
 
     def write(self, name: str, value: Json, *, durable: bool = False) -> None:

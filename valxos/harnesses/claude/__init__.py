@@ -10,7 +10,7 @@ from ...model.peer import Peer, Process, Session
 from ...model.record import Json
 from ...model.turn import Signal
 from ...model.wake import Presence
-from ..base import Evidence, Harness, RingFailure, text_field
+from ..base import Evidence, Harness, RingFailure, plain_signal, text_field
 from . import frames, registry
 
 MOMENTS = {
@@ -110,25 +110,14 @@ class ClaudeCode(Harness):
         return text_field(self._entry(chair), "messagingSocketPath")
 
     def read_signal(self, payload: Json) -> Signal | None:
-        event = text_field(payload, "hook_event_name") or ""
-        session_id = text_field(payload, "session_id", "sessionId", limit=200)
-        if event not in MOMENTS or not session_id or not session_id.isprintable() or payload.get("agent_id"):
-            return None
-        if event == "SessionEnd" and payload.get("reason") in ("clear", "resume"):
-            return None  # the same process goes on, under another session id
-        prompt, mode = str(payload.get("prompt", "")), text_field(payload, "permission_mode")
-        prompted = event == "UserPromptSubmit"
-        return Signal(
-            moment=MOMENTS[event],
-            event=event,
-            session_id=session_id,
-            folder=text_field(payload, "cwd", "workspace"),
-            model=text_field(payload, "model", limit=200),
-            bypass=mode == "bypassPermissions" if mode else None,
-            mid_turn=payload.get("source") == "compact",
-            ring=prompted and frames.is_our_ring(prompt),
-            typed=prompted and frames.is_typed(prompt),
-        )
+        twins = {"session_id": payload.get("sessionId"), "cwd": payload.get("workspace")}
+        signal = plain_signal(twins | payload, MOMENTS)
+        if signal is None or (signal.moment == "end" and payload.get("reason") in ("clear", "resume")):
+            return None  # after those two the same process goes on, under another session id
+        if signal.moment == "prompt":
+            prompt = str(payload.get("prompt", ""))
+            return signal.but(ring=frames.is_our_ring(prompt), typed=frames.is_typed(prompt))
+        return signal.but(mid_turn=payload.get("source") == "compact")
 
     def cancel_output(self, reason: str) -> Json:
         quietly = {"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": True}

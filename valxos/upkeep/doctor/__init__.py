@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 
 from ...host import failures
 from ...model.errors import OfficeFailure
-from ..checks import FAILED, UNKNOWN, Check
+from ..findings import FAILED, UNKNOWN, Finding
 from . import daemons, links, mail, postmaster, premises, probes, wiring
-from .visit import Finding, NoOffice, Visit
+from .visit import NoOffice, Visit
 
 CHECKS: dict[str, Callable[[Visit], Iterable[Finding]]] = {
     "office": premises.office,
@@ -35,15 +35,15 @@ CHECKS: dict[str, Callable[[Visit], Iterable[Finding]]] = {
 SLOW = ("integrity", "guichet", "hook", "link")
 
 
-def examine(visit: Visit, names: Iterable[str] = CHECKS) -> list[Check]:
+def examine(visit: Visit, names: Iterable[str] = CHECKS) -> list[Finding]:
     return [check for name in names for check in _run(visit, name)]
 
 
-def is_healthy(checks: Iterable[Check]) -> bool:
+def is_healthy(checks: Iterable[Finding]) -> bool:
     return not any(check.status == FAILED for check in checks)
 
 
-def _run(visit: Visit, name: str) -> list[Check]:
+def _run(visit: Visit, name: str) -> list[Finding]:
     """One check that cannot be made must not hide the others."""
     found: list[Finding] = []
     try:
@@ -55,7 +55,7 @@ def _run(visit: Visit, name: str) -> list[Check]:
         found.append(Finding.of(failure))
     except Exception as error:
         found.append(Finding(UNKNOWN, f"not checked: {failures.describe(error)}"))
-    return [Check(name=each.name or name, status=each.status, detail=each.detail, remedy=each.remedy) for each in found]
+    return [each._replace(name=each.name or name) for each in found]
 
 
 __all__ = ["CHECKS", "SLOW", "Visit", "examine", "is_healthy"]

@@ -3,51 +3,49 @@
 from __future__ import annotations
 
 import http.client
-import json
 from collections.abc import Iterator
-from pathlib import Path
 
 from ...facteur import daemon
+from ...host import singleton
 from ...model.errors import Refusal
 from ...views.text import span
 from .. import changes, programs
-from ..checks import FAILED, OK, UNKNOWN
+from ..findings import FAILED, OK, UNKNOWN, Finding
 from ..services import LAUNCHD, MANAGERS, SERVICES, Manager, Service
-from .visit import Finding, Visit
+from .visit import Visit
 
-MISSED_BEATS = 3
 HTTP_SECONDS = 5.0
+_LOOPBACK = {"127.0.0.1": "127.0.0.1", "::1": "[::1]"}
 
 
 def facteur(visit: Visit) -> Iterator[Finding]:
-    health = daemon.health(visit.paths)
+    health, now = daemon.health(visit.paths), visit.now()
     if not health.running:
         yield Finding(OK, "not running; sessions with the plugin are woken without it")
-    elif health.beat_at is None or health.beat_every is None:
+    elif health.beat_at is None:
         yield Finding(UNKNOWN, "its lock is held, but it has finished no round", "ask again; if this stays, restart it")
-    elif (silence := visit.now() - health.beat_at) > MISSED_BEATS * max(
-        health.beat_every, visit.settings.rules.look_every
-    ):
-        yield Finding(FAILED, f"process {health.pid} holds its lock, but is silent for {span(silence)}", "restart it")
+    elif health.is_silent(now):
+        silence = span(now - health.beat_at)
+        yield Finding(FAILED, f"process {health.pid} holds its lock, but is silent for {silence}", "restart it")
     else:
-        yield Finding(OK, f"running as process {health.pid}; its last heartbeat was {span(silence)} ago")
+        yield Finding(OK, f"running as process {health.pid}; its last heartbeat was {span(now - health.beat_at)} ago")
 
 
 def web(visit: Visit) -> Iterator[Finding]:
-    (door,) = (service for service in SERVICES if service.name == "web")
-    if not door.is_running(visit.settings):
-        yield Finding(OK, "not running; `valxos-messenger up` opens it")
-        return
-    try:
-        note = json.loads(changes.text_of(Path(visit.paths.file("run", "web.json"))))
-        host, port = {"127.0.0.1": "127.0.0.1", "::1": "[::1]"}[note["host"]], int(note["port"])
-    except (ValueError, LookupError, TypeError):
-        yield Finding(UNKNOWN, "its lock is held, but its address is not on record", "ask again, or restart it")
-        return
-    if fault := knock(f"{host}:{port}"):
-        yield Finding(FAILED, f"process {note.get('pid')} holds its lock, but {host}:{port} {fault}", "restart it")
-    else:
-        yield Finding(OK, f"http://{host}:{port}/ answers")
+    yield server(visit, "web", "the door") or Finding(OK, "not running; `valxos-messenger up` opens it")
+
+
+def server(visit: Visit, lock: str, title: str) -> Finding | None:
+    """Whether the holder of this lock answers over HTTP. None if nobody holds it."""
+    if (note := singleton.note(visit.paths, lock)) is None:
+        return None
+    host, port = _LOOPBACK.get(str(note.get("host"))), note.get("port")
+    if not (host and isinstance(port, int)):
+        return Finding(UNKNOWN, f"{title} holds its lock, but its address is not on record", "ask again, or restart it")
+    if fault := _knock(f"{host}:{port}"):
+        detail = f"{title}, process {note.get('pid')}, holds its lock, but {host}:{port} {fault}"
+        return Finding(FAILED, detail, "restart it")
+    return Finding(OK, f"{title} answers at http://{host}:{port}/")
 
 
 def services(visit: Visit) -> Iterator[Finding]:
@@ -87,7 +85,7 @@ def _old_services(visit: Visit) -> list[Finding]:
     return [Finding(FAILED, f"the old service {label} is not disabled", remedy) for label in live]
 
 
-def knock(address: str) -> str | None:
+def _knock(address: str) -> str | None:
     """With no token, so a refusal is the right answer."""
     connection = http.client.HTTPConnection(address, timeout=HTTP_SECONDS)
     try:

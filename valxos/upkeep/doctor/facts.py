@@ -9,6 +9,7 @@ import shutil
 from pathlib import Path
 
 from ...facteur import daemon
+from ...host import singleton
 from ...host.settings import WEB_FILE, Settings
 from ...model.errors import Problem, Refusal
 from ...model.record import Json
@@ -17,14 +18,15 @@ from ...office import fate, registry
 from ...store import letters, schema
 from ...views.wire import doctor as wire
 from .. import changes, plugin, programs
+from ..findings import INSTALL
 from ..services import LAUNCHD
 from ..wirings import claude
 from . import daemons, wiring
-from .visit import INSTALL, NoOffice, Visit
+from .visit import NoOffice, Visit
 
 
 def gather(visit: Visit, reaped: Reaping | None, reap_error: str | None) -> Json:
-    settings, paths, health = visit.settings, visit.paths, _facteur(visit)
+    settings, paths, health = visit.settings, visit.paths, daemon.health(visit.paths)
     behind = visit.version is not None and 0 < visit.version < schema.VERSION
     return {
         "repoRoot": str(programs.PACKAGE),
@@ -37,7 +39,7 @@ def gather(visit: Visit, reaped: Reaping | None, reap_error: str | None) -> Json
         "claudeVersion": _claude_version(settings),
         "cliCommands": wiring.runnable(settings),
         **(wire.schema_behind(visit.version, schema.VERSION, INSTALL) if behind else {}),
-        **wire.facteur(health.running, health.pid, health.since, paths.file("run", f"{daemon.LOCK}.lock")),
+        **wire.facteur(health.running, health.pid, health.since, singleton.lock_file(paths, daemon.LOCK)),
         **_old_services(visit),
         "reapError": reap_error,
         **_traffic(visit, reaped),
@@ -60,13 +62,6 @@ def _traffic(visit: Visit, reaped: Reaping | None) -> Json:
     except (NoOffice, Problem):  # the findings say why
         nobody = Reaping(reaped=(), undecided=())
         return {**wire.peers(0, 0, nobody, 0, really=really), **wire.mail({}, [], [], rules, now)}
-
-
-def _facteur(visit: Visit) -> daemon.Health:
-    try:
-        return daemon.health(visit.paths)
-    except OSError:  # its lock file is read-only, and the findings say so
-        return daemon.Health(running=False)
 
 
 def _old_services(visit: Visit) -> Json:

@@ -6,15 +6,14 @@ import os
 from collections.abc import Iterator
 from contextlib import closing
 
-from ...host import files
 from ...link import admissions
 from ...model.errors import Problem
-from ...model.link import FILE, PORT_NOTE, LinkStatus
+from ...model.link import FILE, SERVER_LOCK, LinkStatus
 from ...store import schema
 from ...views.text import count
-from ..checks import FAILED, OK, UNKNOWN, WARNING
-from .daemons import knock
-from .visit import Finding, Visit
+from ..findings import FAILED, OK, WARNING, Finding
+from .daemons import server
+from .visit import Visit
 
 _LINK = "valxos-messenger link"
 
@@ -59,8 +58,8 @@ def _unlinked(status: LinkStatus) -> Finding:
 
 def _hub(visit: Visit) -> Iterator[Finding]:
     members = [each for each in admissions.members(visit.office) if each.standing != "revoked"]
-    if admissions.is_served(visit.office):
-        yield _server(visit)
+    if serving := server(visit, SERVER_LOCK, "the link server"):
+        yield serving
     elif members:
         yield Finding(
             FAILED, f"the link server is down, with {count(len(members), 'office')} linked", f"run `{_LINK} serve`"
@@ -71,13 +70,3 @@ def _hub(visit: Visit) -> Iterator[Finding]:
             yield Finding(WARNING, detail, "run valxos-doctor in that office")
     if asking := admissions.pending(visit.office):
         yield Finding(WARNING, f"{count(len(asking), 'request')} to join, undecided", f"run `{_LINK} list`")
-
-
-def _server(visit: Visit) -> Finding:
-    port = (files.read_small(visit.paths.file(*PORT_NOTE)) or b"").strip()
-    if not port.isdigit():
-        return Finding(UNKNOWN, "the link server's lock is held, but its port is not on record", "ask again")
-    address = f"127.0.0.1:{int(port)}"
-    if fault := knock(address):
-        return Finding(FAILED, f"the link server holds its lock, but {address} {fault}", "restart it")
-    return Finding(OK, f"the link server answers on {address}")

@@ -8,8 +8,8 @@ from ...model.reports import Hindrance
 from ...office import attention, plain, reach, registry
 from ...views import reasons
 from ...views.text import count, span
-from ..checks import FAILED, OK, UNKNOWN, WARNING
-from .visit import Finding, Visit
+from ..findings import FAILED, OK, UNKNOWN, WARNING, Finding
+from .visit import Visit
 
 SHOWN = 20
 

@@ -8,9 +8,9 @@ from ...facteur.postmaster.folder import Folder
 from ...facteur.postmaster.worker import is_wanted
 from ...host import files
 from ...views.text import count
-from ..checks import FAILED, OK, WARNING
+from ..findings import FAILED, OK, WARNING, Finding
 from .probes import RECENT
-from .visit import Finding, Visit
+from .visit import Visit
 
 FRESH = 10_000
 

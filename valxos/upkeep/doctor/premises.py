@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import shlex
 import shutil
@@ -10,27 +9,28 @@ import sqlite3
 import stat
 from collections.abc import Iterator
 
+from ...host import files
 from ...host.settings import OFFICE_FILE, WEB_FILE
 from ...host.writelock import WriteLock
 from ...model.address import is_name
 from ...model.errors import OfficeBusy, Problem
 from ...model.wake import POLICIES
+from ...store.database import RESTORE
 from ...store.schema import VERSION
 from .. import legacy
-from ..checks import FAILED, OK, WARNING
-from .visit import INSTALL, Finding, NoOffice, Visit
+from ..findings import FAILED, INSTALL, OK, WARNING, Finding
+from .visit import NoOffice, Visit
 
 MIB = 1024 * 1024
 DISK_FULL, DISK_LOW = 10 * MIB, 200 * MIB
 LOCK_SECONDS = 3.0
-_RESTORE = "keep the file, and run `valxos-messenger restore` with a backup"
 
 
 def office(visit: Visit) -> Iterator[Finding]:
     if not os.path.exists(visit.paths.database):
         yield Finding(FAILED, f"there is no office in {visit.paths.root}", f"{INSTALL}, or set VALXOS_MESSENGER_HOME")
     elif visit.db.version() == 0:
-        yield Finding(FAILED, f"{visit.paths.database} is empty, or is not an office", _RESTORE)
+        yield Finding(FAILED, f"{visit.paths.database} is empty, or is not an office", RESTORE)
     else:
         yield Finding(WARNING, visit.paths.notice) if visit.paths.notice else Finding(OK, visit.paths.root)
 
@@ -42,14 +42,14 @@ def schema(visit: Visit) -> Iterator[Finding]:
         remedy = "upgrade VALXOS Messenger" if found > VERSION else INSTALL
         yield Finding(FAILED, f"the office has format {found}, and this program has {VERSION}", remedy)
     elif missing := visit.db.missing_parts():
-        yield Finding(FAILED, f"the office lacks {', '.join(missing)}", _RESTORE)
+        yield Finding(FAILED, f"the office lacks {', '.join(missing)}", RESTORE)
     else:
         yield Finding(OK, f"format {found}, on SQLite {sqlite3.sqlite_version}")
 
 
 def integrity(visit: Visit) -> Iterator[Finding]:
     if damage := visit.office.db.damage():
-        yield Finding(FAILED, f"{visit.paths.database} is damaged ({damage})", _RESTORE)
+        yield Finding(FAILED, f"{visit.paths.database} is damaged ({damage})", RESTORE)
     else:
         yield Finding(OK, "every page of the database is sound")
 
@@ -82,7 +82,7 @@ def disk(visit: Visit) -> Iterator[Finding]:
 
 def write_lock(visit: Visit) -> Iterator[Finding]:
     path = visit.office.paths.file("run", "write.lock")
-    if os.path.exists(path) and _is_locked(path):
+    if files.is_locked(path):  # taking it at once would write our pid into the file
         lock = WriteLock(path)
         try:
             lock.acquire(LOCK_SECONDS)
@@ -125,13 +125,3 @@ def _mode(path: str) -> int | None:
         return os.stat(path).st_mode
     except FileNotFoundError:
         return None
-
-
-def _is_locked(path: str) -> bool:
-    """Taking the lock itself would write our pid into the file."""
-    with open(path, "rb") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-    return False

@@ -15,8 +15,8 @@ from ...host.paths import Paths
 from ...model.record import Json
 from ...views.text import count, span
 from .. import changes, plugin, programs
-from ..checks import FAILED, OK, WARNING
-from .visit import INSTALL, Finding, Visit
+from ..findings import FAILED, INSTALL, OK, WARNING, Finding
+from .visit import Visit
 
 PROBE_SECONDS = 30.0
 RECENT = 24 * 3_600_000

@@ -5,29 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 from ...host.settings import Settings
-from ...model.errors import OfficeFailure, Problem
+from ...model.errors import OfficeFailure
 from ...office.office import Office, wall_clock
 from ...office.roster import Roster
 from ...store import schema
 from ...store.inspection import Inspection
-from ..checks import FAILED
-
-INSTALL = "run `valxos-messenger install`"
-
-
-class Finding(NamedTuple):
-    status: str
-    detail: str
-    remedy: str | None = None
-    name: str | None = None  # if not that of its check
-
-    @classmethod
-    def of(cls, problem: Problem) -> Finding:
-        cause, colon, remedy = str(problem).rpartition(": ")
-        return cls(FAILED, cause, remedy) if colon else cls(FAILED, remedy)
 
 
 class NoOffice(Exception):

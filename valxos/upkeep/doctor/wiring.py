@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from ...host.settings import Settings
 from .. import launchers, programs
-from ..checks import FAILED, OK, WARNING
+from ..findings import FAILED, INSTALL, OK, WARNING, Finding
 from ..receipt import LINKS, Receipt
 from ..wirings import WIRINGS
-from .visit import INSTALL, Finding, Visit
+from .visit import Visit
 
 
 def runnable(settings: Settings) -> dict[str, bool]:
@@ -39,10 +39,8 @@ def commands(visit: Visit) -> Iterator[Finding]:
 
 
 def harnesses(visit: Visit) -> Iterator[Finding]:
-    checks = [check for wiring in WIRINGS.values() for check in wiring.checks(visit.settings)]
-    yield from (Finding(check.status, check.detail, check.remedy, check.name) for check in checks)
-    if not checks:
-        yield Finding(OK, "none is wired; `valxos-messenger install` wires those that it finds")
+    found = [each._replace(name=name) for name, wiring in WIRINGS.items() for each in wiring.checks(visit.settings)]
+    yield from found or [Finding(OK, "none is wired; `valxos-messenger install` wires those that it finds")]
 
 
 def _some(names: list[str]) -> str:

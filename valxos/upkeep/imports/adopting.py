@@ -15,7 +15,7 @@ from functools import partial
 from ...host import failures
 from ...model.errors import OfficeFailure, Problem
 from ...model.record import Json
-from ...office.office import Office, Write
+from ...office import Office, Write
 from ...store import adoption, events
 from .. import legacy
 from . import mail, names

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...model.letter import ID_LIMIT, PRIORITIES, SUBJECT_LIMIT, TYPES, Envelope, Event, Letter
 from ...model.record import Json
-from ...office.office import Write
+from ...office import Write
 from ...store import archive, events, letters
 from .values import as_raw, line, moment, parsed, text
 

@@ -14,7 +14,7 @@ from ...host.settings import Settings
 from ...model.address import parse
 from ...model.peer import Forward, Peer, Session
 from ...model.record import Json, Record
-from ...office.office import Write
+from ...office import Write
 from ...store import adoption, forwards, peers, tables
 from .values import as_raw, line, moment
 

@@ -30,8 +30,7 @@ class Service(Record):
     is_wanted: Callable[[Settings], bool] | None = None  # None: always
 
     def is_running(self, settings: Settings) -> bool:
-        lock = settings.paths.file("run", f"{self.name}.lock")
-        return os.path.exists(lock) and singleton.is_held(settings.paths, self.name)
+        return singleton.is_held(settings.paths, self.name)
 
 
 SERVICES = (

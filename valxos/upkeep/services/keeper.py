@@ -6,12 +6,13 @@ of the systemd unit. It exits with the daemon's last status.
 
 from __future__ import annotations
 
-import os
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Sequence
+
+from ...host import files
 
 LOG_BYTES = 1024 * 1024
 FINAL = (0, 2, 3)  # asked to stop; a bad setting; another is running
@@ -45,13 +46,7 @@ def _run(log: str, command: Sequence[str]) -> int:
 
 
 def _append(log: str, data: bytes) -> None:
-    try:
-        with open(os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as file:
-            file.write(data)
-            if file.tell() > LOG_BYTES:
-                os.replace(log, f"{log}.1")
-    except OSError:
-        pass  # mail is carried even when the log cannot be written
+    files.append_to_log(log, data, LOG_BYTES)
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...host.settings import Settings
 from ..changes import Change
-from ..checks import Check
+from ..findings import Finding
 
 
 class Wiring:
@@ -27,6 +27,6 @@ class Wiring:
         """What only the user may do, such as trusting hooks or pasting a block. A step may span lines."""
         return []
 
-    def checks(self, settings: Settings) -> list[Check]:
+    def checks(self, settings: Settings) -> list[Finding]:
         """Empty if it was never wired."""
         return []

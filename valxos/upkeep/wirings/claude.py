@@ -12,14 +12,13 @@ from ...model.errors import Refusal
 from ...model.record import Json
 from .. import changes, jsontext, plugin, programs
 from ..changes import Change
-from ..checks import FAILED, OK, WARNING, Check
 from ..configs import Config, json_edit, prune
+from ..findings import FAILED, INSTALL, OK, WARNING, Finding
 from ..receipt import EDITS, LINKS, Receipt
 from .base import Wiring
 
 PLUGIN_ID = f"{plugin.NAME}@skills-dir"
 _SKIP_SERVERS = "CLAUDE_CODE_SKIP_PLUGIN_MCP_SERVERS"
-_INSTALL = "run `valxos-messenger install`"
 
 
 class Claude(Wiring):
@@ -64,13 +63,12 @@ class Claude(Wiring):
             "The allow rule lets a woken session use its mail tools without stalling at a permission prompt.",
         ]
 
-    def checks(self, settings: Settings) -> list[Check]:
+    def checks(self, settings: Settings) -> list[Finding]:
         path, folder = link(settings), plugin.folder(settings)
         if not (os.path.lexists(path) or folder.exists() or _other_copies(settings)):
             return []
-        faults = [*_plugin_faults(settings), *_settings_faults(settings)]
-        found = [Check(name=self.name, status=status, detail=detail, remedy=fix) for status, detail, fix in faults]
-        return found or [Check(name=self.name, status=OK, detail=f"the plugin is on in {_house(settings)}")]
+        faults = _plugin_faults(settings) + _settings_faults(settings)
+        return faults or [Finding(OK, f"the plugin is on in {_house(settings)}")]
 
 
 def link(settings: Settings) -> Path:
@@ -140,7 +138,7 @@ def _other_copies(settings: Settings) -> list[str]:
     return [name for name in enabled if name.partition("@")[0] == plugin.NAME and name != PLUGIN_ID]
 
 
-def _plugin_faults(settings: Settings) -> list[tuple[str, str, str]]:
+def _plugin_faults(settings: Settings) -> list[Finding]:
     path, folder, others = link(settings), plugin.folder(settings), _other_copies(settings)
     linked, turned_off = changes.leads_to(path, folder), _table(settings, "enabledPlugins").get(PLUGIN_ID) is False
     twins = [*others, *([PLUGIN_ID] if linked and not turned_off else [])]
@@ -148,16 +146,20 @@ def _plugin_faults(settings: Settings) -> list[tuple[str, str, str]]:
     faults = []
     if not linked and not others:
         taken = os.path.lexists(path)
-        remedy = "run `valxos-messenger install --force`" if taken else _INSTALL
-        faults.append((FAILED, f"{path} {'does not lead to our plugin' if taken else 'is missing'}", remedy))
+        remedy = "run `valxos-messenger install --force`" if taken else INSTALL
+        faults.append(Finding(FAILED, f"{path} {'does not lead to our plugin' if taken else 'is missing'}", remedy))
     elif turned_off and not others:
-        faults.append((FAILED, "the plugin is turned off", f"run `claude plugin enable {PLUGIN_ID}`"))
+        faults.append(Finding(FAILED, "the plugin is turned off", f"run `claude plugin enable {PLUGIN_ID}`"))
     if linked and changes.write_folder("plugin", folder, plugin.render()).make:
-        faults.append((FAILED, f"{folder} is damaged, or was written by another installation", _INSTALL))
+        faults.append(Finding(FAILED, f"{folder} is damaged, or was written by another installation", INSTALL))
     if len(twins) > 1:
-        faults.append((FAILED, f"sessions load several copies: {', '.join(twins)}", "keep one, and remove the rest"))
+        faults.append(
+            Finding(FAILED, f"sessions load several copies: {', '.join(twins)}", "keep one, and remove the rest")
+        )
     if _node_servers(state := _state_file(settings), force=True).is_outdated():
-        faults.append((FAILED, f"{state} runs the Node program's server", "run `valxos-messenger install --force`"))
+        faults.append(
+            Finding(FAILED, f"{state} runs the Node program's server", "run `valxos-messenger install --force`")
+        )
     return faults
 
 
@@ -166,18 +168,20 @@ def _is_a_copy(folder: Path) -> bool:
     return any(f'"{name}"' in manifest for name in (plugin.NAME, "cc2cc-v2"))
 
 
-def _settings_faults(settings: Settings) -> list[tuple[str, str, str]]:
+def _settings_faults(settings: Settings) -> list[Finding]:
     config, faults = _settings(_house(settings)), []
     try:
-        jsontext.loads(changes.text_of(config.path).removeprefix("\ufeff").strip() or "{}")
+        jsontext.loads(changes.text_of(config.path).strip() or "{}")
     except (ValueError, RecursionError) as error:
-        return [(FAILED, f"{config.path} is not valid JSON ({error})", f"mend it, then {_INSTALL}")]
+        return [Finding(FAILED, f"{config.path} is not valid JSON ({error})", f"mend it, then {INSTALL}")]
     if not config.is_installed():
-        faults.append((WARNING, f"{config.path} has no allow rule, so a woken session stalls at a prompt", _INSTALL))
+        faults.append(
+            Finding(WARNING, f"{config.path} has no allow rule, so a woken session stalls at a prompt", INSTALL)
+        )
     skip = str(settings.env.get(_SKIP_SERVERS) or _table(settings, "env").get(_SKIP_SERVERS, ""))
     if skip.strip().lower() not in ("", "0", "false", "no", "off"):
-        faults.append((FAILED, f"{_SKIP_SERVERS} is set, so sessions get no mail tools", "unset it"))
+        faults.append(Finding(FAILED, f"{_SKIP_SERVERS} is set, so sessions get no mail tools", "unset it"))
     for key in ("disableAllHooks", "allowManagedHooksOnly"):
         if _setting(settings, key) is True:
-            faults.append((FAILED, f"{key} is on, so sessions are shown no mail", "take it out of the settings"))
+            faults.append(Finding(FAILED, f"{key} is on, so sessions are shown no mail", "take it out of the settings"))
     return faults

@@ -13,8 +13,8 @@ from ...host.settings import Settings
 from ...model.record import Json
 from .. import changes, jsontext, programs
 from ..changes import Change
-from ..checks import FAILED, WARNING, Check
 from ..configs import Config, json_edit
+from ..findings import FAILED, OK, WARNING, Finding
 from . import entries
 from .base import Wiring
 
@@ -38,15 +38,15 @@ class Codex(Wiring):
             return []
         return [f"Only you may let Codex run hooks: {_TRUST}. Until then it is shown no mail, and is not woken."]
 
-    def checks(self, settings: Settings) -> list[Check]:
+    def checks(self, settings: Settings) -> list[Finding]:
         configs = _server(settings), _hooks(settings)
         if not entries.is_wired(settings, *configs):
             return []
         found = entries.faults(self.name, *configs) or _switched_off(settings)
         if not found and (events := _untrusted(settings)):
             detail = f"Codex skips the hooks for {', '.join(events)}, as they are not trusted, or are turned off"
-            found = [Check(name=self.name, status=WARNING, detail=detail, remedy=_TRUST)]
-        return found or entries.healthy(self.name, f"the Guichet and the hooks are in {_house(settings)}")
+            found = [Finding(WARNING, detail, _TRUST)]
+        return found or [Finding(OK, f"the Guichet and the hooks are in {_house(settings)}")]
 
 
 def _house(settings: Settings) -> Path:
@@ -99,16 +99,16 @@ def _config(settings: Settings) -> Json:
     import tomllib
 
     try:
-        return tomllib.loads(changes.text_of(_house(settings) / "config.toml").removeprefix("\ufeff"))
+        return tomllib.loads(changes.text_of(_house(settings) / "config.toml"))
     except ValueError:
         return {}
 
 
-def _switched_off(settings: Settings) -> list[Check]:
+def _switched_off(settings: Settings) -> list[Finding]:
     config, file = _config(settings), _house(settings) / "config.toml"
     keys = (("mcp_servers", entries.SERVER, "enabled"), ("features", "hooks"))
     return [
-        Check(name=Codex.name, status=FAILED, detail=f"{'.'.join(key)} is false", remedy=f"take it out of {file}")
+        Finding(FAILED, f"{'.'.join(key)} is false", f"take it out of {file}")
         for key in keys
         if entries.value_at(config, *key) is False
     ]
@@ -117,7 +117,7 @@ def _switched_off(settings: Settings) -> list[Check]:
 def _untrusted(settings: Settings) -> list[str]:
     """The events for whose hook no trust is on file. Whether its hash still matches, only Codex knows."""
     path, config = _hooks(settings).path, _config(settings)
-    hooks, events = jsontext.loads(changes.text_of(path).removeprefix("\ufeff"))["hooks"], []
+    hooks, events = jsontext.loads(changes.text_of(path))["hooks"], []
     for event in codex.MOMENTS:
         groups = (enumerate(group.get("hooks", [])) for group in hooks[event])
         place = next(f"{at}:{n}" for at, group in enumerate(groups) for n, hook in group if programs.is_ours(hook))

@@ -9,8 +9,8 @@ from ...host.settings import Settings
 from ...model.errors import Refusal
 from ...model.record import Json
 from .. import programs
-from ..checks import FAILED, OK, Check
 from ..configs import Config, prune
+from ..findings import FAILED, Finding
 
 SERVER = "valxos_messenger"
 TOOL_SECONDS = 660  # a client must not give up on the longest wait for mail
@@ -64,11 +64,11 @@ def is_wired(settings: Settings, *configs: Config) -> bool:
     return any(config.has_ours() or config.was_edited(settings) for config in configs)
 
 
-def faults(name: str, *configs: Config) -> list[Check]:
+def faults(name: str, *configs: Config) -> list[Finding]:
     """One for each file that is not as an install would leave it."""
     remedy = reinstall(name)
     return [
-        Check(name=name, status=FAILED, detail=f"our {each.what} in {each.path}: {_trouble(each)}", remedy=remedy)
+        Finding(FAILED, f"our {each.what} in {each.path}: {_trouble(each)}", remedy)
         for each in configs
         if not each.is_installed()
     ]
@@ -82,10 +82,6 @@ def value_at(config: object, *keys: str) -> object:
     for key in keys:
         config = config.get(key) if isinstance(config, dict) else None
     return config
-
-
-def healthy(name: str, detail: str) -> list[Check]:
-    return [Check(name=name, status=OK, detail=detail)]
 
 
 def _trouble(config: Config) -> str:

@@ -12,8 +12,8 @@ from ...host.settings import Settings
 from ...model.record import Json
 from .. import changes, jsontext, programs
 from ..changes import Change
-from ..checks import FAILED, Check
 from ..configs import Config, json_edit
+from ..findings import FAILED, OK, Finding
 from . import entries
 from .base import Wiring
 
@@ -37,16 +37,16 @@ class Gemini(Wiring):
             "Mail cannot wake Gemini CLI. To keep it listening, ask it to wait for mail with inbox(wait_seconds).",
         ]
 
-    def checks(self, settings: Settings) -> list[Check]:
+    def checks(self, settings: Settings) -> list[Finding]:
         if not entries.is_wired(settings, config := _config(settings)):
             return []
         if found := entries.faults(self.name, config):
             return found
-        values = jsontext.loads(changes.text_of(config.path).removeprefix("\ufeff"))
+        values = jsontext.loads(changes.text_of(config.path))
         if entries.value_at(values, "hooksConfig", "enabled") is False:
             detail = "hooksConfig.enabled is false, so sessions are shown no mail"
-            return [Check(name=self.name, status=FAILED, detail=detail, remedy=f"take it out of {config.path}")]
-        return entries.healthy(self.name, f"the Guichet and the hooks are in {config.path}")
+            return [Finding(FAILED, detail, f"take it out of {config.path}")]
+        return [Finding(OK, f"the Guichet and the hooks are in {config.path}")]
 
 
 def _config(settings: Settings, *, force: bool = False) -> Config:

@@ -11,8 +11,8 @@ from ...host.settings import Settings
 from ...model.record import Json
 from .. import changes, jsontext, programs
 from ..changes import Change
-from ..checks import FAILED, Check
 from ..configs import Config, json_edit
+from ..findings import FAILED, OK, Finding
 from ..receipt import xdg_folder
 from . import entries
 from .base import Wiring
@@ -38,15 +38,15 @@ class OpenCode(Wiring):
     def next_steps(self, settings: Settings) -> list[str]:
         return ["Restart OpenCode if it is running (version 2: `opencode reload`)."]
 
-    def checks(self, settings: Settings) -> list[Check]:
+    def checks(self, settings: Settings) -> list[Finding]:
         config, plugin = _chosen(_configs(settings)), _plugin(settings)
         if not (entries.is_wired(settings, config) or _MARK in changes.text_of(plugin)):
             return []
         found = entries.faults(self.name, config) or _switched_off(config.path)
         if changes.text_of(plugin) != render():
             detail = f"{plugin} is missing, damaged, or was written by another installation"
-            found.append(Check(name=self.name, status=FAILED, detail=detail, remedy=entries.reinstall(self.name)))
-        return found or entries.healthy(self.name, f"the Guichet and the plugin are in {_house(settings)}")
+            found.append(Finding(FAILED, detail, entries.reinstall(self.name)))
+        return found or [Finding(OK, f"the Guichet and the plugin are in {_house(settings)}")]
 
 
 def render() -> str:
@@ -77,9 +77,9 @@ def _chosen(configs: list[Config]) -> Config:
     return max(configs, key=lambda config: (config.has_ours(), config.path.exists()))
 
 
-def _switched_off(path: Path) -> list[Check]:
-    config = jsontext.loads(changes.text_of(path).removeprefix("\ufeff"))
+def _switched_off(path: Path) -> list[Finding]:
+    config = jsontext.loads(changes.text_of(path))
     if entries.value_at(config, "mcp", entries.SERVER, "enabled") is not False:
         return []
     detail = f"mcp.{entries.SERVER}.enabled is false"
-    return [Check(name=OpenCode.name, status=FAILED, detail=detail, remedy=f"take it out of {path}")]
+    return [Finding(FAILED, detail, f"take it out of {path}")]
