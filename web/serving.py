@@ -35,6 +35,7 @@ class Server:
             threads=threads,
             max_request_body_size=body_limit,
             channel_request_lookahead=1,  # without it, a client that has gone is never noticed
+            outbuf_high_watermark=128 * 1024,  # of a stream, it keeps this much that it has sent; by default 16 MB
             connection_limit=200,  # under the 256 descriptors that macOS gives a process
             channel_timeout=45,
             cleanup_interval=SWEEP_SECONDS,

@@ -17,6 +17,7 @@ from .site import BIN
 AT_REST_PERCENT = 0.2
 ALLOCATOR_SLACK_MIB = 1  # over 100,000 letters, a leak of 11 bytes a letter is past it
 LETTERS_A_ROUND, ROUNDS_A_PAGE = 50, 20
+WARMING_PAGES = 32  # the door's 16 threads take turns, and malloc gives each a heap of its own
 
 
 class Residents:
@@ -81,6 +82,8 @@ def growth(bench):
     agent = busy_office(bench, SMALL, Sizes(bench).chairs)
     residents = Residents(agent)
     _traffic(bench, agent, residents.door, warm_up)
+    for path in PAGE * WARMING_PAGES:
+        residents.door.get(path)
     before, cpu, updates = residents.memory(), residents.cpu(), residents.door.updates
     _traffic(bench, agent, residents.door, letters)
     prove(all(used > cpu[name] for name, used in residents.cpu().items()), "all four were at work")
