@@ -11,7 +11,7 @@ from .database import Database
 
 # Thai, Lao, Myanmar, Khmer, kana, ideographs and hangul: words are not set apart by spaces, so each
 # character is indexed as a word, and a query becomes a phrase.
-_UNSPACED = "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\U00020000-\U0003ffff])"
+_UNSPACED = ((0xE00, 0xEFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x9FFF), (0xAC00, 0xD7AF), (0x20000, 0x3FFFF))
 
 
 def index(db: Database, letter: Letter) -> None:
@@ -69,7 +69,10 @@ def _spaced(text: str) -> str:
         return text
     import unicodedata
 
-    return re.sub(_UNSPACED, r" \1 ", unicodedata.normalize("NFKC", text))
+    text = unicodedata.normalize("NFKC", text)  # no regex here: one with such ranges takes 7 ms to compile
+    codes = (code for code in map(ord, set(text)) if code >= _UNSPACED[0][0])
+    found = {code: f" {chr(code)} " for code in codes if any(low <= code <= high for low, high in _UNSPACED)}
+    return text.translate(found) if found else text
 
 
 def _folded(text: str) -> str:
