@@ -19,7 +19,6 @@ from valxos.model.errors import Problem
 from valxos.model.record import Json
 from valxos.model.turn import Signal
 from valxos.office import Office, identity, turns
-from valxos.upkeep import legacy
 from valxos.views import briefing
 
 INPUT_SECONDS = 1.0
@@ -70,7 +69,10 @@ def _run(settings: Settings, harness: Harness, output: _Output) -> None:
     with Office(
         settings, patience=RESTING_LOCK_SECONDS if signal.moment in ("start", "stop") else LOCK_SECONDS
     ) as office:
-        legacy.catch_up(office, briefly=True)
+        if os.path.exists(office.paths.broker):
+            from valxos.upkeep import legacy
+
+            legacy.catch_up(office, briefly=True)
         if signal := harness.observe(settings, signal):
             _brief(office, harness, signal, output)
 

@@ -23,7 +23,7 @@ def cli(bench):
         agent = Agent(bench, site, resident=resident)
         samplers |= {f"{name}, {case}": _sampler(agent, act) for name, act in ACTS.items()}
     bare, *samples = timing.interleave(
-        bench.pick(30, 4), lambda: site.timed("python", "-c", "pass").ms, *samplers.values()
+        bench.pick(100, 4), lambda: site.timed("python", "-c", "pass").ms, *samplers.values()
     )
     for name, taken in zip(samplers, samples, strict=True):
         yield Figure(name, taken, bare, "`python -c pass`", at_most=3)

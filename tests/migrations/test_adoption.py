@@ -192,12 +192,12 @@ def test_an_office_pays_nothing_for_a_file_that_is_missing_or_unchanged(office, 
         done = run(sys.executable, "-X", "importtime", "-m", "valxos", "inbox", who="bo")
         return {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
 
-    bare = modules()
+    bare, progress = modules(), "valxos.commands.cli.progress"
     old = Broker(office.paths.root)
     old.letter("m-1", acked_at=AT)
     settle(old)
     assert "valxos.upkeep.imports.adopting" in modules() - bare
-    assert modules() - bare == {"valxos.store.adoption"}
+    assert modules() - bare == {"valxos.upkeep", "valxos.upkeep.legacy", "valxos.store.adoption", progress}
 
 
 def test_a_write_that_leaves_the_files_size_and_time_alone_is_not_missed(office, broker):

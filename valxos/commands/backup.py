@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..model.errors import BadInput, Refusal
-from ..upkeep import backups, legacy
+from ..upkeep import backups
 from ..views.terminal import moves as terminal
 from ..views.wire import moves as wire
 from .cli import Arguments, Command, Console, Flag, places
@@ -17,7 +17,7 @@ def run(arguments: Arguments, console: Console) -> None:
         raise BadInput("a backup is verified on the disk, so it cannot go to stdout: name a file")
     path, office = places.absolute(arguments.words[0], "FILE"), console.settings.paths
     console.on_refusal = {"backed_up": False}
-    if not (os.path.exists(office.database) or os.path.exists(office.file(legacy.BROKER))):
+    if not (os.path.exists(office.database) or os.path.exists(office.broker)):
         raise Refusal("no-office", f"there is no office in {office.root} to back up: check VALXOS_MESSENGER_HOME")
     with Progress("Backing up") as progress:
         made = backups.back_up(console.office, path, progress, replace=arguments.has("--force"))

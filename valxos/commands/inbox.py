@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..model.errors import BadInput
 from ..model.reports import Inbox
 from ..model.turn import Shown
-from ..office import acknowledging, identity, notices, reading
+from ..office import acknowledging, identity, notices, reading, waiting
 from ..views.terminal import mail as terminal
 from ..views.wire import mail as wire
 from .cli import NO_ANSWER, Arguments, Command, Console, Flag, launch
@@ -30,8 +30,6 @@ def run(arguments: Arguments, console: Console) -> int:
     if seconds is None:
         _show(look(), marking, console)
         return 0
-    from ..office import waiting
-
     with waiting.listener(office, caller) as bell:
         for _ in waiting.looks(bell, seconds):
             if (found := look()).letters:

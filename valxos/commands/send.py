@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 
 from ..host import files
+from ..model import turn
 from ..model.address import split_addresses
 from ..model.errors import BadInput
 from ..model.letter import BODY_BYTES, Draft, body_too_large, checked
 from ..model.reports import Posting
-from ..office import identity, posting
+from ..office import identity, posting, reading, waiting
+from ..views.terminal import mail as terminal
 from ..views.wire import mail as wire
 from .cli import NO_ANSWER, Arguments, Command, Console, Flag, launch
 
@@ -24,8 +26,6 @@ def run(arguments: Arguments, console: Console) -> int:
     sent = posting.post(office, caller, draft)
     console.on_refusal = {"sent": True}  # whatever fails from here on, the letter is stored
     if console.as_text:
-        from ..views.terminal import mail as terminal
-
         console.say(terminal.posting(sent, console.style))
     else:
         _warn_of_typos(sent, console)
@@ -91,10 +91,6 @@ def _warn_of_typos(sent: Posting, console: Console) -> None:
 
 
 def _await_answers(sent: Posting, draft: Draft, console: Console) -> int:
-    from ..model.turn import Shown
-    from ..office import reading, waiting
-    from ..views.terminal import mail as terminal
-
     office, caller, asked = console.office, console.caller, [posted.letter for posted in sent.letters]
     with waiting.listener(office, caller) as bell:
         for _ in waiting.looks(bell, draft.wait_seconds or 0):
@@ -107,7 +103,7 @@ def _await_answers(sent: Posting, draft: Draft, console: Console) -> int:
         )
         console.on_refusal = None
         given = tuple(item.letter for item in outcome.replies + outcome.questions)
-        reading.record_shown(office, caller, Shown(whole=given), "wait")
+        reading.record_shown(office, caller, turn.Shown(whole=given), "wait")
     return 0 if outcome.reason == "answered" else NO_ANSWER
 
 

@@ -18,9 +18,8 @@ from mcp.server.stdio import stdio_server
 from .. import __version__, harnesses
 from ..facteur.resident import Resident
 from ..harnesses.base import SESSION_ARGUMENT, Evidence
-from ..host import failures
+from ..host import daemon, failures
 from ..host.settings import Settings
-from ..host.writelock import never_suspend
 from ..model.errors import Problem
 from ..office import Office, cards, identity
 from ..upkeep import legacy
@@ -118,7 +117,7 @@ def _described(name: str, tool: catalogue.Tool) -> types.Tool:
 
 def serve(settings: Settings) -> None:
     """Until the client goes. It never returns, as a read of stdin cannot be cancelled."""
-    never_suspend()
+    daemon.settle_in()
     guichet = Guichet(settings)
     try:
         guichet.open()

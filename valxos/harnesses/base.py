@@ -6,10 +6,10 @@ from collections.abc import Container, Mapping
 
 from ..host import processes
 from ..host.settings import Settings
+from ..model import ring as rings
+from ..model import turn
 from ..model.peer import Peer, Session
 from ..model.record import Json, Record
-from ..model.ring import is_ring
-from ..model.turn import Signal
 from ..model.wake import Presence
 
 # Where a client does not say which session is calling, a plugin adds this to each tool's arguments.
@@ -22,7 +22,7 @@ class Evidence(Record):
     door: str  # "command", "guichet" or "hook"
     watching: bool = False  # a background look, which must not bring a retired chair back
     harness: str | None = None  # a hook's
-    signal: Signal | None = None  # a hook's
+    signal: turn.Signal | None = None  # a hook's
     meta: Json | None = None  # an MCP call's
 
 
@@ -35,11 +35,11 @@ class Harness:
     title = ""
     context_budget = 9_000  # characters of one hook's output
 
-    def observe(self, settings: Settings, signal: Signal) -> Signal | None:
+    def observe(self, settings: Settings, signal: turn.Signal) -> turn.Signal | None:
         """A hook's signal, with what only the machine can add to it. None if the hook is to do no more."""
         return signal
 
-    def hook_session(self, settings: Settings, signal: Signal) -> Session | None:
+    def hook_session(self, settings: Settings, signal: turn.Signal) -> Session | None:
         """The session that is running this hook."""
         return None
 
@@ -84,11 +84,11 @@ class Harness:
         """Hand over a ring, within `settings.rules.ring_timeout`, or raise RingFailure."""
         raise RingFailure("unreachable")
 
-    def read_signal(self, payload: Json) -> Signal | None:
+    def read_signal(self, payload: Json) -> turn.Signal | None:
         """A hook's input. None if the hook is to do nothing, as in a sub-agent."""
         return None
 
-    def hook_output(self, signal: Signal, context: str) -> Json:
+    def hook_output(self, signal: turn.Signal, context: str) -> Json:
         """What gives this text to the model. At a stop, it also holds the stop."""
         return {"hookSpecificOutput": {"hookEventName": signal.event, "additionalContext": context}}
 
@@ -97,15 +97,15 @@ class Harness:
         return {"decision": "block", "reason": reason}
 
 
-def plain_signal(payload: Json, moments: Mapping[str, str]) -> Signal | None:
+def plain_signal(payload: Json, moments: Mapping[str, str]) -> turn.Signal | None:
     """Hook input in the shape that most harnesses share, given the moment that each event stands for."""
     event = text_field(payload, "hook_event_name") or ""
     session_id = text_field(payload, "session_id", limit=200)
     if event not in moments or not session_id or not session_id.isprintable() or payload.get("agent_id"):
         return None
     prompted, mode = moments[event] == "prompt", text_field(payload, "permission_mode")
-    ring = prompted and is_ring(str(payload.get("prompt", "")))
-    return Signal(
+    ring = prompted and rings.is_ring(str(payload.get("prompt", "")))
+    return turn.Signal(
         moment=moments[event],
         event=event,
         session_id=session_id,

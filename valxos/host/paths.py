@@ -10,6 +10,7 @@ from ..model.record import Record
 
 DEFAULT_FOLDER = ".valxos-messenger"
 OLD_FOLDER = ".cc2cc-v2"
+BROKER = "broker.db"  # the Node program's database
 MARKER = ".valxos-messenger-home"
 OFFICE_VARIABLES = ("VALXOS_MESSENGER_HOME", "CC2CC_V2_HOME")
 
@@ -24,6 +25,10 @@ class Paths(Record):
     @property
     def database(self) -> str:
         return self.file("office.db")
+
+    @property
+    def broker(self) -> str:
+        return self.file(BROKER)
 
     def folder(self, *parts: str) -> str:
         """A private folder in the office, made if need be."""

@@ -77,8 +77,3 @@ class WriteLock:
             abandoned, self._descriptor = self._descriptor, self._open()
             os.close(abandoned)
             raise
-
-
-def never_suspend() -> None:
-    """For a process with threads, where masking the signal in the writer alone would not do."""
-    signal.signal(signal.SIGTSTP, signal.SIG_IGN)

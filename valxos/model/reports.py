@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from . import turn
 from .letter import Envelope, Event, Letter
 from .peer import Caller, Forward, Peer, Session
 from .record import Record
 from .routing import Route
-from .turn import Item
 from .wake import Presence, Reach
 
 
@@ -48,8 +48,8 @@ class Posting(Record):
 class Inbox(Record):
     caller: Caller
     now: int
-    letters: tuple[Item, ...] = ()
-    copies: tuple[Item, ...] = ()
+    letters: tuple[turn.Item, ...] = ()
+    copies: tuple[turn.Item, ...] = ()
     after: int = 0  # the seq past which it was asked for
     more: int = 0
     more_urgent: int = 0
@@ -64,8 +64,8 @@ class Outcome(Record):
     """How a wait for answers ended: answered, timeout, question, recipient-ended or lapsed."""
 
     reason: str
-    replies: tuple[Item, ...] = ()
-    questions: tuple[Item, ...] = ()
+    replies: tuple[turn.Item, ...] = ()
+    questions: tuple[turn.Item, ...] = ()
     unanswered: tuple[Envelope, ...] = ()
     ended: tuple[str, ...] = ()  # the recipients whose session ended
 

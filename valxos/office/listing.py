@@ -10,7 +10,7 @@ from ..model.peer import Peer
 from ..model.reports import Colleague, Lineage
 from ..model.wake import Reach
 from ..store import peers, pending
-from . import reach
+from . import abroad, reach
 from .office import Office
 from .roster import Roster
 
@@ -42,8 +42,6 @@ def colleagues(office: Office, *, include_ended: bool = False) -> list[Colleague
     ]
     if not roster.offices:
         return here
-    from . import abroad
-
     far = abroad.colleagues(office, roster)
     return here + [each.but(unread=unread[box_of(each.peer.id)], overdue=overdue[box_of(each.peer.id)]) for each in far]
 

@@ -10,7 +10,7 @@ from ..model.letter import Draft, Letter, check_recipient_count, checked
 from ..model.peer import Caller
 from ..model.reports import Chime, Posted, Posting
 from ..store import letters
-from . import acknowledging, cards, finding, reach, seating, tables
+from . import abroad, acknowledging, cards, finding, plain, reach, seating, tables
 from .office import Office, Write
 
 NOBODY = ("unknown", "unknown-chair", "away", "no-session")  # what a strict send refuses
@@ -35,8 +35,6 @@ def deposit(write: Write, letter: Letter, *, key: str | None = None, review: boo
     """Store one letter that is ready, and alert its reader. Every new letter comes through here."""
     route = write.roster.route(letter.address)
     if route.kind == "plain":
-        from . import plain
-
         letter = letter.but(address=plain.pinned(write.office, write.roster, letter.address))
         route = write.roster.route(letter.address)
     if route.direct and route.holder:  # a session can be renamed, and its mail must not go astray
@@ -44,8 +42,6 @@ def deposit(write: Write, letter: Letter, *, key: str | None = None, review: boo
     letter = letters.add(write.db, letter, key=key, review=review)
     write.record("posted", letter.sender, letter)
     if route.kind == "link" and (neighbour := write.roster.neighbour(split_office(letter.address)[0])):
-        from . import abroad
-
         abroad.dispatch(write, letter, neighbour)
     if route.kind == "ambiguous":
         write.record("held", None, letter, reason="ambiguous")
@@ -59,8 +55,6 @@ def outlook(write: Write, letter: Letter) -> Posted:
     route = write.roster.route(letter.address)
     chime = write.chime(route)
     if route.kind == "link":
-        from . import abroad
-
         chime = Chime(heard=abroad.is_kept(write.roster), path=chime.path)
     return Posted(letter=letter, hindrance=hindrance, chime=chime)
 
@@ -69,8 +63,6 @@ def address_for(write: Write, typed: str) -> str:
     """What a sender means by an address: it is tried at home first, then in the linked offices."""
     if write.roster.route(typed).kind not in ("unknown", "link") or not write.roster.offices:
         return typed
-    from . import abroad
-
     return abroad.pinned(write.office, write.roster, typed)
 
 

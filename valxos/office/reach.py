@@ -12,6 +12,7 @@ from ..model.reports import Hindrance
 from ..model.routing import Route
 from ..model.wake import Reach
 from ..store import peers, pending, rings
+from . import abroad, plain
 from .office import Office
 from .roster import Roster
 
@@ -72,12 +73,8 @@ def routing_hindrance(office: Office, route: Route, *, suggest: bool = True) -> 
     if route.kind == "chair":
         return None
     if route.kind == "plain":
-        from . import plain
-
         return plain.routing_hindrance(office, route.name)
     if route.kind == "link":
-        from . import abroad
-
         return abroad.routing_hindrance(office, office.roster(), route.name, suggest=suggest)
     if route.kind == "card":
         return Hindrance(code="card", name=route.name)
@@ -102,12 +99,8 @@ def hindrance(office: Office, roster: Roster, letter: Envelope) -> Hindrance | N
     """Why an unacknowledged letter will not wake its reader; None if nothing stands in its way."""
     route, now = roster.route(letter.address), office.now()
     if route.kind == "plain":
-        from . import plain
-
         return plain.hindrance(office, roster, letter)
     if route.kind == "link":
-        from . import abroad
-
         return abroad.hindrance(office, roster, letter)
     if route.holder is None or not route.holder.is_chair:
         return routing_hindrance(office, route)
@@ -131,12 +124,8 @@ def _suggestions(office: Office, route: Route) -> tuple[str, ...]:
     if route.direct and (chairs := [peer.short_id for peer in roster.bearers(route.name) if peer.is_chair]):
         return tuple(chairs[:5])
     names = {name.lower(): name for name in (*peers.names(office.db), *roster.forwards)}
-    from . import plain
-
     elsewhere = plain.suggestions(office, route.name)
     if roster.offices:
-        from . import abroad
-
         elsewhere += abroad.suggestions(office, roster, route.name)
     if not names:
         return elsewhere

@@ -15,7 +15,7 @@ from ..model.peer import Caller, Forward, Peer
 from ..model.record import Record
 from ..model.routing import Route
 from ..model.schedule import Pending
-from ..store import forwards, peers, pending
+from ..store import forwards, offices, peers, pending
 from ..store.database import Database
 
 TYPE_CHECKING = False
@@ -65,8 +65,6 @@ class Roster:
     @cached_property
     def offices(self) -> dict[str, LinkedOffice]:
         """Empty unless this office has a link. Mail to a name that is in service here never asks."""
-        from ..store import offices
-
         return offices.every(self._db)
 
     def neighbour(self, office: str) -> str | None:

@@ -11,23 +11,20 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
 from ..host import files, holders, idle, paths
+from ..host.paths import BROKER
 from ..host.settings import Settings
 from ..host.writelock import WriteLock
 from ..model.errors import BadInput, OfficeFailure, Refusal
 from ..model.moves import Copy
 from ..office import Office
 from ..store import schema, snapshots
-from . import aside, legacy
+from . import aside
 
 Progress = Callable[[int, int], None]
 
 
 def back_up(office: Office, path: str, progress: Progress, *, replace: bool = False) -> Copy:
-    own = [
-        each
-        for name in (office.paths.database, office.paths.file(legacy.BROKER))
-        for each in snapshots.with_side_files(name)
-    ]
+    own = [each for name in (office.paths.database, office.paths.broker) for each in snapshots.with_side_files(name)]
     if os.path.realpath(path) in own:
         raise BadInput(f"{path} is the office's own database: give another name")
     if os.path.isdir(path) or (os.path.exists(path) and not os.path.isfile(path)):
@@ -86,7 +83,7 @@ def _checked_copy(path: str, draft: str, progress: Progress) -> snapshots.Conten
     if contents.version > schema.VERSION and "letters" in contents.tables:
         raise Refusal("office-too-new", f"{path} comes from a newer VALXOS Messenger: upgrade first; {untouched}")
     if "messages" in contents.tables and "letters" not in contents.tables:
-        raise Refusal("bad-backup", f"{path} is the Node program's: copy it into the office as {legacy.BROKER}")
+        raise Refusal("bad-backup", f"{path} is the Node program's: copy it into the office as {BROKER}")
     if not (contents.version and contents.tables >= {"letters", "letters_pending", "peers"}):
         raise Refusal("bad-backup", f"{path} holds no office: name a file that `valxos-messenger backup` wrote")
     return contents

@@ -8,11 +8,10 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from ..host.paths import Paths
+from ..host.paths import BROKER, Paths
 from ..office import Office
+from ..store import adoption
 from ..store.database import Database
-
-BROKER = "broker.db"
 
 
 def catch_up(
@@ -22,11 +21,9 @@ def catch_up(
 
     Gives what is wrong with the file, if anything is. That never stops the office's own mail.
     """
-    path = office.paths.file(BROKER)
+    path = office.paths.broker
     if not os.path.exists(path):
         return None
-    from ..store import adoption
-
     last = adoption.seen(office.db, "file", BROKER)
     if last.get("signature") == signature(path):
         return last.get("trouble")
@@ -37,9 +34,7 @@ def catch_up(
 
 def trouble(paths: Paths, db: Database) -> str | None:
     """What the last adoption found wrong with the file. This changes nothing."""
-    from ..store import adoption
-
-    return adoption.seen(db, "file", BROKER).get("trouble") if os.path.exists(paths.file(BROKER)) else None
+    return adoption.seen(db, "file", BROKER).get("trouble") if os.path.exists(paths.broker) else None
 
 
 def signature(path: str) -> list[list[int]]:

@@ -14,14 +14,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..host import files, holders, singleton
-from ..host.paths import MARKER, Paths
+from ..host.paths import BROKER, MARKER, Paths
 from ..host.settings import Settings
 from ..model.errors import BadInput, Problem, Refusal
 from ..model.moves import Relocation
 from ..store import snapshots
 from . import aside, legacy
 
-DATABASES = (legacy.BROKER, "office.db")
+DATABASES = (BROKER, "office.db")
 _LEFT_BEHIND = ("run", MARKER)
 
 Progress = Callable[[int, int], None]

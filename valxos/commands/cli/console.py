@@ -6,29 +6,27 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 
-from ...host import files
+from ...host import daemon, files
 from ...host.settings import Settings
 from ...model.peer import Caller
 from ...model.record import Json
 from ...office import Office, identity
-from ...upkeep import legacy
-from ...views.terminal.style import Style
+from ...views.terminal import style as styles
 from ...views.text import as_json, one_line
-from .progress import Progress
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ...host.daemon import Worker
 
 
 class Console:
     def __init__(self, program: str) -> None:
         self.program = program
         self.as_text = os.isatty(1)
-        self.width = (os.get_terminal_size(1).columns or None) if self.as_text else None
-        colour = self.as_text and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        self.style = Style(colour, self.width)
         self.on_refusal: Json | None = None  # if set, a refusal also goes to stdout as JSON, with these keys
+
+    @cached_property
+    def style(self) -> styles.Style:
+        if not os.isatty(1):
+            return styles.Style(colour=False)
+        colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        return styles.Style(colour, os.get_terminal_size(1).columns or None)
 
     @cached_property
     def settings(self) -> Settings:
@@ -40,15 +38,19 @@ class Console:
     @cached_property
     def office(self) -> Office:
         office = Office(self.settings)
-        if trouble := legacy.catch_up(office, progress=Progress("Adopting broker.db")):
-            self.warn(trouble)
+        if os.path.exists(office.paths.broker):
+            from ...upkeep import legacy
+            from .progress import Progress
+
+            if trouble := legacy.catch_up(office, progress=Progress("Adopting broker.db")):
+                self.warn(trouble)
         return office
 
     @cached_property
     def caller(self) -> Caller:
         return identity.identify(self.office)
 
-    def show(self, data: Callable[[], object], text: Callable[[Style], str]) -> None:
+    def show(self, data: Callable[[], object], text: Callable[[styles.Style], str]) -> None:
         """When this returns, the output has been written: only then may anything be marked as shown."""
         self.say(text(self.style) if self.as_text else as_json(data(), indent=2))
 
@@ -61,10 +63,8 @@ class Console:
         except OSError:
             pass  # there is nowhere left to say it
 
-    def serve(self, *workers: Worker) -> None:
+    def serve(self, *workers: daemon.Worker) -> None:
         """Run these until a signal comes, or until one of them ends."""
-        from ...host import daemon
-
         if not daemon.run(*workers):
             self.abandon_office()
 

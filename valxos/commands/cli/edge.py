@@ -7,7 +7,9 @@ import sys
 from collections.abc import Sequence
 
 from ... import __version__, harnesses
+from ...host import failures
 from ...model.errors import BadInput, Problem
+from ...views.wire import problems
 from .arguments import Arguments
 from .command import Command
 from .console import Console
@@ -27,10 +29,10 @@ def launch(command: Command, argv: Sequence[str] | None = None) -> None:
     except KeyboardInterrupt:
         code = INTERRUPTED
     except Exception as error:
-        from ...host.failures import describe
-
         console.warn(
-            f"{error.strerror}: {error.filename or 'output'}" if isinstance(error, OSError) else describe(error)
+            f"{error.strerror}: {error.filename or 'output'}"
+            if isinstance(error, OSError)
+            else failures.describe(error)
         )
         code = REFUSED
     os._exit(code)
@@ -54,8 +56,6 @@ def _run(command: Command, argv: Sequence[str], console: Console) -> int:
         if isinstance(problem, BadInput):
             return USAGE
         if console.on_refusal is not None and not console.as_text:
-            from ...views.wire import problems
-
             refusal = {**console.on_refusal, **problems.problem(problem)}
             console.show(lambda: refusal, str)
         return ALREADY_RUNNING if problem.code == "already-running" else REFUSED

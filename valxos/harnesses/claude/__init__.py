@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import os
 
+from ... import lazy
 from ...host import processes
 from ...host.settings import Settings
+from ...model import turn
 from ...model.peer import Peer, Process, Session
 from ...model.record import Json
-from ...model.turn import Signal
 from ...model.wake import Presence
 from ..base import Evidence, Harness, RingFailure, plain_signal, text_field
-from . import frames, registry
+from . import registry
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from . import frames
+
+lazy.defer(__name__, "frames")
 
 MOMENTS = {
     "SessionStart": "start",
@@ -29,7 +36,7 @@ class ClaudeCode(Harness):
     name = "claude"
     title = "Claude Code"
 
-    def hook_session(self, settings: Settings, signal: Signal) -> Session | None:
+    def hook_session(self, settings: Settings, signal: turn.Signal) -> Session | None:
         env, house = settings.env, registry.own_house(settings)
         if (named := env.get("CLAUDE_PID", "")).isdecimal():
             pid = int(named)
@@ -109,7 +116,7 @@ class ClaudeCode(Harness):
     def socket_of(self, chair: Peer | Session) -> str | None:
         return text_field(self._entry(chair), "messagingSocketPath")
 
-    def read_signal(self, payload: Json) -> Signal | None:
+    def read_signal(self, payload: Json) -> turn.Signal | None:
         twins = {"session_id": payload.get("sessionId"), "cwd": payload.get("workspace")}
         signal = plain_signal(twins | payload, MOMENTS)
         if signal is None or (signal.moment == "end" and payload.get("reason") in ("clear", "resume")):

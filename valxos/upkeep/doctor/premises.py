@@ -10,6 +10,7 @@ import stat
 from collections.abc import Iterator
 
 from ...host import files
+from ...host.paths import BROKER
 from ...host.settings import OFFICE_FILE, WEB_FILE
 from ...host.writelock import WriteLock
 from ...model.address import is_name
@@ -113,11 +114,11 @@ def settings(visit: Visit) -> Iterator[Finding]:
 
 
 def old_mail(visit: Visit) -> Iterator[Finding]:
-    if os.path.exists(visit.paths.file(legacy.BROKER)):
+    if os.path.exists(visit.paths.broker):
         if trouble := legacy.trouble(visit.paths, visit.office.db):
             yield Finding.of(Problem("not-adopted", trouble))
         else:
-            yield Finding(OK, f"no adoption of the Node program's {legacy.BROKER} has failed")
+            yield Finding(OK, f"no adoption of the Node program's {BROKER} has failed")
 
 
 def _mode(path: str) -> int | None:

@@ -13,6 +13,7 @@ from contextlib import closing
 from functools import partial
 
 from ...host import failures
+from ...host.paths import BROKER
 from ...model.errors import OfficeFailure, Problem
 from ...model.record import Json
 from ...office import Office, Write
@@ -68,10 +69,10 @@ def _explained(path: str, error: sqlite3.Error) -> tuple[str, bool]:
 
 
 def _conclude(office: Office, signature: object, trouble: str | None) -> None:
-    last = adoption.seen(office.db, "file", legacy.BROKER)
+    last = adoption.seen(office.db, "file", BROKER)
     if (last.get("signature"), last.get("trouble")) != (signature, trouble):
         with office.write() as write:
-            adoption.see(write.db, "file", legacy.BROKER, {"signature": signature, "trouble": trouble})
+            adoption.see(write.db, "file", BROKER, {"signature": signature, "trouble": trouble})
     if trouble and trouble != last.get("trouble"):
         failures.record(office.paths, "adoption", Problem("broker-unreadable", trouble))
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ...model import turn
 from ...model.letter import Envelope, Letter
 from ...model.record import Json
 from ...model.reports import Fate, Hindrance, Inbox, Outcome, Page, Posted, Posting
-from ...model.turn import Item
 from .. import reasons
 from ..text import clipped, iso
 from . import people
@@ -68,14 +68,14 @@ def letter(found: Letter) -> Json:
     return {**envelope(found), "raw_json": found.raw, "body": found.body}
 
 
-def item(found: Item, now: int) -> Json:
+def item(found: turn.Item, now: int) -> Json:
     """A letter as its reader gets it."""
     expired = found.letter.withdrawn_at is None and found.letter.lapsed_at(now) is not None
     flags = {"expired": expired, "earlier_session": found.route.earlier}
     return {**letter(found.letter), **{key: True for key, value in flags.items() if value}}
 
 
-def copy_keys(found: Item) -> Json:
+def copy_keys(found: turn.Item) -> Json:
     holder = found.route.holder
     return {
         "cc": True,
@@ -102,7 +102,7 @@ def inbox(found: Inbox, office: str) -> Json:
     return result if found.letters else {**result, "office": office}
 
 
-def monitor_event(found: Item, *, copy: bool) -> Json:
+def monitor_event(found: turn.Item, *, copy: bool) -> Json:
     whole = letter(found.letter)
     event = {"type": whole["msg_type"], "from": whole["sender"], "to": whole["recipient"]}
     event.update(
