@@ -195,5 +195,13 @@ def test_an_argument_that_is_not_text_is_refused(command):
 def test_help_and_tables_fit_a_narrow_terminal():
     for command in messenger.subcommands().values():
         assert max(map(len, command.help().partition("Examples:")[0].splitlines())) <= 80
+    advice = "mend the cause, then run `valxos-messenger install --force` in /a/path/that/is/longer/than/the/room"
+    assert Style(False, 40).wrapped(advice, 10) == [
+        "mend the cause, then run",
+        "`valxos-messenger install --force`",
+        "in",
+        "/a/path/that/is/longer/than/the/room",
+    ]
+    assert Style(False).wrapped(advice, 10) == [advice]
     table = Style(False, 40).table(("A", "B", "C", "D"), [["address", "世" * 30, "x" * 30, "y" * 30]], loose_from=1)
     assert table.splitlines()[1].split() == ["address", "世" * 4 + "…", "x" * 9 + "…"]

@@ -283,7 +283,7 @@ def test_a_damaged_file_is_named_and_stops_no_mail_and_is_adopted_once_mended(of
     broker.path.write_bytes(damage(sound))
     settle(broker)
     sent = run("valxos-send", "--to", "cy", "hello", who="ada")
-    assert sent.json["sent"] and str(broker.path) in sent.err and "repair it" in sent.err
+    assert sent.json["sent"] and str(broker.path) in sent.err and "put a sound copy" in sent.err
     assert legacy.catch_up(office) == legacy.trouble(office.paths, office.db)
     assert [entry["error"] for entry in failures.since(office.paths, 0)] == [legacy.catch_up(office)]
     broker.path.write_bytes(sound)

@@ -46,20 +46,27 @@ def _reap(console: Console) -> tuple[Reaping | None, str | None]:
         return None, str(problem)
 
 
-def _report(checks: list[Finding], style: Style) -> str:
+def _report(findings: list[Finding], style: Style) -> str:
     rows: list[list[Cell]] = []
-    for check in checks:
-        rows.append([(_LOOKS[check.status], check.status), ("bold", check.name), check.detail])
-        if check.remedy:
-            rows.append(["", "", ("cyan", f"→ {check.remedy}")])
-    tally = Counter(check.status for check in checks)
-    verdict = (
-        style("red", f"Not healthy: {count(tally[FAILED], 'failure')}") if tally[FAILED] else style("green", "Healthy")
-    )
-    doubts = [count(tally[WARNING], "warning")] * bool(tally[WARNING]) + [f"{tally[UNKNOWN]} unknown"] * bool(
-        tally[UNKNOWN]
-    )
-    return f"{style.table((), rows)}\n\n{', '.join([verdict, *doubts])}."
+    indent = max(len(each.status) for each in findings) + max(len(each.name) for each in findings) + 4
+    for each in findings:
+        first, *rest = style.wrapped(each.detail, indent)
+        rows.append([(_LOOKS[each.status], each.status), ("bold", each.name), first])
+        for line in rest:
+            rows.append(["", "", line])
+        for number, line in enumerate(style.wrapped(each.remedy, indent + 2) if each.remedy else ()):
+            rows.append(["", "", ("cyan", f"{' ' if number else '→'} {line}")])
+    return f"{style.table((), rows)}\n\n{_verdict(Counter(each.status for each in findings), style)}."
+
+
+def _verdict(tally: Counter[str], style: Style) -> str:
+    failures = count(tally[FAILED], "failure")
+    parts = [style("red", f"Not healthy: {failures}") if tally[FAILED] else style("green", "Healthy")]
+    if tally[WARNING]:
+        parts.append(count(tally[WARNING], "warning"))
+    if tally[UNKNOWN]:
+        parts.append(f"{tally[UNKNOWN]} unknown")
+    return ", ".join(parts)
 
 
 COMMAND = Command(

@@ -89,7 +89,7 @@ def _next_steps(settings: Settings, request: Request, done: Sequence[Change], *,
     steps = [step for wiring in request.wirings for step in wiring.next_steps(settings)]
     if launchers.found_on_path(settings) is None:
         folder = shlex.quote(str(launchers.link_folder(settings)))
-        steps.insert(0, f'Put the commands on your PATH, in your shell\'s profile: export PATH={folder}:"$PATH"')
+        steps.insert(0, f'Put the commands on your PATH, in your shell\'s profile:\nexport PATH={folder}:"$PATH"')
     for manager in request.write:
         if manager not in request.control:
             steps.append(f"Start the services with `valxos-messenger install --{manager.name}-load`.")

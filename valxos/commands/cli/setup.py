@@ -55,8 +55,11 @@ def as_text(done: Sequence[Change], console: Console, *, dry: bool) -> str:
 
 
 def bullets(steps: Sequence[str], style: Style) -> str:
-    """A step's later lines are not indented, as they may be a block to paste."""
-    return "\n".join("- " + "\n".join(style("", line) for line in step.splitlines()) for step in steps)
+    """A step's later lines are a block to paste, so they are neither indented nor wrapped."""
+    lines = []
+    for sentence, *block in map(str.splitlines, steps):
+        lines += ["- " + "\n  ".join(style.wrapped(sentence, 2)), *(style("", line) for line in block)]
+    return "\n".join(lines)
 
 
 def _status(change: Change, *, dry: bool) -> str:

@@ -64,7 +64,7 @@ def _explained(path: str, error: sqlite3.Error) -> tuple[str, bool]:
     """The trouble in words, and whether it will last for as long as the file stays as it is."""
     name = getattr(error, "sqlite_errorname", "")
     damaged = not name.startswith(("SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR"))
-    remedy = "repair it (sqlite3's .recover), or move it away" if damaged else "unlock it, or make it readable"
+    remedy = "put a sound copy in its place, or move it away" if damaged else "unlock it, or make it readable"
     return f"some mail of the Node program may be missing, as {path} cannot be read ({error}): {remedy}", damaged
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from ..text import one_line
@@ -19,6 +20,19 @@ class Style:
     def __call__(self, look: str, text: str) -> str:
         text = one_line(text)
         return f"\x1b[{_CODES[look]}m{text}\x1b[0m" if self._colour and look and text else text
+
+    def wrapped(self, text: str, indent: int) -> list[str]:
+        """Prose as the lines that fit the screen beside an indent. A `command` or a path stays whole, to be copied."""
+        text, room = one_line(text), (self._width or 0) - indent
+        if room < 2 * _NARROWEST:
+            return [text]
+        lines: list[str] = []
+        for word in re.findall(r"(?:`[^`]*`|\S)+", text):
+            if lines and _width(f"{lines[-1]} {word}") <= room:
+                lines[-1] += f" {word}"
+            else:
+                lines.append(word)
+        return lines or [""]
 
     def table(self, headings: Sequence[str], rows: Sequence[Sequence[Cell]], loose_from: int | None = None) -> str:
         """A column that is empty in every row is left out. Those from `loose_from` on give way to a narrow screen."""
