@@ -21,6 +21,9 @@ BODIES = [
     "Le café est prêt",
     "数据库迁移失败了",
     "NEAR AND tests NOT failing",
+    "The deployment retries, while running src/api/user_id",
+    "Ελληνικά ΟΔΌΣ Ёлка مَرحَبا Straße Łódź",
+    "がっこう 한국어로",
 ]
 
 
@@ -72,6 +75,16 @@ def test_search_takes_text_as_it_is_typed(office):
         "据迁": [],
         "NOT test": [7],
         "tomo*": [0],
+        "failed": [7],
+        "retry": [8],
+        '"test not"': [],
+        **{f"{word[:cut]}*": [8] for word in ("deployment", "running") for cut in range(3, len(word) + 1)},
+        "users.em*": [0],
+        "src/api/*": [8],
+        "user_*": [8],
+        "ελληνικα οδος елка مرحبا strasse lodz": [9],
+        "がっ 국어": [10],
+        "かっ": [],
         "words:drop": [],
     }.items():
         assert bodies(office, "bo", query=query) == [BODIES[at] for at in expected], query

@@ -12,6 +12,10 @@ from .database import Database
 # Thai, Lao, Myanmar, Khmer, kana, ideographs and hangul: words are not set apart by spaces, so each
 # character is indexed as a word, and a query becomes a phrase.
 _UNSPACED = ((0xE00, 0xEFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x9FFF), (0xAC00, 0xD7AF), (0x20000, 0x3FFFF))
+# A word is also found with the other endings of its row. An index of stems would break `word*`.
+_ENDINGS = (("", "s", "es", "ed", "ing"), ("e", "es", "ed", "ing"), ("y", "ies", "ied"))
+_STROKED = {"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i"}  # Unicode takes none of these apart
+_VOICING = "\u3099\u309a"  # in kana these make another word, and are no accent
 
 
 def index(db: Database, letter: Letter) -> None:
@@ -32,14 +36,17 @@ class Query:
         self.literals: list[str] = []
         self.marks: str | None = None  # a term with no word in it, as typed
         for quoted, bare in re.findall(r'"([^"]*\w[^"]*)"|(\S+)', text):
-            starred = bare.endswith("*") and bare[:-1].isalnum()
+            has_word = any(character.isalnum() for character in quoted or bare)
+            starred = has_word and bare.endswith("*")
             term = bare[:-1] if starred else quoted or bare
-            if any(character.isalnum() for character in term):
+            if not has_word:
+                self.marks = term
+            elif bare.isascii() and bare.isalpha():
+                self.phrases.append(f"({' OR '.join(_forms(bare.lower()))})")
+            else:
                 phrase = _spaced(term).replace('"', " ")
                 self.phrases.append(f'"{phrase}"{"*" if starred else ""}')
-            else:
-                self.marks = term
-            if not "".join(term.split()).isalnum():
+            if not "".join(_folded(term).split()).isalnum():
                 self.literals.append(_folded(term))
 
     def match(self, boxes: Collection[str] | None) -> str:
@@ -60,25 +67,27 @@ def candidates(
 
 
 def _party(box: str) -> str:
-    return f"p{box.encode().hex()}0"  # one token whatever the name holds; no stemmer cuts a final digit
+    return f"p{box.encode().hex()}"  # one token, whatever the name holds
+
+
+def _forms(word: str) -> list[str]:
+    stems = ((word.removesuffix(ending), row) for row in _ENDINGS for ending in row if word.endswith(ending))
+    return sorted({word, *(stem + ending for stem, row in stems if len(stem) >= 3 for ending in row)})
 
 
 def _spaced(text: str) -> str:
-    text = text.replace("\0", " ")
+    text = _folded(text).replace("\0", " ")
     if text.isascii():
         return text
-    import unicodedata
-
-    text = unicodedata.normalize("NFKC", text)  # no regex here: one with such ranges takes 7 ms to compile
-    codes = (code for code in map(ord, set(text)) if code >= _UNSPACED[0][0])
-    found = {code: f" {chr(code)} " for code in codes if any(low <= code <= high for low, high in _UNSPACED)}
-    return text.translate(found) if found else text
+    codes = map(ord, set(text))  # not a regex: one with such ranges takes 7 ms to compile
+    return text.translate({code: f" {chr(code)} " for code in codes if any(a <= code <= z for a, z in _UNSPACED)})
 
 
 def _folded(text: str) -> str:
     if text.isascii():
         return text.lower()
-    import unicodedata
+    from unicodedata import combining, normalize
 
-    plain = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(character for character in plain if not unicodedata.combining(character))
+    text = normalize("NFKD", text).casefold()
+    accents = {each: "" for each in set(text) if combining(each) and each not in _VOICING}
+    return normalize("NFC", text.translate(str.maketrans(accents | _STROKED)))

@@ -48,9 +48,9 @@ CREATE INDEX letters_by_question ON letters (reply_to) WHERE reply_to IS NOT NUL
 CREATE INDEX letters_by_priority ON letters (priority) WHERE priority != 'normal';
 CREATE INDEX letters_by_type ON letters (type) WHERE type NOT IN ('message', 'response');
 
--- Filled by store/search.py, which first splits scripts that have no spaces.
+-- Filled by store/search.py, which first folds accents, and splits scripts that have no spaces.
 CREATE VIRTUAL TABLE letter_words USING fts5 (
-    words, parties, content = '', columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2'
+    words, parties, content = '', columnsize = 0, tokenize = 'unicode61'
 );
 
 CREATE TABLE peers (
@@ -138,7 +138,7 @@ CREATE TABLE tables (
 
 CREATE TABLE members (
     table_name TEXT NOT NULL REFERENCES tables,
-    address    TEXT NOT NULL,
+    address    TEXT NOT NULL COLLATE NOCASE,
     added_at   INTEGER NOT NULL,
     removed_at INTEGER
 );
