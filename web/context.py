@@ -9,6 +9,7 @@ from pathlib import Path
 from flask import Response, current_app, g, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
+from valxos.host.doorsettings import OPERATOR, DoorSettings
 from valxos.host.settings import Settings
 from valxos.model.errors import BadInput, Refusal
 from valxos.model.letter import BODY_BYTES, body_too_large
@@ -19,7 +20,6 @@ from valxos.office.pool import Pool
 from valxos.upkeep import legacy
 from valxos.views.wire import door as wire
 from valxos.web.passes import Passes
-from valxos.web.settings import OPERATOR, DoorSettings
 
 REQUEST_BYTES = 7 * BODY_BYTES  # JSON can spell one byte as six
 STREAMS = 12

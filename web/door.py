@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from valxos.host import singleton
+from valxos.host import doorsettings, singleton
 from valxos.host.daemon import Worker
 from valxos.host.paths import Paths
 from valxos.model.record import Record
 from valxos.office import Office, cards
-from valxos.web import settings
 
 LOCK = "web"
 SPARE_THREADS = 4  # what no number of live streams can take
@@ -22,15 +21,15 @@ class Place(Record):
 
 
 @contextmanager
-def opened(office: Office, options: settings.DoorSettings, *, demo: bool = False) -> Iterator[tuple[Place, Worker]]:
+def opened(office: Office, options: doorsettings.DoorSettings, *, demo: bool = False) -> Iterator[tuple[Place, Worker]]:
     """Listening already: what connects is answered once the worker runs."""
     from valxos.web import app, context, serving  # Flask is slow to import, and `--open` needs none
 
     paths, remedy = office.paths, "set VALXOS_WEB_PORT to a free port, or to 0 for any"
     with singleton.sole(paths, LOCK), serving.listen(options.host, options.port, remedy) as listener:
         place = Place(host=options.host, port=listener.getsockname()[1])
-        cards.announce(office, settings.operator(office.settings))
-        token = settings.token(office.settings)
+        cards.announce(office, doorsettings.operator(office.settings))
+        token = doorsettings.token(office.settings)
         with closing(context.Door(office.settings, options.but(port=place.port), token, demo=demo)) as door:
             threads, body_limit = context.STREAMS + SPARE_THREADS, 4 * context.REQUEST_BYTES
             server = serving.Server(app.create(door), listener, threads=threads, body_limit=body_limit)

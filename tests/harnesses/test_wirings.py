@@ -73,6 +73,19 @@ def test_theirs_survives_ours_appears_once_and_an_uninstall_gives_the_same_bytes
     assert (configs(home), statuses(name)) == (before, set())
 
 
+@pytest.mark.parametrize(
+    ("name", "variable"), [("codex", "CODEX_HOME"), ("gemini", "GEMINI_CLI_HOME"), ("opencode", "XDG_CONFIG_HOME")]
+)
+def test_an_uninstall_finds_each_folder_that_was_wired_whatever_its_own_shell_says(home, monkeypatch, name, variable):
+    install(name)
+    with monkeypatch.context() as shell:
+        shell.setenv(variable, str(home / ".config/other"))
+        install(name)
+    assert any(path.startswith(".config/other/") for path in configs(home))
+    uninstall(name)
+    assert configs(home) == {}
+
+
 @pytest.mark.parametrize("name", THEIRS)
 def test_an_uninstall_after_the_users_own_edits_takes_out_only_ours(home, name):
     write(home, THEIRS[name])

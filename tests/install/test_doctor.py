@@ -18,7 +18,7 @@ from valxos.host import failures, singleton
 from valxos.host.settings import Settings
 from valxos.office.office import wall_clock
 from valxos.store import schema
-from valxos.upkeep import doctor, programs
+from valxos.upkeep import doctor, plugin, programs
 from valxos.upkeep.doctor import daemons, premises, probes
 
 OFFICE, PLUGIN = Path(".valxos-messenger"), Path(".local/share/valxos-messenger/plugin")
@@ -68,9 +68,9 @@ def relink(path, target):
     Path(path).symlink_to(target)
 
 
-def node_server():
+def node_server(place=lambda own: own):
     entry = {"command": "node", "args": ["/opt/valxos/src/mcp-server/server.js"]}
-    Path(".claude.json").write_text(json.dumps({"mcpServers": {"valxos_messenger": entry}}))
+    Path(".claude.json").write_text(json.dumps(place({"mcpServers": {"valxos_messenger": entry}})))
 
 
 def unadoptable():
@@ -83,6 +83,7 @@ BREAKAGES = [
     ("office", "failed", "no office", lambda: shutil.rmtree(OFFICE)),
     ("office", "failed", "restore", lambda: DATABASE.write_text("not a database" * 99)),
     ("office", "failed", "is empty", lambda: DATABASE.write_text("")),
+    ("office", "failed", "has gone", DATABASE.unlink),
     ("schema", "failed", "upgrade", lambda: sql("PRAGMA user_version = 99")),
     ("schema", "failed", "letters_by_thread", lambda: sql("DROP INDEX letters_by_thread")),
     ("integrity", "failed", "restore", scribble),
@@ -94,6 +95,15 @@ BREAKAGES = [
     ("settings", "warning", "is ignored", lambda: os.environ.update(VALXOS_BRAKE_TURNS="many")),
     ("settings", "failed", "--operator", lambda: os.environ.update(VALXOS_WEB_OPERATEUR="a b")),
     ("settings", "failed", "UTF-8", lambda: (OFFICE / "web.env").write_bytes("A=1\n".encode("utf-16-le"))),
+    ("settings", "failed", "is no port", lambda: (OFFICE / "web.env").write_text("VALXOS_WEB_PORT=87o0")),
+    ("settings", "warning", "no folder", lambda: (OFFICE / "office.env").write_text("VALXOS_MAISONS=$HOME/.claude")),
+    *(
+        ("settings", "warning", "line 3", lambda line=line: (OFFICE / "office.env").write_text(f"# mine\n\n{line}"))
+        for line in ("VALXOS_WAKE: never", "valxos_wake=never", "WAKE=never", "VALXOS_WEB_PORT=1")
+    ),
+    ("old mail", "unknown", "not read yet", lambda: (OFFICE / "broker.db").write_text("not a database" * 99)),
+    ("old mail", "warning", ".cc2cc-v2", lambda: (os.mkdir(".cc2cc-v2"), Path(".cc2cc-v2/broker.db").touch())),
+    ("commands", "failed", "another program", lambda: relink(".local/bin/facteur", "/bin/sh")),
     ("old mail", "failed", "broker.db", unadoptable),
     ("commands", "failed", "facteur", lambda: os.unlink(".local/bin/facteur")),
     ("commands", "failed", "facteur", lambda: relink(".local/bin/facteur", "gone")),
@@ -110,7 +120,12 @@ BREAKAGES = [
     ("harnesses", "failed", "disableAllHooks", lambda: configure(disableAllHooks=True)),
     ("harnesses", "warning", "allow rule", lambda: configure(permissions={})),
     ("harnesses", "failed", "not valid JSON", lambda: SETTINGS.write_text("{")),
+    ("harnesses", "failed", "not valid JSON", lambda: SETTINGS.write_text("// mine\n" + SETTINGS.read_text())),
+    ("harnesses", "failed", "deny", lambda: configure(permissions={"deny": [plugin.ALLOW_RULE]})),
+    ("harnesses", "failed", "deny", lambda: configure(permissions={"deny": ["mcp__*"]})),
+    ("harnesses", "warning", "ask", lambda: configure(permissions={"ask": [f"{plugin.ALLOW_RULE}__ack"]})),
     ("harnesses", "failed", "Node program", node_server),
+    ("harnesses", "failed", "Node program", lambda: node_server(lambda own: {"projects": {"/shop": own}})),
     ("guichet", "failed", "/gone/python", lambda: replace(PLUGIN / ".mcp.json", programs.python()[0], "/gone/python")),
     ("guichet", "failed", "No module named", lambda: replace(PLUGIN / ".mcp.json", '"valxos"', '"gone"')),
     ("hook", "failed", "No module named", lambda: replace(PLUGIN / "hooks/hooks.json", "valxos.hooks", "gone")),
@@ -223,13 +238,14 @@ def test_the_postmaster_folder_is_judged_by_its_heartbeat_and_what_waits(install
     assert reported("postmaster", "warning", "no room")
 
 
-def test_a_service_is_reported_when_it_is_down_or_outdated_but_not_for_another_office(installed, messenger, home):
+def test_a_service_is_reported_when_it_is_down_or_outdated_or_serves_another_office(installed, messenger, home):
     messenger("install", "--systemd")
     assert reported("services", "failed", "journalctl --user -u valxos-facteur")
     replace(Path(".config/systemd/user/valxos-web.service"), programs.python()[0], "/gone/python")
     assert reported("services", "failed", "another installation")
     os.environ["VALXOS_MESSENGER_HOME"] = str(home / "second")
-    assert examine("services")[0].status == "ok"
+    assert {each.status for each in examine("services")} == {"warning"}
+    assert reported("services", "warning", "serves another office")
 
 
 def test_old_services_beside_ours_are_reported_until_they_are_disabled(messenger, managers, write, node_program, quick):

@@ -4,11 +4,13 @@ import os
 import plistlib
 import shlex
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from tests.support import run, wait_until
+from valxos.host import singleton
 from valxos.host.settings import Settings
 from valxos.upkeep import doctor
 from valxos.upkeep.services import keeper
@@ -165,3 +167,19 @@ def test_unloading_stops_the_units_and_leaves_no_link_behind(home, messenger, ma
     messenger("uninstall", "--systemd-unload")
     assert "systemctl --user stop valxos-web.service" in managers["systemctl"].calls
     assert list((home / ".config").rglob("valxos*")) == []
+
+
+def test_loading_restarts_a_service_that_is_older_than_its_file(home, messenger, managers):
+    messenger("install", "--systemd")
+    unit, paths = home / ".config/systemd/user/valxos-facteur.service", Settings().paths
+    with singleton.sole(paths, "facteur"):
+        singleton.leave_note(paths, "facteur")
+        for written_at, verb in ((0, "start"), (time.time() + 60, "restart")):
+            os.utime(unit, (written_at, written_at))
+            messenger("install", "--systemd-load")
+            assert [call.split()[2] for call in managers["systemctl"].calls if "facteur" in call][-1] == verb
+
+
+def test_the_installer_reports_the_offices_policy_and_not_its_shells(messenger):
+    os.environ["VALXOS_WAKE"] = "never"
+    assert "The wake policy is auto" in messenger("install", "--systemd").json["next_steps"][-1]

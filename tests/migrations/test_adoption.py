@@ -284,10 +284,14 @@ def test_a_damaged_file_is_named_and_stops_no_mail_and_is_adopted_once_mended(of
     settle(broker)
     sent = run("valxos-send", "--to", "cy", "hello", who="ada")
     assert sent.json["sent"] and str(broker.path) in sent.err and "put a sound copy" in sent.err
-    assert legacy.catch_up(office) == legacy.trouble(office.paths, office.db)
+    assert legacy.catch_up(office) == legacy.last_adoption(office.db)["trouble"]
     assert [entry["error"] for entry in failures.since(office.paths, 0)] == [legacy.catch_up(office)]
     broker.path.write_bytes(sound)
-    assert (legacy.catch_up(office), len(stored(office)), legacy.trouble(office.paths, office.db)) == (None, 51, None)
+    assert (legacy.catch_up(office), len(stored(office)), legacy.last_adoption(office.db)["trouble"]) == (
+        None,
+        51,
+        None,
+    )
 
 
 @pytest.mark.parametrize("table", ["peers", adopting.EVENTS])

@@ -85,9 +85,26 @@ def test_a_backup_replaces_a_file_only_by_force_and_never_the_office(saved, data
     assert run("valxos-messenger", "backup", saved, code=1).json["refus"] == "file-exists"
     assert run("valxos-messenger", "backup", saved, "--force").json["letters"] == 2
     with Office(Settings()) as office:
-        for path, words in [(database, "own database"), (saved.parent, "no place"), (saved / "x", "cannot create")]:
+        for path, words in [
+            (database, "own database"),
+            (saved.parent, "no place"),
+            (saved / "x", "cannot create"),
+            (database.with_name("web.env"), "settings"),
+        ]:
             with pytest.raises(Refusal, match=words):
                 backups.back_up(office, str(path), quiet, replace=True)
+
+
+def test_a_database_that_has_gone_is_no_empty_office_until_one_is_asked_for(saved, database):
+    database.unlink()
+    for command in (["valxos-inbox"], ["valxos-send", "--to=bo", "hi"], ["facteur", "--once"]):
+        assert "has gone" in run(*command, who="bo", code=1).err
+    run("valxos-messenger", "backup", saved, "--force", code=1)
+    run("valxos-messenger", "restore", saved)
+    assert bodies() == ["before"]
+    database.unlink()
+    run("valxos-messenger", "install", "--harness", "cursor")
+    assert bodies() == []
 
 
 def test_a_missing_office_is_not_made_in_order_to_back_it_up(home, tree):

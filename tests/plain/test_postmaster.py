@@ -9,12 +9,14 @@ import socket
 import pytest
 
 from tests.support import run, wait_until
-from tests.support.acts import unread
+from tests.support.acts import carry, send, status, unread
 from tests.support.postmaster import Outbox
 from valxos.facteur import daemon
 from valxos.facteur.desk import Desk
 from valxos.facteur.journal import Journal
 from valxos.facteur.postmaster import worker
+from valxos.model.push import Answer
+from valxos.office import answers
 from valxos.store import events
 
 
@@ -83,6 +85,8 @@ def test_each_bad_entry_has_its_outcome_and_stops_no_other(outbox, session, post
     for entry, (outcome, words) in expected.items():
         assert (results[entry]["outcome"], words in results[entry]["detail"]) == (outcome, True), results[entry]
     assert len(target.rings(2)) == 2
+    (misnamed,) = (each for each in results.values() if "differs" in each["detail"])
+    assert misnamed["sha256"] == hashlib.sha256(b"hello").hexdigest()
     assert sorted(each["route"] for each in outbox.every("delivered")) == ["open", "open", "withdrawn"]
 
 
@@ -179,6 +183,21 @@ def test_a_route_outlives_a_restart(office, outbox, session, spawn):
     wait_until(lambda: daemon.health(office.paths).beat_at, "the Facteur")
     target.answer("answer")
     assert "> answer" in asker.rings(1)[0]
+
+
+def test_the_policy_never_holds_for_the_folder_too(office, outbox, session, postmaster, clock):
+    office.settings.env["VALXOS_WAKE"] = "never"
+    entry = drop(outbox, target := session())
+    settle(postmaster, clock)
+    assert (outbox.result(entry)["outcome"], target.rings()) == ("failed", [])
+
+
+def test_an_answer_that_may_be_for_a_script_acknowledges_no_letter(office, session):
+    who = answers.writer(office, (target := session()).pid)
+    letter = send(office, "ada", f"session:{target.session_id}")
+    carry(office)
+    (response,) = answers.store(office, who, Answer(body="yes"), passed_on=True)
+    assert "any of: ada, a script" in response.body and status(office, letter).letter.acked_at is None
 
 
 def test_a_relative_state_folder_is_refused():

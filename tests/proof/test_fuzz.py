@@ -140,7 +140,7 @@ def test_frames(frame):
 )
 def test_outbox_entries(found):
     with suppress(BadInput):
-        parsed = entry.parse(json.dumps(found).encode(), "1")
+        parsed = entry.parse(json.dumps(found).encode())
         assert parsed.text.encode().decode() == found["text"] and parsed.deadline_ms == int(found["deadline_ms"])
 
 
@@ -160,7 +160,7 @@ def test_a_megabyte_of_one_piece_stays_within_the_caps(piece):
     assert envfile.parse_line(f"KEY=x{text}")[0] == "KEY" and files.decode(text.encode(), "it") == text
     for parse in (
         lambda: incoming.parse(text.encode()),
-        lambda: entry.parse(text.encode(), "1"),
+        lambda: entry.parse(text.encode()),
         lambda: address.checked_address(text),
     ):
         with pytest.raises(BadInput):

@@ -9,12 +9,13 @@ import threading
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from valxos.host import doorsettings
 from valxos.host.settings import Settings
 from valxos.model.letter import Draft
 from valxos.model.peer import Caller
 from valxos.office import Office, posting
 from valxos.store import letters
-from valxos.web import door, passes, settings
+from valxos.web import door, passes
 
 OPERATOR = "ada"
 
@@ -109,12 +110,12 @@ class Door(Client):
         found = Settings({**os.environ, "VALXOS_WEB_OPERATEUR": OPERATOR, "VALXOS_WEB_PORT": "0", **env})
         self.paths, self._stack = found.paths, ExitStack()
         office = self._stack.enter_context(Office(found))
-        place, (run, stop) = self._stack.enter_context(door.opened(office, settings.read(found)))
+        place, (run, stop) = self._stack.enter_context(door.opened(office, doorsettings.read(found)))
         thread = threading.Thread(target=run, daemon=True)
         thread.start()
         self._stack.callback(thread.join)
         self._stack.callback(stop)
-        super().__init__(place.port, settings.token(found))
+        super().__init__(place.port, doorsettings.token(found))
 
     def link(self):
         return passes.new_link(self.paths, "127.0.0.1", self.port)

@@ -8,9 +8,10 @@ import time
 import pytest
 
 from tests.web.doors import post, stage
+from valxos.host import doorsettings
 from valxos.host.settings import Settings
 from valxos.office import archive
-from valxos.web import app, context, passes, settings
+from valxos.web import app, context, passes
 
 OPEN = {"/enter", "/icon.svg", "/css/base.css"}
 JSON = {"Content-Type": "application/json"}
@@ -20,7 +21,7 @@ BROWSER = {"User-Agent": "Mozilla/5.0"}
 
 def route_table():
     found = Settings()
-    flask = app.create(context.Door(found, settings.read(found), "token"))
+    flask = app.create(context.Door(found, doorsettings.read(found), "token"))
     for rule in flask.url_map.iter_rules():
         path = re.sub("<.*>", "js/dom.js", rule.rule)
         yield from ((method, path) for method in rule.methods - {"HEAD"})

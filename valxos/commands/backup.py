@@ -15,6 +15,8 @@ from .cli.progress import Progress
 def run(arguments: Arguments, console: Console) -> None:
     if arguments.words == ["-"]:
         raise BadInput("a backup is verified on the disk, so it cannot go to stdout: name a file")
+    if arguments.words[0].endswith("/"):
+        raise BadInput(f"{arguments.words[0]} is a folder: give the name of a file, such as office-backup.db")
     path, office = places.absolute(arguments.words[0], "FILE"), console.settings.paths
     console.on_refusal = {"backed_up": False}
     if not (os.path.exists(office.database) or os.path.exists(office.broker)):

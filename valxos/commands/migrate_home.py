@@ -32,6 +32,8 @@ def run(arguments: Arguments, console: Console) -> int:
         console.warn(f"{error}; the source is unchanged", "office migration failed")
         return FAILED
     console.show(lambda: wire.relocation(found), lambda style: terminal.relocation(found, style))
+    if found.marker and target != paths.default_offices(os.environ)[0]:
+        console.warn(f"commands use the new office only once VALXOS_MESSENGER_HOME is set to {target}")
     return 0
 
 

@@ -8,12 +8,12 @@ import shutil
 from contextlib import ExitStack
 
 from ..facteur.daemon import LOCK, Facteur
-from ..host import daemon, singleton
+from ..host import daemon, doorsettings, singleton
 from ..model.errors import Refusal
 from ..upkeep import launchers
 from ..upkeep.operator import default_name
 from ..views.text import one_line
-from ..web import browser, demo, door, passes, settings
+from ..web import browser, demo, door, passes
 from .cli import Arguments, Command, Console, Flag, journal
 
 
@@ -22,7 +22,7 @@ def run(arguments: Arguments, console: Console) -> None:
     with ExitStack() as stack:
         if is_demo:
             console.settings = stack.enter_context(demo.scratch_settings(os.environ))
-        options = settings.read(console.settings)
+        options = doorsettings.read(console.settings)
         for warning in (*options.warnings, *console.settings.ignored):
             console.warn(warning)
         operator = _operator(console)
@@ -42,12 +42,12 @@ def run(arguments: Arguments, console: Console) -> None:
 
 def _operator(console: Console) -> str:
     if not console.settings.operator:
-        settings.save(console.settings, settings.OPERATOR, default_name(console.settings))
-    return settings.operator(console.settings)
+        doorsettings.save(console.settings, doorsettings.OPERATOR, default_name(console.settings))
+    return doorsettings.operator(console.settings)
 
 
 def _open_door(
-    stack: ExitStack, console: Console, options: settings.DoorSettings, workers: list[daemon.Worker], is_demo: bool
+    stack: ExitStack, console: Console, options: doorsettings.DoorSettings, workers: list[daemon.Worker], is_demo: bool
 ) -> door.Place | None:
     """Ours, or the one that is open already. Mail is carried with none."""
     try:

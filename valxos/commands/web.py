@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from ..host import doorsettings
 from ..views.wire import door as wire
-from ..web import browser, door, passes, settings
+from ..web import browser, door, passes
 from .cli import Arguments, Command, Console, Flag, launch
 
 
 def run(arguments: Arguments, console: Console) -> None:
     if arguments.has("--open") and (place := door.running(console.settings.paths)):
         return _invite(console, place)
-    settings.operator(console.settings)
-    options = settings.read(console.settings)
+    doorsettings.operator(console.settings)
+    options = doorsettings.read(console.settings)
     for warning in options.warnings:
         console.warn(warning)
     with door.opened(console.office, options) as (place, worker):

@@ -14,6 +14,12 @@ def read(path: str) -> dict[str, str]:
     return dict(entry for line in _lines(path) if (entry := parse_line(line)))
 
 
+def keys(path: str) -> dict[int, str]:
+    """By its number, the key of each line that is no comment. It is empty where there is none to be read."""
+    lines = ((number, line) for number, line in enumerate(_lines(path), 1) if line.strip()[:1] not in ("", "#"))
+    return {number: (parse_line(line) or ("",))[0] for number, line in lines}
+
+
 def parse_line(line: str) -> tuple[str, str] | None:
     key, equals, value = line.partition("=")
     words = key.split()

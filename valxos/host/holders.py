@@ -24,10 +24,21 @@ def writers(files: Iterable[str]) -> list[Holder]:
         try:
             held = [each.path for each in process.open_files() if getattr(each, "mode", "r+") != "r"]
             if process.pid != os.getpid() and (path := next(filter(wanted.__contains__, held), None)):
-                found.append(Holder(pid=process.pid, name=process.name(), path=path))
+                found.append(Holder(pid=process.pid, name=_title(process.name(), process.cmdline()), path=path))
         except (psutil.Error, OSError):
             continue  # it has just ended, or is another user's
     return found
+
+
+def _title(name: str, words: list[str]) -> str:
+    """All of ours are "python". Only the command and its subcommand are given, as an argument may be a letter."""
+    ours = [at for at, word in enumerate(words) if os.path.basename(word).startswith(("valxos", "cc2cc", "facteur"))]
+    if not ours:
+        return name
+    command = os.path.basename(words[ours[0]])
+    return (
+        " ".join([command, *words[ours[0] + 1 : ours[0] + 2]]) if command in ("valxos", "valxos-messenger") else command
+    )
 
 
 def named(holders: list[Holder]) -> str:

@@ -30,6 +30,11 @@ class Paths(Record):
     def broker(self) -> str:
         return self.file(BROKER)
 
+    @property
+    def stamp(self) -> str:
+        """It shows that there has been a database here."""
+        return self.file("run", "opened")
+
     def folder(self, *parts: str) -> str:
         """A private folder in the office, made if need be."""
         path = self.file(*parts)

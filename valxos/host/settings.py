@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-from ..model.address import to_name
+from ..model.address import POST_OFFICE, to_name
 from ..model.errors import BadInput, Refusal
 from ..model.schedule import Rules
 from ..model.wake import POLICIES
@@ -13,6 +13,10 @@ from . import envfile, paths
 
 OFFICE_FILE = "office.env"
 WEB_FILE = "web.env"
+_FILED = {
+    OFFICE_FILE: ("WAKE", "MAISONS", "POSTMASTER", "LINK_PORT"),
+    WEB_FILE: ("WEB_OPERATEUR", "WEB_PORT", "WEB_HOTE", "WEB_JETON", "WEB_PROXY", "WEB_CADRE_AUTORISE"),
+}
 
 # A field of Rules: its variable, less the prefix; what to multiply it by; its least value.
 TIMINGS = {
@@ -48,7 +52,7 @@ class Settings:
 
     def get(self, name: str) -> str:
         """`VALXOS_<name>` or `CC2CC_<name>`; empty if unset. Files are read anew, so a daemon sees edits."""
-        file = WEB_FILE if name.startswith("WEB_") else OFFICE_FILE
+        (file,) = (file for file, names in _FILED.items() if name in names)
         return _lookup(self.env, name) or _lookup(envfile.read(self.paths.file(file)), name)
 
     @property
@@ -68,8 +72,19 @@ class Settings:
                 lineage, mark, handle = value.partition("#")
                 if not to_name(lineage):
                     raise BadInput(f"{variable}={value!r} is no name: use ASCII letters and digits", "bad-name")
+                if to_name(lineage).lower() == POST_OFFICE:
+                    raise BadInput(f"{variable}={value} is the office's own name: choose another", "bad-name")
                 return to_name(lineage) + mark + handle, variable
         return None
+
+    def as_filed(self) -> Settings:
+        """The office's own, whatever this environment says."""
+        return Settings({paths.OFFICE_VARIABLES[0]: self.paths.root})
+
+    def idle_lines(self, file: str) -> list[int]:
+        """The numbers of the lines of a settings file that set nothing."""
+        known = [f"{prefix}_{name}" for prefix in ("VALXOS", "CC2CC") for name in _FILED[file]]
+        return [number for number, key in envfile.keys(self.paths.file(file)).items() if key not in known]
 
     def check_guard(self) -> None:
         """VALXOS_GARDE_BUREAU keeps a test or a trial from writing to the user's real office."""

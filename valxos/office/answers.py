@@ -49,11 +49,11 @@ def store(office: Office, who: Writer, answer: Answer, *, passed_on: bool = Fals
         if not latest and not passed_on:
             note = "[This session answered with SendMessage, and no recent letter shows to whom.]\n\n"
             return [_respond(write, who, note + answer.body, None)]
-        others = ", ".join(map(short, latest))
-        note = f"[This may answer any of: {others}.]\n\n" if len(latest) > 1 else ""
+        askers = [*map(short, latest), *(["a script"] if passed_on else [])]
+        note = f"[This may answer any of: {', '.join(askers)}.]\n\n" if len(askers) > 1 else ""
         stored = [_respond(write, who, note + answer.body, question) for question in latest.values()]
         still_open = [letter for letter in asked if not letter.acked_at and letter.lapsed_at(write.now) is None]
-        if len(still_open) == 1 and _may_sign(write, who, still_open[0]):
+        if len(still_open) == 1 and not passed_on and _may_sign(write, who, still_open[0]):
             acknowledging.sign(write, who.id, still_open[0])
         if who.chair and not who.chair.hooked:
             reading.answer_ring(write, who.chair)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Parameters = Sequence[object] | Mapping[str, object]
 
 RESTORE = "keep the file, and run `valxos-messenger restore` with a backup"
+REPLACE = "run `valxos-messenger restore` with a backup, or `valxos-messenger install` for an empty office"
 _PERMISSIONS = "make the folder and its files writable for this user"
 _REMEDIES = {
     "SQLITE_FULL": "free some disk space",
@@ -46,7 +47,7 @@ class Database:
         except OSError as error:
             raise self.failure(error) from None
         try:
-            self._open()
+            self._open(paths.stamp)
         except (sqlite3.Error, OSError, OfficeFailure) as error:
             self._lock.close()
             raise error if isinstance(error, OfficeFailure) else self.failure(error) from None
@@ -138,11 +139,13 @@ class Database:
         except sqlite3.Error as error:
             raise self.failure(error) from None
 
-    def _open(self) -> None:
+    def _open(self, stamp: str) -> None:
         if not os.path.exists(self.path):
             self._lock.acquire(self._patience)
             try:
                 if not os.path.exists(self.path):
+                    if os.path.exists(stamp):
+                        raise OfficeFailure(f"{self.path} has gone: {REPLACE}")
                     schema.create(self.path)
             finally:
                 self._lock.release()
@@ -154,6 +157,8 @@ class Database:
                 "PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON"
             )
             self._check_version()
+            if not os.path.exists(stamp):
+                os.close(os.open(stamp, os.O_WRONLY | os.O_CREAT, 0o600))
             self._log = self._open_log()
         except BaseException:
             self._connection.close()

@@ -12,9 +12,10 @@ from contextlib import closing, contextmanager
 
 from ..host import files, holders, idle, paths
 from ..host.paths import BROKER
-from ..host.settings import Settings
+from ..host.settings import OFFICE_FILE, WEB_FILE, Settings
 from ..host.writelock import WriteLock
 from ..model.errors import BadInput, OfficeFailure, Refusal
+from ..model.link import FILE
 from ..model.moves import Copy
 from ..office import Office
 from ..store import schema, snapshots
@@ -27,6 +28,8 @@ def back_up(office: Office, path: str, progress: Progress, *, replace: bool = Fa
     own = [each for name in (office.paths.database, office.paths.broker) for each in snapshots.with_side_files(name)]
     if os.path.realpath(path) in own:
         raise BadInput(f"{path} is the office's own database: give another name")
+    if os.path.realpath(path) in (os.path.realpath(office.paths.file(name)) for name in (OFFICE_FILE, WEB_FILE, FILE)):
+        raise BadInput(f"{path} holds the office's settings: give another name")
     if os.path.isdir(path) or (os.path.exists(path) and not os.path.isfile(path)):
         raise BadInput(f"{path} is no place for a file: give the name of one, such as office-backup.db")
     if os.path.lexists(path) and not replace:

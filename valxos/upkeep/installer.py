@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from ..host import envfile, singleton
+from ..host import envfile, files, singleton
 from ..host.settings import OFFICE_FILE, WEB_FILE, Settings
 from ..model.address import is_name
 from ..model.errors import Problem
@@ -106,7 +106,7 @@ def _sweep(receipt: Receipt) -> None:
 def operator(settings: Settings, request: Request) -> str:
     """The name asked for, else the one in use, else the one in a Node plist, else the login name."""
     inherited = filter(is_name, (LAUNCHD.operator_in(settings, service) for service in SERVICES))
-    stored = Settings({"VALXOS_MESSENGER_HOME": settings.paths.root}).operator
+    stored = settings.as_filed().operator
     known = request.operator or stored or settings.operator or next(inherited, "")
     return known or default_name(settings)
 
@@ -123,6 +123,7 @@ def not_up(settings: Settings) -> list[Service]:
 
 def _office(settings: Settings) -> Change:
     def make() -> None:
+        files.remove(settings.paths.stamp)  # asked for by name, so an empty office is what is wanted
         with Office(settings) as office:
             settings.paths.folder("logs")  # launchd starts nothing whose log has no folder
             legacy.catch_up(office)
@@ -148,7 +149,8 @@ def _services(settings: Settings, manager: Manager, request: Request) -> list[Ch
     for service in wanted(settings):
         plan.append(written := manager.write(settings, service, force=request.force))
         if starting and not written.is_blocked:
-            plan.append(manager.start(settings, service, anew=written.make is not None))
+            anew = written.make is not None or service.predates(settings, manager.path(settings, service))
+            plan.append(manager.start(settings, service, anew=anew))
     return plan
 
 

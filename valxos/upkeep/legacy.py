@@ -8,7 +8,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from ..host.paths import BROKER, Paths
+from ..host.paths import BROKER
+from ..model.record import Json
 from ..office import Office
 from ..store import adoption
 from ..store.database import Database
@@ -24,7 +25,7 @@ def catch_up(
     path = office.paths.broker
     if not os.path.exists(path):
         return None
-    last = adoption.seen(office.db, "file", BROKER)
+    last = last_adoption(office.db)
     if last.get("signature") == signature(path):
         return last.get("trouble")
     from .imports import adopting
@@ -32,9 +33,9 @@ def catch_up(
     return adopting.adopt(office, path, briefly, progress)
 
 
-def trouble(paths: Paths, db: Database) -> str | None:
-    """What the last adoption found wrong with the file. This changes nothing."""
-    return adoption.seen(db, "file", BROKER).get("trouble") if os.path.exists(paths.broker) else None
+def last_adoption(db: Database) -> Json:
+    """The file's `signature` then, and its `trouble`. Empty if it was never read."""
+    return adoption.seen(db, "file", BROKER)
 
 
 def signature(path: str) -> list[list[int]]:

@@ -98,9 +98,9 @@ def _next_steps(settings: Settings, request: Request, done: Sequence[Change], *,
             steps += [f"{manager.label(each)} is not running yet: {manager.advice(settings, each)}." for each in late]
             steps += manager.next_steps(settings)
     steps.append("`valxos-doctor` checks everything, and `valxos-messenger up` opens the operator's page.")
-    policy = request.wake or settings.wake
-    if request.wake and (own := settings.from_environment("WAKE")) and own != policy:
-        steps.append(f"VALXOS_WAKE={own} is set in this shell, and outranks the office's policy: unset it.")
+    policy = request.wake or settings.as_filed().wake
+    if (own := settings.from_environment("WAKE")) and own != policy:
+        steps.append(f"VALXOS_WAKE={own} outranks the office's policy for what this shell starts, and for that alone.")
     return [*steps, f"The wake policy is {policy}: {_WAKE[policy]}"]
 
 

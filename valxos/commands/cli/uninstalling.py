@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 
 from ...host.settings import Settings
 from ...model.record import Json
-from ...upkeep import changes, installer
+from ...upkeep import changes, installer, launchers
 from ...upkeep.changes import Change
 from ...upkeep.installer import Request
 from ...upkeep.services import LAUNCHD, MANAGERS, SERVICES
@@ -43,8 +44,9 @@ def run(arguments: Arguments, console: Console) -> int:
 
 
 def _left_running(settings: Settings, request: Request) -> list[str]:
+    program = shlex.quote(str(launchers.source_folder() / "valxos-messenger"))  # its link is about to go
     return [
-        f"The services keep running until you log out: `valxos-messenger uninstall --{manager.name}-unload` stops them."
+        f"The services keep running until you log out: `{program} uninstall --{manager.name}-unload` stops them."
         for manager in MANAGERS.values()
         if manager not in request.control and not request.only_wirings
         if any(manager.is_installed(settings, each) and each.is_running(settings) for each in SERVICES)

@@ -15,6 +15,7 @@ _FIELD_LIMIT = 4096
 
 
 class Entry(Record):
+    id: str
     session_id: str
     socket: str
     text: str
@@ -23,7 +24,7 @@ class Entry(Record):
     deadline_ms: int
 
 
-def parse(data: bytes | None, entry_id: str) -> Entry:
+def parse(data: bytes | None) -> Entry:
     """Or BadInput, whose words go into the entry's result."""
     if data is None:
         raise BadInput("unreadable: it must be a readable file of at most 8 MiB")
@@ -34,8 +35,10 @@ def parse(data: bytes | None, entry_id: str) -> Entry:
     if not isinstance(found, dict):
         raise BadInput("unreadable: not a JSON object")
     for key in _TEXT_KEYS:
-        if not isinstance(value := found.get(key), str) or (not value and key in ("session_id", "sender")):
-            raise BadInput(f"unreadable: {key} is missing, empty or not a string")
+        if not isinstance(value := found.get(key), str):
+            raise BadInput(f"unreadable: {key} is missing, or is not a string")
+        if not value and key in ("session_id", "sender"):
+            raise BadInput(f"unreadable: {key} is empty")
         if (key != "text" and len(value) > _FIELD_LIMIT) or re.search("[\ud800-\udfff]", value):
             raise BadInput(f"unreadable: {key} is too long, or is not valid text")
     if not re.fullmatch("[0-9a-f]{64}", found["sha256"]):
@@ -43,6 +46,4 @@ def parse(data: bytes | None, entry_id: str) -> Entry:
     deadline = found.get("deadline_ms")
     if not (type(deadline) is int or (type(deadline) is float and deadline.is_integer())):
         raise BadInput("unreadable: deadline_ms is not a whole number")
-    if found["id"] != entry_id:
-        raise BadInput("id differs from the file name")
     return Entry(**{key: found[key] for key in Entry.__annotations__})

@@ -36,7 +36,7 @@ def pass_on(folder: Folder, desk: Desk, office: Office, who: Writer, answer: Ans
 
 def _forward(desk: Desk, office: Office, session_id: str, text: str) -> bool:
     found = [each for each in plain.CLIENT.sessions(office.settings) if each.session_id == session_id]
-    if len(found) != 1:
+    if len(found) != 1 or office.settings.wake == "never":
         return False
     try:
         with office.write() as write:

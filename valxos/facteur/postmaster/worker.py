@@ -142,8 +142,9 @@ class Postmaster(Loop):
             self._end(job, "withdrawn", "its script removed it")
             return
         try:
-            entry = entries.parse(self.folder.entry(entry_id), entry_id)
-            job = job.but(entry=entry)
+            job = job.but(entry=(entry := entries.parse(self.folder.entry(entry_id))))
+            if entry.id != entry_id:
+                raise BadInput("id differs from the file name")
             target = self._target(entry) if entry.deadline_ms >= self.office.now() else None
             if target:
                 with self.office.write() as write:
@@ -178,6 +179,8 @@ class Postmaster(Loop):
         found = self._targets(entry)
         if len(found) != 1:
             raise BadInput("that session is open twice" if found else "no live session has that session_id")
+        if self.office.settings.wake == "never":
+            raise BadInput("VALXOS_WAKE is never, so nothing may start a turn")
         if not frames.fits(entry.text):
             raise BadInput("the text is past the client's limit of about a million bytes")
         return found[0]
@@ -205,7 +208,7 @@ class Postmaster(Loop):
 
     def _peek(self, entry_id: str) -> Entry | None:
         try:
-            return entries.parse(self.folder.entry(entry_id), entry_id)
+            return entries.parse(self.folder.entry(entry_id))
         except BadInput:
             return None
 

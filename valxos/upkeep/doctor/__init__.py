@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from ...host import failures
 from ...model.errors import OfficeFailure
 from ..findings import FAILED, UNKNOWN, Finding
-from . import daemons, links, mail, postmaster, premises, probes, wiring
+from . import daemons, links, mail, postmaster, premises, probes, settings, wiring
 from .visit import NoOffice, Visit
 
 CHECKS: dict[str, Callable[[Visit], Iterable[Finding]]] = {
@@ -17,7 +17,7 @@ CHECKS: dict[str, Callable[[Visit], Iterable[Finding]]] = {
     "permissions": premises.permissions,
     "disk": premises.disk,
     "write lock": premises.write_lock,
-    "settings": premises.settings,
+    "settings": settings.check,
     "old mail": premises.old_mail,
     "commands": wiring.commands,
     "harnesses": wiring.harnesses,

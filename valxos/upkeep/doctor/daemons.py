@@ -10,7 +10,7 @@ from ...host import singleton
 from ...model.errors import Refusal
 from ...views.text import span
 from .. import changes, programs
-from ..findings import FAILED, OK, UNKNOWN, Finding
+from ..findings import FAILED, OK, UNKNOWN, WARNING, Finding
 from ..services import LAUNCHD, MANAGERS, SERVICES, Manager, Service
 from .visit import Visit
 
@@ -56,6 +56,9 @@ def services(visit: Visit) -> Iterator[Finding]:
         if programs.is_the_node_program(changes.text_of(path := manager.path(settings, service))):
             remedy = f"run `valxos-messenger install --{manager.name}-load --force`"
             found.append(Finding(FAILED, f"{path} starts the Node program", remedy))
+        elif manager.is_installed(settings, service) and not manager.serves_this_office(settings, service):
+            remedy = f"if it should serve this one, run `valxos-messenger install --{manager.name}-load`"
+            found.append(Finding(WARNING, f"{manager.label(service)} serves another office", remedy))
     if beside_ours(visit):
         found += _old_services(visit)
     yield from found or [Finding(OK, "none is installed for this office")]

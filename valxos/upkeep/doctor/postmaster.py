@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ...facteur.postmaster.folder import Folder
 from ...facteur.postmaster.worker import is_wanted
 from ...host import files
+from ...host.settings import OFFICE_FILE
 from ...views.text import count
 from ..findings import FAILED, OK, WARNING, Finding
 from .probes import RECENT
@@ -24,7 +25,9 @@ def postmaster(visit: Visit) -> Iterator[Finding]:
         yield Finding(OK, f"{folder.root} is served")
     elif wanted or waiting:
         detail = f"nothing serves {folder.root}, which holds {count(len(waiting), 'unsent message')}"
-        yield Finding(FAILED, detail, "run `facteur` with VALXOS_POSTMASTER=1")
+        yield Finding(
+            FAILED, detail, f"put VALXOS_POSTMASTER=1 in {visit.paths.file(OFFICE_FILE)}, then start `facteur` anew"
+        )
     else:
         yield Finding(OK, f"{folder.root} is not served, and nothing waits in it")
     errors = [folder.read(f"errors/{name}") for name in sorted(files.names_in(str(folder.root / "errors")))[-100:]]

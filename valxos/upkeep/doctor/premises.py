@@ -10,16 +10,14 @@ import stat
 from collections.abc import Iterator
 
 from ...host import files
-from ...host.paths import BROKER
-from ...host.settings import OFFICE_FILE, WEB_FILE
+from ...host.paths import BROKER, MARKER, default_offices
+from ...host.settings import WEB_FILE
 from ...host.writelock import WriteLock
-from ...model.address import is_name
 from ...model.errors import OfficeBusy, Problem
-from ...model.wake import POLICIES
-from ...store.database import RESTORE
+from ...store.database import REPLACE, RESTORE
 from ...store.schema import VERSION
 from .. import legacy
-from ..findings import FAILED, INSTALL, OK, WARNING, Finding
+from ..findings import FAILED, INSTALL, OK, UNKNOWN, WARNING, Finding
 from .visit import NoOffice, Visit
 
 MIB = 1024 * 1024
@@ -28,7 +26,9 @@ LOCK_SECONDS = 3.0
 
 
 def office(visit: Visit) -> Iterator[Finding]:
-    if not os.path.exists(visit.paths.database):
+    if not os.path.exists(visit.paths.database) and os.path.exists(visit.paths.stamp):
+        yield Finding(FAILED, f"{visit.paths.database} has gone", REPLACE)
+    elif not os.path.exists(visit.paths.database):
         yield Finding(FAILED, f"there is no office in {visit.paths.root}", f"{INSTALL}, or set VALXOS_MESSENGER_HOME")
     elif visit.db.version() == 0:
         yield Finding(FAILED, f"{visit.paths.database} is empty, or is not an office", RESTORE)
@@ -96,29 +96,20 @@ def write_lock(visit: Visit) -> Iterator[Finding]:
     yield Finding(OK, "no process holds up the writers")
 
 
-def settings(visit: Visit) -> Iterator[Finding]:
-    try:
-        wake, operator, _ = visit.settings.get("WAKE"), visit.settings.operator, visit.settings.own_name
-    except Problem as problem:
-        yield Finding.of(problem)
-        return
-    faults = [Finding(WARNING, *ignored.rsplit(": ", 1)) for ignored in visit.settings.ignored]
-    if wake and wake.lower() not in POLICIES:
-        place = "your environment" if visit.settings.from_environment("WAKE") else visit.paths.file(OFFICE_FILE)
-        remedy = f"set it to auto, always or never in {place}"
-        faults.append(Finding(FAILED, f"VALXOS_WAKE={wake} is no policy, so it counts as never", remedy))
-    if operator and not is_name(operator):
-        remedy = "run `valxos-messenger install --operator NAME`"
-        faults.append(Finding(FAILED, f"VALXOS_WEB_OPERATEUR={operator} is no name", remedy))
-    yield from faults or [Finding(OK, f"wake policy {visit.settings.wake}, operator {operator or 'not set'}")]
-
-
 def old_mail(visit: Visit) -> Iterator[Finding]:
     if os.path.exists(visit.paths.broker):
-        if trouble := legacy.trouble(visit.paths, visit.office.db):
-            yield Finding.of(Problem("not-adopted", trouble))
+        last = legacy.last_adoption(visit.office.db)
+        if last.get("trouble"):
+            yield Finding.of(Problem("not-adopted", last["trouble"]))
+        elif last:
+            yield Finding(OK, f"the Node program's {BROKER} was adopted")
         else:
-            yield Finding(OK, f"no adoption of the Node program's {BROKER} has failed")
+            yield Finding(UNKNOWN, f"the Node program's {BROKER} is not read yet", "run `valxos-peers`, then ask again")
+    new, old = default_offices(visit.settings.env)
+    born_here = (files.read_small(f"{new}/{MARKER}") or b"").endswith(b" new\n")
+    if visit.paths.root == new and born_here and os.path.exists(f"{old}/{BROKER}"):
+        remedy = f"to adopt its mail, stop the Node program and move {BROKER} and its side files into {new}"
+        yield Finding(WARNING, f"{old} came after this office was made, and is not read", remedy)
 
 
 def _mode(path: str) -> int | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from ...host.settings import Settings
 from .. import launchers, programs
@@ -28,6 +29,10 @@ def commands(visit: Visit) -> Iterator[Finding]:
         )
     elif broken := [name for name, works in working.items() if not works]:
         yield Finding(FAILED, f"{folder} has no working {_some(broken)}", INSTALL)
+    elif taken := [Path(each.path).name for each in launchers.install(settings, force=False) if each.is_blocked]:
+        yield Finding(
+            FAILED, f"in {folder}, another program has {_some(taken)}", "run `valxos-messenger install --force`"
+        )
     elif on_path is None:
         yield Finding(WARNING, f"{folder} is not on your PATH", "add it in your shell's profile")
     elif programs.leads_to_the_node_program(on_path):

@@ -69,7 +69,7 @@ def _explained(path: str, error: sqlite3.Error) -> tuple[str, bool]:
 
 
 def _conclude(office: Office, signature: object, trouble: str | None) -> None:
-    last = adoption.seen(office.db, "file", BROKER)
+    last = legacy.last_adoption(office.db)
     if (last.get("signature"), last.get("trouble")) != (signature, trouble):
         with office.write() as write:
             adoption.see(write.db, "file", BROKER, {"signature": signature, "trouble": trouble})

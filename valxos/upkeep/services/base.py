@@ -10,7 +10,7 @@ from pathlib import Path
 from string import Template
 
 from ...harnesses.claude import registry
-from ...host import paths, singleton
+from ...host import paths, processes, singleton
 from ...host.settings import Settings
 from ...model.errors import Refusal
 from ...model.link import SERVER_LOCK
@@ -31,6 +31,12 @@ class Service(Record):
 
     def is_running(self, settings: Settings) -> bool:
         return singleton.is_held(settings.paths, self.name)
+
+    def predates(self, settings: Settings, file: Path) -> bool:
+        """Whether it is running, and was started before this file was last written."""
+        pid = (singleton.note(settings.paths, self.name) or {}).get("pid")
+        started = processes.start_time(pid) if pid else None
+        return started is not None and file.exists() and started + 1 < file.stat().st_mtime  # starts are to a second
 
 
 SERVICES = (

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ...harnesses.claude import registry
@@ -10,11 +12,12 @@ from ...host import paths
 from ...host.settings import Settings
 from ...model.errors import Refusal
 from ...model.record import Json
-from .. import changes, jsontext, plugin, programs
+from .. import changes, plugin, programs
 from ..changes import Change
 from ..configs import Config, json_edit, prune
 from ..findings import FAILED, INSTALL, OK, WARNING, Finding
 from ..receipt import EDITS, LINKS, Receipt
+from . import entries
 from .base import Wiring
 
 PLUGIN_ID = f"{plugin.NAME}@skills-dir"
@@ -108,11 +111,12 @@ def _node_servers(path: Path, *, force: bool) -> Config:
     """The plugin takes the place of an entry that runs the Node program's server."""
 
     def take_out(config: Json) -> None:
-        for key, entry in list(config.get("mcpServers", {}).items()):
+        tables = [scope.get("mcpServers", {}) for scope in (config, *config.get("projects", {}).values())]
+        for servers, key, entry in [(table, *item) for table in tables for item in table.items()]:
             if programs.is_the_node_program(entry) and "valxos" in f"{key} {entry}".lower():
                 if not force:
                     raise Refusal("conflict", f"its server {key} is the Node program's: add --force to take it out")
-                del config["mcpServers"][key]
+                del servers[key]
 
     def add(text: str) -> str:
         return json_edit(take_out)(text) if programs.is_the_node_program(text) else text  # the file can be huge
@@ -168,16 +172,30 @@ def _is_a_copy(folder: Path) -> bool:
     return any(f'"{name}"' in manifest for name in (plugin.NAME, "cc2cc-v2"))
 
 
+def _names_us(rule: object) -> bool:
+    """Whether a permission rule covers a tool that no session can do without."""
+    tools = (plugin.ALLOW_RULE + tool for tool in ("", "__send", "__inbox", "__ack"))
+    return isinstance(rule, str) and any(fnmatchcase(tool, rule) for tool in tools)
+
+
 def _settings_faults(settings: Settings) -> list[Finding]:
     config, faults = _settings(_house(settings)), []
     try:
-        jsontext.loads(changes.text_of(config.path).strip() or "{}")
+        own = json.loads(changes.text_of(config.path).strip() or "{}")  # with a comment, the client skips all of it
     except (ValueError, RecursionError) as error:
         return [Finding(FAILED, f"{config.path} is not valid JSON ({error})", f"mend it, then {INSTALL}")]
     if not config.is_installed():
         faults.append(
             Finding(WARNING, f"{config.path} has no allow rule, so a woken session stalls at a prompt", INSTALL)
         )
+    for kind, status in (("deny", FAILED), ("ask", WARNING)):
+        lists = entries.value_at(own, "permissions", kind), _table(settings, "permissions").get(kind)
+        if rule := next(
+            (each for rules in lists if isinstance(rules, list) for each in rules if _names_us(each)), None
+        ):
+            faults.append(
+                Finding(status, f"permissions.{kind} has {rule}, which outranks the allow rule", "take it out")
+            )
     skip = str(settings.env.get(_SKIP_SERVERS) or _table(settings, "env").get(_SKIP_SERVERS, ""))
     if skip.strip().lower() not in ("", "0", "false", "no", "off"):
         faults.append(Finding(FAILED, f"{_SKIP_SERVERS} is set, so sessions get no mail tools", "unset it"))

@@ -31,7 +31,8 @@ class Codex(Wiring):
         return [_server(settings, force=force).install(settings), _hooks(settings).install(settings)]
 
     def uninstall(self, settings: Settings) -> list[Change]:
-        return [_server(settings).uninstall(settings), _hooks(settings).uninstall(settings)]
+        houses = entries.everywhere(settings, "CODEX_HOME", _house, "config.toml", "hooks.json")
+        return [config(each).uninstall(settings) for each in houses for config in (_server, _hooks)]
 
     def next_steps(self, settings: Settings) -> list[str]:
         if _hooks(settings).is_installed() and not _untrusted(settings):

@@ -29,7 +29,8 @@ class Gemini(Wiring):
         return [_config(settings, force=force).install(settings)]
 
     def uninstall(self, settings: Settings) -> list[Change]:
-        return [_config(settings).uninstall(settings)]
+        houses = entries.everywhere(settings, "GEMINI_CLI_HOME", _house, ".gemini/settings.json")
+        return [_config(each).uninstall(settings) for each in houses]
 
     def next_steps(self, settings: Settings) -> list[str]:
         return [
@@ -49,6 +50,10 @@ class Gemini(Wiring):
         return [Finding(OK, f"the Guichet and the hooks are in {config.path}")]
 
 
+def _house(settings: Settings) -> Path:
+    return Path(settings.env.get("GEMINI_CLI_HOME") or paths.home(settings.env), ".gemini")
+
+
 def _config(settings: Settings, *, force: bool = False) -> Config:
     def add(config: Json) -> None:
         # Untrusted, each call would ask the user, and `gemini -p` would not get the tools at all.
@@ -60,7 +65,7 @@ def _config(settings: Settings, *, force: bool = False) -> Config:
         entries.remove_server(config, "mcpServers")
         entries.remove_hooks(config)
 
-    path = Path(settings.env.get("GEMINI_CLI_HOME") or paths.home(settings.env), ".gemini", "settings.json")
+    path = _house(settings) / "settings.json"
     return Config(what="MCP server and hooks", path=path, add=json_edit(add), remove=json_edit(remove))
 
 

@@ -32,8 +32,11 @@ class OpenCode(Wiring):
         return [_chosen(_configs(settings, force=force)).install(settings), plugin]
 
     def uninstall(self, settings: Settings) -> list[Change]:
-        edits = [config.uninstall(settings) for config in _configs(settings) if config.path.exists()]
-        return [*edits, changes.remove_file("plugin", _plugin(settings), mark=_MARK)]
+        houses = entries.everywhere(
+            settings, "XDG_CONFIG_HOME", _house, "opencode/opencode.json", "opencode/opencode.jsonc"
+        )
+        edits = [config.uninstall(settings) for each in houses for config in _configs(each) if config.path.exists()]
+        return edits + [changes.remove_file("plugin", _plugin(each), mark=_MARK) for each in houses]
 
     def next_steps(self, settings: Settings) -> list[str]:
         return ["Restart OpenCode if it is running (version 2: `opencode reload`)."]

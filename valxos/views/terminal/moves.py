@@ -19,7 +19,7 @@ def v1_import(found: V1Import, style: Style) -> str:
     ]
     lines += [f"  {style('red', 'skipped')} {style('', f'{each.path}: {each.reason}')}" for each in found.skipped]
     lines += [f"  {style('yellow', 'note')} {style('', f'{each.path}: {each.reason}')}" for each in found.warnings]
-    known = f"; {found.letters - found.new:,} had been imported before" if found.new < found.letters else ""
+    known = f"; {found.letters - found.new:,} more the office had already" if found.new < found.letters else ""
     imported = f"{style('green', 'Imported')} {count(found.new, 'letter')}{known}."
     return "\n".join([*lines, imported if found.applied else style("dim", _DRY)])
 

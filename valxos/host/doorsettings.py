@@ -6,11 +6,11 @@ import os
 import re
 import stat
 
-from valxos.host import envfile
-from valxos.host.settings import WEB_FILE, Settings
-from valxos.model.address import POST_OFFICE, is_name
-from valxos.model.errors import BadInput
-from valxos.model.record import Record
+from ..model.address import POST_OFFICE, is_name
+from ..model.errors import BadInput
+from ..model.record import Record
+from . import envfile
+from .settings import WEB_FILE, Settings
 
 LOOPBACK = ("127.0.0.1", "::1")
 DEFAULT_PORT = 8790

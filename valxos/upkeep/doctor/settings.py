@@ -1,0 +1,45 @@
+"""The check of the settings: each is usable, and no line of a file goes unheeded."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from ...harnesses.claude import registry
+from ...host import doorsettings
+from ...host.settings import OFFICE_FILE, WEB_FILE, Settings
+from ...model.address import is_name
+from ...model.errors import Problem
+from ...model.wake import POLICIES
+from ..findings import FAILED, OK, WARNING, Finding
+from .visit import Visit
+
+
+def check(visit: Visit) -> Iterator[Finding]:
+    settings = visit.settings
+    try:
+        faults = list(_faults(settings))
+    except Problem as problem:
+        faults = [Finding.of(problem)]
+    yield from faults or [Finding(OK, f"wake policy {settings.wake}, operator {settings.operator or 'not set'}")]
+
+
+def _faults(settings: Settings) -> Iterator[Finding]:
+    wake, operator, _name = settings.get("WAKE"), settings.operator, settings.own_name
+    for ignored in (*settings.ignored, *doorsettings.read(settings).warnings):
+        detail, _, remedy = ignored.rpartition(": ") if ": " in ignored else (ignored, "", "correct it")
+        yield Finding(WARNING, detail, remedy)
+    if wake and wake.lower() not in POLICIES:
+        place = "your environment" if settings.from_environment("WAKE") else settings.paths.file(OFFICE_FILE)
+        remedy = f"set it to auto, always or never in {place}"
+        yield Finding(FAILED, f"VALXOS_WAKE={wake} is no policy, so it counts as never", remedy)
+    if operator and not is_name(operator):
+        remedy = "run `valxos-messenger install --operator NAME`"
+        yield Finding(FAILED, f"VALXOS_WEB_OPERATEUR={operator} is no name", remedy)
+    for file, example in ((OFFICE_FILE, "VALXOS_WAKE=never"), (WEB_FILE, "VALXOS_WEB_PORT=8790")):
+        for number in settings.idle_lines(file):  # by number, as a line may hold the token
+            detail = f"line {number} of {settings.paths.file(file)} sets nothing"
+            yield Finding(WARNING, detail, f"write it like {example}, with a setting that this file takes")
+    for house in registry.houses(settings) if settings.get("MAISONS") else ():
+        if not os.path.isdir(house):
+            yield Finding(WARNING, f"VALXOS_MAISONS names {house}, which is no folder", "write it in full, or with ~")
