@@ -180,6 +180,22 @@ def test_after_adopting_a_name_a_chair_keeps_what_was_written_to_it(office, sess
     assert unread(office, session("billing").seat()) == ["answer"]
 
 
+def test_after_adopting_a_name_a_chair_finishes_and_recalls_what_it_was_shown(office, session):
+    api = session("api")
+    before = api.seat()
+    done, task, answered = (send(office, "ada", "api", body) for body in ("done", "task", "answered"))
+    api.run("valxos-inbox")
+    ack(office, before, done)
+    unseen = send(office, "ada", "api", "unseen")
+    registry.register(office, before, "billing", registry.Profile(), adopt=True)
+    api.run("valxos-inbox", "--ack", task.id[:12])
+    assert api.run("valxos-send", "--reply-to", answered.id, "yes").json["acknowledged"] == answered.id
+    api.run("valxos-inbox", "--ack", unseen.id, code=1)
+    for flags in ((), ("--peer", "ada")):
+        found = api.run("valxos-messenger", "history", *flags).json["messages"]
+        assert [each["body"] for each in found] == ["yes", "answered", "task", "done"]
+
+
 def test_a_live_chair_is_retired_only_by_itself_or_by_force(office, session):
     api = session("api")
     chair = api.seat().chair

@@ -203,5 +203,8 @@ def test_help_and_tables_fit_a_narrow_terminal():
         "/a/path/that/is/longer/than/the/room",
     ]
     assert Style(False).wrapped(advice, 10) == [advice]
+    for line in ("word " * 30, "世" * 100, "x" * 100, "e\u0301" * 100, "  indented", ""):
+        parts = list(Style(False, 40).folded(line, 4))
+        assert "".join(parts) == line and all(len(part) + part.count("世") <= 37 for part in parts)
     table = Style(False, 40).table(("A", "B", "C", "D"), [["address", "世" * 30, "x" * 30, "y" * 30]], loose_from=1)
     assert table.splitlines()[1].split() == ["address", "世" * 4 + "…", "x" * 9 + "…"]

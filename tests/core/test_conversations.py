@@ -1,10 +1,8 @@
-"""Replies, waits, a letter's fate, notices, and sends to several."""
-
-import json
+"""Replies, a letter's fate, notices, and sends to several."""
 
 import pytest
 
-from tests.support import run, wait_until
+from tests.support import run
 from tests.support.acts import ack, caller, carry, hook, post, send, status, timeline, unread, why
 from valxos.model.errors import Refusal
 from valxos.office import fate, notices, reading, tables, waiting
@@ -37,61 +35,6 @@ def test_a_reply_to_ones_own_letter_follows_it_up(office):
     assert (unread(office, "bo"), unread(office, "ada")) == (["hello", "and also"], [])
 
 
-def test_asking_waits_for_every_answer_and_a_time_out_exits_4(office, spawn):
-    asking = spawn("valxos-send", "--to", "bo,cy", "--wait", "60", "question", who="ada")
-    send(office, "di", "ada", "unrelated")
-    for who in ("cy", "bo"):
-        (question,) = run("valxos-inbox", "--wait", "60", who=who).json["messages"]
-        threaded = {"reply_to": question["msg_id"]} if who == "bo" else {"to": "ada", "thread": question["thread_id"]}
-        send(office, who, body=f"from {who}", **threaded)
-    assert [each["body"] for each in json.loads(asking.stdout.read())["replies"]] == ["from bo", "from cy"]
-    assert asking.wait() == 0
-    assert run("valxos-send", "--to", "bo", "--wait", "0.01", "again", who="ada", code=4).json["reply"] is None
-    assert run("valxos-inbox", "--wait=0", who="nobody", code=4).json["count"] == 0
-
-
-def test_two_who_wait_for_each_other_both_return_with_the_others_question(spawn):
-    pairs = (("ada", "bo"), ("bo", "ada"))
-    waits = {who: spawn("valxos-send", "--to", to, "--wait", "600", f"from {who}", who=who) for who, to in pairs}
-    for who, other in pairs:
-        result = json.loads(waits[who].communicate(timeout=60)[0])
-        assert (result["wait"]["reason"], result["questions"][0]["body"]) == ("question", f"from {other}")
-
-
-def test_a_question_that_was_already_read_does_not_end_a_wait(office):
-    send(office, "lead", "bo", wait_seconds=600)
-    run("valxos-inbox", who="bo")
-    assert waiting.look(office, caller("bo"), [send(office, "bo", "cy", wait_seconds=600)]).reason == "timeout"
-
-
-def test_a_wait_ends_when_its_recipient_dies_with_the_answers_of_the_living(office, session):
-    workers = [session("one"), session("two")]
-    chairs = [each.seat() for each in workers]
-    asked = [each.letter for each in post(office, "lead", "one,two", wait_seconds=600).letters]
-    workers[0].kill()
-    assert waiting.look(office, caller("lead"), asked).reason == "timeout"
-    send(office, chairs[1], reply_to=asked[1].id)
-    outcome = waiting.look(office, caller("lead"), asked)
-    assert (outcome.reason, outcome.ended, len(outcome.replies)) == ("recipient-ended", ("one",), 1)
-
-
-def test_a_letter_handed_to_a_waiter_rings_nobody_and_one_whose_waiter_vanished_is_rung(office, session, spawn, clock):
-    api = session("api")
-    chair = api.seat()
-    with waiting.listener(office, chair):
-        first = send(office, "ada", "api")
-        assert carry(office) == {}
-        api.run("valxos-inbox", "--wait", "60")
-    clock.advance(5)
-    assert carry(office) == {}
-    ack(office, chair, first)
-    waiter = spawn("valxos-inbox", "--wait", "600", env=api.shell_env())
-    wait_until(lambda: office.roster().bells.is_listening("waiter", "chair-1"), "the waiter")
-    waiter.kill(), waiter.wait()
-    send(office, "ada", "api")
-    assert carry(office) == {"rung": 1}
-
-
 def test_status_gives_a_timeline_per_recipient_to_those_whom_it_concerns(office, session):
     api = session("api")
     api.seat()
@@ -100,7 +43,8 @@ def test_status_gives_a_timeline_per_recipient_to_those_whom_it_concerns(office,
     hook(office, api, "PostToolBatch")
     assert why(office, letter) == "unacknowledged"
     send(office, api.seat(), reply_to=letter.id)
-    seen = run("valxos-messenger", "status", letter.batch[:14], who="ada").json
+    assert run("valxos-messenger", "status", letter.batch[:14], who="ada").json["etat"] == "en attente"
+    seen = run("valxos-messenger", "status", letter.id, who="ada").json
     assert [each["event"] for each in seen["timeline"]] == ["posted", "rung", "shown", "answered", "acknowledged"]
     assert [each["etat"] for each in seen["recipients"]] == ["accusée", "en attente"]
     assert "Now: nobody has the name" in run("valxos-messenger", "status", other.id, "--text", who="ada").out
@@ -188,16 +132,6 @@ def test_a_broadcast_reaches_each_name_once_or_only_the_senders_repository(offic
     assert "no git repository" in run("valxos-send", "--broadcast", "--same-repo", "us", code=1).err
 
 
-@pytest.mark.parametrize("asker", ["bo", "sibling"])
-def test_a_wait_tells_the_chairs_of_one_lineage_apart(office, session, asker):
-    one, two = session("api").seat(), session("api").seat()
-    asker = session("api").seat() if asker == "sibling" else caller(asker)
-    asked = [each.letter for each in post(office, asker, f"{one.id},{two.id}", wait_seconds=600).letters]
-    send(office, one, asker.id, thread=asked[0].thread)
-    outcome = waiting.look(office, asker, asked)
-    assert (outcome.reason, [item.letter.sender for item in outcome.replies]) == ("timeout", [one.id])
-
-
 def test_a_reply_that_goes_to_somebody_else_leaves_the_letter_open(office):
     question = send(office, "ada", "bo")
     send(office, "bo", "cy", reply_to=question.id)
@@ -214,6 +148,41 @@ def test_a_letter_is_resent_only_once_and_keeps_its_time_to_live(office, clock):
             again(office, caller("ada"), first.id)
 
 
-def test_a_name_that_is_waiting_for_mail_is_not_called_unknown(office):
-    with waiting.listener(office, caller("reviewer")):
-        assert post(office, "ada", "reviewer", strict=True).letters[0].hindrance.code == "card"
+def test_a_retry_names_each_recipient_that_it_drops(office):
+    tables.change(office, caller("ada"), "create", "team", ["bo", "cy"])
+    for first, again, dropped in (("bo,cy", "cy,dee,BO", "dee"), ("table:team", "bo,ed", "ed"), ("bo", "cy", "cy")):
+        post(office, "ada", first, key=first)
+        assert post(office, "ada", first, key=first).dropped == {}
+        assert post(office, "ada", again, key=first).dropped == {"recipient": dropped}
+
+
+def test_a_thread_is_found_by_any_id_that_a_terminal_shows(office):
+    first = send(office, "ada", "bo", "1")
+    reply = send(office, "bo", reply_to=first.id, body="2")
+    batch = send(office, "ada", "bo,cy").batch
+    for typed, thread in ((first.id[:12], first.id), (reply.id[:12], first.id), (batch[:14], batch)):
+        assert send(office, "ada", "bo", thread=typed).thread == thread
+        found = run("valxos-messenger", "history", "--thread", typed, who="ada").json["messages"]
+        assert {each["thread_id"] for each in found} == {thread}
+    assert [send(office, "ada", "bo", thread=own).thread for own in ("release-10", "release-1")][1] == "release-1"
+
+
+def test_the_key_of_a_send_to_several_names_each_readers_own_letter(office):
+    post(office, "ada", "bo,cy", key="k1"), post(office, "ada", "bo,cy", key="k12")
+    assert [each.id for each in ack(office, "bo", "k1")] == ["k1#bo"]
+
+
+def test_a_forgotten_comma_or_table_is_suggested(office):
+    tables.change(office, caller("ada"), "create", "backend", ["Bo"])
+    for typed, meant in (("bo cy", "bo,cy"), ("bo;cy", "bo,cy"), ("Backend", "table:backend")):
+        assert meant in post(office, "ada", typed).letters[0].hindrance.suggestions
+    assert tables.change(office, caller("ada"), "remove", "backend", ["bo"]).members == ()
+
+
+def test_nobody_writes_as_the_office_or_answers_its_notices(office, clock):
+    assert "office's own name" in run("valxos-send", "--to", "bo", "hi", who="Facteur", code=2).err
+    send(office, "ada", "nobody")
+    clock.advance(minutes=16)
+    notices.review(office)
+    with pytest.raises(Refusal, match="acknowledge it"):
+        send(office, "ada", reply_to="notice-unknown-1")

@@ -9,7 +9,7 @@ from valxos.link import admissions, packing, syncing, transport
 from valxos.model.errors import Problem
 from valxos.model.letter import BODY_BYTES, Letter
 from valxos.model.turn import Shown
-from valxos.office import Office, cards, fate, forwarding, notices, posting, reading, registry, waiting
+from valxos.office import Office, attention, cards, fate, forwarding, notices, posting, reading, registry, waiting
 from valxos.views import reasons
 from valxos.views.wire import people
 
@@ -294,3 +294,15 @@ def test_a_letter_that_has_crossed_earns_no_notice_of_an_absent_office(pair, clo
     carry()
     clock.advance(minutes=20)
     assert notices.review(near) == 0
+
+
+def test_a_letter_is_resent_only_from_its_own_office(hub, lab):
+    hub.settings.env["VALXOS_WEB_OPERATEUR"] = "op"
+    letter = send(lab, "ada", "hub/scoot")
+    sync(lab)
+    assert [each.remedies for each in attention.concerns(hub)] == [("forward", "withdraw")]
+    with pytest.raises(Problem, match="only lab/ada can resend"):
+        fate.resend(hub, caller("op"), letter.id, "scout")
+    fate.resend(lab, caller("ada"), letter.id, "hub/scout")
+    sync(lab)
+    assert unread(hub, "scout") == ["hello"]

@@ -30,7 +30,11 @@ def run(arguments: Arguments, console: Console) -> int:
     else:
         _warn_of_typos(sent, console)
     if draft.wait_seconds is not None:
-        return _await_answers(sent, draft, console)
+        try:
+            return _await_answers(sent, draft, console)
+        except KeyboardInterrupt:
+            console.warn(f"no longer waiting; stored as {', '.join(each.letter.id for each in sent.letters)}")
+            raise
     if not console.as_text:
         console.show(lambda: wire.posting(sent, broadcast=draft.broadcast), str)
     return 0
@@ -92,17 +96,18 @@ def _warn_of_typos(sent: Posting, console: Console) -> None:
 
 def _await_answers(sent: Posting, draft: Draft, console: Console) -> int:
     office, caller, asked = console.office, console.caller, [posted.letter for posted in sent.letters]
-    with waiting.listener(office, caller) as bell:
+    with waiting.listener(office, caller, asked) as bell:
         for _ in waiting.looks(bell, draft.wait_seconds or 0):
             if (outcome := waiting.look(office, caller, asked)).reason != "timeout":
                 break
+        outcome = waiting.explained(office, outcome)
         result = wire.posting(sent, broadcast=draft.broadcast)
         console.show(
             lambda: {**result, **wire.outcome(outcome, office.now(), several=sent.several)},
             lambda style: terminal.outcome(outcome, office.now(), style),
         )
         console.on_refusal = None
-        given = tuple(item.letter for item in outcome.replies + outcome.questions)
+        given = tuple(item.letter for item in outcome.letters)
         reading.record_shown(office, caller, turn.Shown(whole=given), "wait")
     return 0 if outcome.reason == "answered" else NO_ANSWER
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
 from ..model.address import split_addresses
 from ..model.errors import BadInput, OfficeFailure
-from ..model.letter import Draft, seconds
+from ..model.letter import Draft, Envelope, seconds
 from ..model.peer import Caller
 from ..model.record import Json
 from ..model.reports import Inbox, Outcome
@@ -71,7 +71,10 @@ class Call:
             return results.posting(sent, None, office.now(), broadcast=broadcast)
         asked = [posted.letter for posted in sent.letters]
         try:
-            outcome = await self._wait(lambda: waiting.look(office, caller, asked), lambda o: o.reason != "timeout")
+            outcome = await self._wait(
+                lambda: waiting.look(office, caller, asked), lambda o: o.reason != "timeout", asked
+            )
+            outcome = waiting.explained(office, outcome)
         except OfficeFailure as failure:  # it must not read as a send that failed, or the letter is sent twice
             failure.details.update(sent=True, **({"id": asked[0].batch or asked[0].id} if asked else {}))
             raise
@@ -126,7 +129,7 @@ class Call:
         peer = registry.register(self._office, self._caller, get("id"), profile, adopt=adopt)
         if adopt and self._caller.chair is None:  # with no chair to hold the name, this process does
             self._office.settings.env["VALXOS_SELF"] = peer.id
-        return Result(data={"registered": True, "peer": people.peer(peer)})
+        return Result(data=people.registered(peer, was=self._caller.name if adopt else None))
 
     async def unregister(self) -> Result:
         peer = registry.unregister(self._office, self._caller, self._get("id", ""))
@@ -141,6 +144,8 @@ class Call:
     async def letter(self) -> Result:
         office, caller, typed = self._office, self._caller, self._get("msg_id", "")
         action = self._get("action", "status")
+        if self._get("to") and action != "resend":
+            raise BadInput('to goes with action "resend"')
         if action == "resend":
             return results.posting(fate.resend(office, caller, typed, self._get("to")), None, office.now())
         if action == "withdraw":
@@ -150,6 +155,8 @@ class Call:
 
     async def table(self) -> Result:
         get = self._get
+        if get("members") and get("action", "list") == "list":
+            raise BadInput("members go with an action: create, add or remove")
         if get("action", "list") == "list":
             return results.tables(list(map(people.table, tables.every(self._office))), get("offset", 0))
         table = tables.change(self._office, self._caller, get("action", ""), get("name", ""), get("members", []))
@@ -165,14 +172,16 @@ class Call:
             reading.record_shown(self._office, self._caller, result.shown, via)
         return result
 
-    async def _wait(self, look: Callable[[], Found], is_final: Callable[[Found], bool]) -> Found:
+    async def _wait(
+        self, look: Callable[[], Found], is_final: Callable[[Found], bool], asked: Sequence[Envelope] = ()
+    ) -> Found:
         """Other calls go on while this one sleeps, and cancelling it leaves nothing behind."""
         total = self._get("wait_seconds", 0)
         if not total:
             return look()
         loop, rung = asyncio.get_running_loop(), asyncio.Event()
         started = reported = loop.time()
-        with waiting.listener(self._office, self._caller) as bell:
+        with waiting.listener(self._office, self._caller, asked) as bell:
             loop.add_reader(bell, rung.set)
             try:
                 for pause in waiting.pauses(total):

@@ -1,6 +1,6 @@
 """The bell: a hint to look at the store now. Every listener also looks by itself, so none is owed.
 
-Each listener is a named pipe, `run/bells/ROLE~TOPIC~RANDOM`. Unlike a socket, a pipe has no limit on
+Each listener is a named pipe, `run/bells/ROLE~TOPIC~RANDOM+TAG+`. Unlike a socket, a pipe has no limit on
 the length of its path and needs no slow import; and as it opens for writing only while somebody
 reads it, it also tells who is listening.
 """
@@ -33,10 +33,10 @@ def topic_of(caller: Caller) -> str:
 
 
 class Listener:
-    def __init__(self, paths: Paths, role: str, topic: str) -> None:
+    def __init__(self, paths: Paths, role: str, topic: str, tag: str = "") -> None:
         self.role, self.topic, self._named = role, topic, False
         folder, tail = paths.folder("run", "bells"), os.urandom(4).hex()
-        self._path, draft = f"{folder}/{role}~{topic}~{tail}", f"{folder}/{tail}"
+        self._path, draft = f"{folder}/{role}~{topic}~{tail}+{tag}+", f"{folder}/{tail}"
         try:
             os.mkfifo(draft, 0o600)
         except OSError:  # a file system without pipes: the regular look still finds all mail
@@ -111,6 +111,9 @@ class Bells:
 
     def is_listening(self, role: str, topic: str) -> bool:
         return any(self._touch(name, b"") for name in self._with(f"{role}~{topic}~"))
+
+    def has_tag(self, tag: str) -> bool:
+        return any(self._touch(name, b"") for name in self._with(f"+{tag}+"))
 
     def _with(self, text: str) -> Iterator[str]:
         listing, end = self._listing, 0

@@ -17,6 +17,7 @@ from . import packets
 
 PATIENCE_SECONDS = 20
 _ADVICE = {
+    401: "check the URL, which must lead to `valxos-messenger link serve` and not to the page",
     404: "check the URL, which must lead to `valxos-messenger link serve`",
     413: "let the proxy take requests of 10 MB (client_max_body_size in nginx)",
     502: "check that `valxos-messenger link serve` is running behind the proxy",

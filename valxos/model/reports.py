@@ -61,13 +61,19 @@ class Inbox(Record):
 
 
 class Outcome(Record):
-    """How a wait for answers ended: answered, timeout, question, recipient-ended or lapsed."""
+    """How a wait for answers ended: answered, timeout, question, recipient-ended, refused or lapsed."""
 
     reason: str
     replies: tuple[turn.Item, ...] = ()
     questions: tuple[turn.Item, ...] = ()
     unanswered: tuple[Envelope, ...] = ()
     ended: tuple[str, ...] = ()  # the recipients whose session ended
+    hindrances: tuple[Hindrance, ...] = ()
+
+    @property
+    def letters(self) -> tuple[turn.Item, ...]:
+        """A reply can be a question too."""
+        return self.replies + tuple(item for item in self.questions if item not in self.replies)
 
 
 class Fate(Record):
@@ -92,6 +98,7 @@ class Colleague(Record):
     overdue: int
     alias: Forward | None  # it sends this peer's mail elsewhere
     office: str | None = None  # the linked office that it is in
+    broken_link: str | None = None  # the office on the way there whose link is not working
 
 
 class PlainSession(Record):

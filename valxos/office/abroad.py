@@ -127,7 +127,8 @@ def _colleague(far: FarPeer, known: dict[str, LinkedOffice], trouble: Hindrance 
         reach = Reach(obstacle=trouble.code)
     else:
         reach = Reach(obstacle="card", state="card") if far.state == "card" else Reach(way="link", state=far.state)
-    return Colleague(peer=peer, reach=reach, branch=None, unread=0, overdue=0, alias=None, office=far.office)
+    found = Colleague(peer=peer, reach=reach, branch=None, unread=0, overdue=0, alias=None, office=far.office)
+    return found.but(broken_link=trouble.name) if trouble else found
 
 
 def _far_peers(office: Office, roster: Roster) -> list[FarPeer]:
@@ -138,4 +139,6 @@ def _link_trouble(office: Office, roster: Roster, linked: LinkedOffice) -> Hindr
     standing = standing_of(linked, roster.offices, office.now())
     if standing in ("linked", "away") and not is_kept(roster):
         standing = "unkept" if linked.via == HUB else "unserved"
-    return None if standing == "linked" else Hindrance(code=f"link-{standing}", name=linked.name)
+    neighbour = roster.offices[linked.via or linked.name]
+    broken = linked if neighbour.standing == "linked" else neighbour
+    return None if standing == "linked" else Hindrance(code=f"link-{standing}", name=broken.name)

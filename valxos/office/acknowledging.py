@@ -8,7 +8,7 @@ from ..model.address import short
 from ..model.errors import BadInput, Refusal
 from ..model.letter import Letter
 from ..model.peer import Caller
-from ..store import letters, peers, pending
+from ..store import letters, peers
 from . import finding
 from .office import Office, Write
 
@@ -51,14 +51,17 @@ def _objection(write: Write, caller: Caller, letter: Letter) -> str | None:
     if route.leads_to(caller):
         card = None if route.holder else peers.by_id(write.db, caller.name)
         return "that name was unregistered; send a letter, or register, to bring it back" if card else None
-    if not write.roster.scope(caller.name).holds(letter.address):
+    shown = finding.was_shown(write.office, caller, letter)
+    if not (shown or write.roster.scope(caller.name).holds(letter.address)):
         return f"it is addressed to {short(letter.recipient)}"
     if letter.acked_at is not None:
         return None
     if route.holder:
         return f"it goes to {route.holder.short_id}"
-    if caller.chair and route.copies_to(caller) and pending.delivery(write.db, letter, caller.chair).told_at:
-        return None  # it was given this letter before a second chair arrived, and may finish the job
+    if shown and (route.copies_to(caller) or not route.candidates):
+        return (
+            None  # it was given this letter before a second chair arrived, or its name changed: it may finish the job
+        )
     if route.candidates:
         return f"it is held until a chair is designated (valxos-chaise designate {route.name} CHAIR)"
     return f"it waits for {short(letter.recipient)}, which this session does not stand for"

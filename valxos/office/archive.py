@@ -12,6 +12,7 @@ from ..model.peer import Caller
 from ..model.record import Record
 from ..model.reports import Page
 from ..store import archive, letters, search
+from . import finding
 from .identity import is_operator, the_operator
 from .office import Office
 from .roster import Scope
@@ -62,8 +63,9 @@ class _Sieve:
     """An index narrows the walk as far as it can; the rest is checked letter by letter."""
 
     def __init__(self, office: Office, caller: Caller, selection: Selection) -> None:
-        self._db, roster = office.db, office.roster()
-        self._thread = checked_line("thread id", selection.thread, QUERY_LIMIT)
+        self._office, self._caller, self._db, roster = office, caller, office.db, office.roster()
+        thread = checked_line("thread id", selection.thread, QUERY_LIMIT)
+        self._thread = thread and finding.thread(office, thread)
         self._mine = None if selection.everything else roster.scope(caller.name)
         self._theirs: Scope | None = None
         self._chair: str | None = None
@@ -90,7 +92,7 @@ class _Sieve:
         )
 
     def passes(self, letter: Letter) -> bool:
-        if self._mine and not self._mine.covers(letter):
+        if self._mine and not (self._mine.covers(letter) or finding.was_shown(self._office, self._caller, letter)):
             return False
         if self._thread not in (None, letter.thread):
             return False
@@ -100,7 +102,7 @@ class _Sieve:
 
     def _other_ends(self, letter: Letter) -> list[str]:
         ends = ((letter.sender, letter.address), (letter.address, letter.sender))
-        return [other for own, other in ends if self._mine is None or self._mine.holds(own)]
+        return [other for own, other in ends if self._mine is None or self._mine.holds(own)] or [letter.sender]
 
     def _is_theirs(self, address: str) -> bool:
         same_chair = self._chair is None or parse(address).handle in ("", self._chair)

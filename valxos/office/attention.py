@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..model.address import is_name
 from ..model.desk import Concern
+from ..model.link import SOURCE
 from ..model.reports import Hindrance
 from ..store import backlog, letters, pending
 from . import fate
@@ -53,7 +54,7 @@ def _concern(office: Office, roster: Roster, lot: backlog.Lot, at_least: bool) -
         count=len(lot.seqs),
         overdue=len(lot.seqs) if lot.overdue else 0,
         at_least=at_least,
-        remedies=_remedies(office, hindrance),
+        remedies=tuple(each for each in _remedies(office, hindrance) if each != "resend" or first.source != SOURCE),
     )
 
 
@@ -70,6 +71,7 @@ def _remedies(office: Office, hindrance: Hindrance) -> tuple[str, ...]:
 def _merged(one: Concern, other: Concern) -> Concern:
     return one.but(
         letters=tuple(sorted(one.letters + other.letters, key=lambda letter: letter.seq)[:LETTERS_NAMED]),
+        remedies=tuple(each for each in one.remedies if each in other.remedies),
         count=one.count + other.count,
         overdue=one.overdue + other.overdue,
         at_least=one.at_least or other.at_least,

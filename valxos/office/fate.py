@@ -6,6 +6,7 @@ from ..model import schedule
 from ..model.address import TABLE, checked_address, short
 from ..model.errors import BadInput, Refusal
 from ..model.letter import Letter
+from ..model.link import SOURCE
 from ..model.peer import Caller
 from ..model.reports import Fate, Hindrance, Posting
 from ..store import events, letters
@@ -19,7 +20,7 @@ def status(office: Office, caller: Caller, typed: str) -> list[Fate]:
     """The letter asked for, first. Its sender and the operator also get the others of the same send."""
     roster = office.roster()
     found = finding.sending(office, roster, caller, typed)
-    first = found[0]
+    first = min(found, key=lambda letter: letter.acked_at is not None)  # a send is open while any letter of it is
     if first.batch and _is_author(office, roster, caller, first):
         found = [first, *(letter for letter in letters.in_batch(office.db, first.batch) if letter.seq != first.seq)]
     fates = [of(office, roster, letter) for letter in found if finding.is_party(office, roster, caller, letter)]
@@ -60,12 +61,17 @@ def resend(office: Office, caller: Caller, typed: str, to: str | None = None) ->
             raise Refusal("ambiguous-id", f"{typed} went to several: give the id of one letter", id=typed)
         first, kept = found[0], ("sender", "thread", "subject", "body", "priority", "type", "sender_model", "reply_to")
         _refuse_if_resent(write, first, "resend")
+        if first.source == SOURCE:  # its own office would never hear of the new one
+            raise Refusal(
+                "not-its-office", f"only {short(first.sender)} can resend {first.id}: forward the name instead"
+            )
         letter = Letter(
             seq=0,
             id=posting.new_id(),
             recipient=to or first.recipient,
             address=posting.address_for(write, to or first.address),
             resent_from=first.id,
+            awaited_until=first.awaited_until,
             created_at=write.now,
             expires_at=first.expires_at and write.now + first.expires_at - first.created_at,
             **{field: getattr(first, field) for field in kept},
@@ -107,10 +113,8 @@ def _hindrance(office: Office, roster: Roster, letter: Letter) -> Hindrance:
 
 
 def _refuse_if_resent(write: Write, letter: Letter, verb: str) -> None:
-    for event in events.of_letter(write.db, letter):
-        if event.kind == "resent":
-            successor = event.detail["letter_id"]
-            raise Refusal("already-resent", f"{letter.id} was already sent again as {successor}: {verb} that one")
+    if successor := events.resent_as(write.db, letter):
+        raise Refusal("already-resent", f"{letter.id} was already sent again as {successor}: {verb} that one")
 
 
 def _is_author(office: Office, roster: Roster, caller: Caller, letter: Letter) -> bool:

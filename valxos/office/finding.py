@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..model.errors import BadInput, Refusal
 from ..model.letter import ID_LIMIT, Letter, checked_line
 from ..model.peer import Caller
-from ..store import letters
+from ..store import letters, pending
 from .identity import is_operator
 from .office import Office
 from .roster import Roster
@@ -22,9 +22,11 @@ def letter(office: Office, roster: Roster, caller: Caller, typed: str) -> Letter
         raise BadInput("the letter id is empty", "no-id")
     if found := letters.by_id(office.db, prefix):
         return found
-    matches = _starting(office, roster, caller, prefix) if len(prefix) >= SHORTEST_PREFIX else []
+    matches = _starting(office, roster, caller, f"{prefix}#")  # the key of a send to several
+    if not matches and len(prefix) >= SHORTEST_PREFIX:
+        matches = _starting(office, roster, caller, prefix)
     if len(matches) > 1:
-        examples = ", ".join(match.id for match in matches)
+        examples = ", ".join(match.id for match in matches[:2])
         raise Refusal("ambiguous-id", f"several letters start with {prefix} ({examples}): give more of it", id=typed)
     if not matches:
         raise Refusal("unknown-letter", f"no letter has the id {prefix}: copy it from the inbox", id=typed)
@@ -41,14 +43,36 @@ def sending(office: Office, roster: Roster, caller: Caller, typed: str) -> list[
     return found or [letter(office, roster, caller, typed)]
 
 
+def thread(office: Office, typed: str) -> str:
+    """The thread of that id; or else that of the letter, or the one thread, whose id is or starts so."""
+    threads = letters.threads_starting(office.db, typed)
+    if typed in threads:
+        return typed
+    ids = letters.ids_starting(office.db, typed, 2) if is_short_form(typed) else [typed]
+    if len(ids) == 1 and (found := letters.by_id(office.db, ids[0])):
+        return found.thread
+    return threads[0] if len(threads) == 1 and is_short_form(typed) else typed
+
+
+def is_short_form(typed: str) -> bool:
+    """Whether it could be the start of an id that the office made, as a terminal shows them."""
+    kind, _, digits = typed.partition("-")
+    return kind in ("msg", "batch") and SHORTEST_PREFIX <= len(digits) < 36 and not digits.strip("0123456789abcdef-")
+
+
 def is_party(office: Office, roster: Roster, caller: Caller, letter: Letter) -> bool:
-    return roster.scope(caller.name).covers(letter) or is_operator(office, caller.name)
+    covered = roster.scope(caller.name).covers(letter)
+    return covered or was_shown(office, caller, letter) or is_operator(office, caller.name)
+
+
+def was_shown(office: Office, caller: Caller, letter: Letter) -> bool:
+    """A chair keeps what it was given under a name that it has since left."""
+    return caller.chair is not None and pending.delivery(office.db, letter, caller.chair).told_at is not None
 
 
 def _starting(office: Office, roster: Roster, caller: Caller, prefix: str) -> list[Letter]:
-    """At most two, which is enough to refuse."""
     ids = [i for start in (prefix, f"msg-{prefix}") for i in letters.ids_starting(office.db, start, _MOST_CANDIDATES)]
     if len(ids) >= _MOST_CANDIDATES:
         raise Refusal("ambiguous-id", f"many letters start with {prefix}: give more of it", id=prefix)
     found = (letters.by_id(office.db, letter_id) for letter_id in ids)
-    return [each for each in found if each and is_party(office, roster, caller, each)][:2]
+    return [each for each in found if each and is_party(office, roster, caller, each)]

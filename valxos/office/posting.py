@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..model.address import TABLE, box_of, short, split_office
+from ..model.address import POST_OFFICE, TABLE, box_of, short, split_office
 from ..model.errors import Refusal
 from ..model.letter import Draft, Letter, check_recipient_count, checked
 from ..model.peer import Caller
@@ -22,9 +22,11 @@ def post(office: Office, caller: Caller, draft: Draft) -> Posting:
     with office.write(durable=True) as write:
         if caller.chair is None:
             cards.refresh(write, caller.name)
-        stored = letters.by_key(write.db, draft.key, caller.id) if draft.key else []
-        posting = _replayed(caller, draft, stored) if stored else None
-        if posting is None:
+        if draft.thread and finding.is_short_form(draft.thread):
+            draft = draft.but(thread=finding.thread(office, draft.thread))
+        if stored := letters.by_key(write.db, draft.key, caller.id) if draft.key else []:
+            posting = _replay(write, caller, draft, stored)
+        else:
             stored, posting = _store(write, caller, draft)
         for letter in stored:
             write.alert(write.roster.route(letter.address))
@@ -131,6 +133,8 @@ def _question(write: Write, caller: Caller, typed: str) -> Letter:
     question = finding.letter(write.office, write.roster, caller, typed)
     if not finding.is_party(write.office, write.roster, caller, question):
         raise Refusal("not-a-party", f"{question.id} is not from or to {caller.name}, who cannot reply to it")
+    if question.source == POST_OFFICE:
+        raise Refusal("no-reply", f"{question.id} is a notice from the office, which reads no mail: acknowledge it")
     return question
 
 
@@ -191,14 +195,19 @@ def _refuse_unknown(write: Write, recipients: list[str]) -> None:
             )
 
 
-def _replayed(caller: Caller, draft: Draft, stored: list[Letter]) -> Posting:
+def _replay(write: Write, caller: Caller, draft: Draft, stored: list[Letter]) -> Posting:
+    """Nothing is stored again, but a sender that waits again is awaited anew."""
+    for letter in stored if draft.wait_seconds else ():
+        letters.set_awaited(write.db, letter, write.now + int((draft.wait_seconds or 0) * 1000))
     first, several = stored[0], stored[0].batch is not None
     dropped = {
         field: value
         for field in ("body", "subject", "thread", "priority", "type", "sender_model")
         if (value := getattr(draft, field)) is not None and value != getattr(first, field)
     }
-    if draft.to and not several and list(map(box_of, draft.to)) != [box_of(first.recipient)]:
-        dropped["recipient"] = ",".join(draft.to)
+    served = {write.roster.route(to).name.lower() for letter in stored for to in (letter.recipient, letter.address)}
+    left_out = [to for to in draft.to if write.roster.route(to).name.lower() not in served]
+    if left_out := [to for to in left_out if not (several and _is_table(to))]:
+        dropped["recipient"] = ",".join(left_out)
     asked_for = ",".join(draft.to) or first.recipient
     return Posting(caller=caller, letters=(), several=several, asked_for=asked_for, replayed=True, dropped=dropped)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from .. import harnesses
 from ..host import bell
 from ..model import schedule, wake
-from ..model.address import box_of
+from ..model.address import TABLE, box_of
 from ..model.letter import Envelope
 from ..model.peer import Peer
 from ..model.reports import Hindrance
 from ..model.routing import Route
 from ..model.wake import Reach
-from ..store import peers, pending, rings
+from ..store import peers, pending, rings, tables
 from . import abroad, plain
 from .office import Office
 from .roster import Roster
@@ -125,6 +125,10 @@ def _suggestions(office: Office, route: Route) -> tuple[str, ...]:
         return tuple(chairs[:5])
     names = {name.lower(): name for name in (*peers.names(office.db), *roster.forwards)}
     elsewhere = plain.suggestions(office, route.name)
+    if tables.by_name(office.db, route.name.lower()):
+        elsewhere += (TABLE + route.name.lower(),)
+    if len(several := route.name.replace(";", " ").split()) > 1:
+        elsewhere += (",".join(several),)
     if roster.offices:
         elsewhere += abroad.suggestions(office, roster, route.name)
     if not names:

@@ -10,18 +10,25 @@ from ..model.address import box_of
 from ..model.letter import Envelope, Letter
 from ..model.peer import Caller
 from ..model.reports import Outcome
+from ..model.schedule import Delivery
 from ..model.turn import Item
-from ..store import letters, pending
+from ..store import events, letters, peers, pending
 from . import reach, reading
 from .office import Office
 from .roster import Roster
 
 LOOK_SECONDS = 1.0  # a killed session rings no bell
+MOMENT = 2_000  # how long a process may take to begin its wait, or to end it
+MOST_QUESTIONS, MOST_REASONS = 20, 3
+_HOPELESS = ("client-refused", "link-refused")
 
 
-def listener(office: Office, caller: Caller) -> bell.Listener:
-    """Make it before the first look. While it lives, couriers give the waiter time to take new mail."""
-    return bell.Listener(office.paths, bell.WAITER, bell.topic_of(caller))
+def listener(office: Office, caller: Caller, asked: Sequence[Envelope] = ()) -> bell.Listener:
+    """Make it before the first look. While it lives, couriers give the waiter time to take new mail.
+
+    It also shows others that the sender of `asked` is still waiting, which a time in the store cannot.
+    """
+    return bell.Listener(office.paths, bell.WAITER, bell.topic_of(caller), _sending(asked[0]) if asked else "")
 
 
 def looks(listener: bell.Listener, seconds: float) -> Iterator[None]:
@@ -40,54 +47,108 @@ def pauses(seconds: float) -> Iterator[float]:
 
 
 def look(office: Office, caller: Caller, asked: Sequence[Envelope]) -> Outcome:
-    """How things stand with these questions. The reason is "timeout" while it is worth waiting on."""
+    """How things stand with these letters. The reason is "timeout" while it is worth waiting on."""
     roster, now = office.roster(), office.now()
-    replies, unanswered, ended, hopeful = [], [], [], False
-    for question in asked:
-        if reply := _reply(office, roster, caller, question):
+    replies, unanswered = [], []
+    for letter in letters.by_seqs(office.db, [each.seq for each in asked]):
+        while not (reply := _reply(office, roster, caller, letter)) and (again := _successor(office, letter)):
+            letter = again
+        if reply:
             replies.append(Item(letter=reply, route=roster.route(reply.address)))
-            continue
-        unanswered.append(question)
-        hindrance = reach.routing_hindrance(office, roster.route(question.address), suggest=False)
-        if hindrance and hindrance.code in ("away", "no-session"):
-            ended.append(question.recipient)
         else:
-            hopeful |= letters.by_seqs(office.db, [question.seq])[0].lapsed_at(now) is None
-    questions = _questions(office, roster, caller, now, asked) if hopeful else ()
+            unanswered.append(letter)
+    endings = [_ending(office, roster, letter) for letter in unanswered]
+    questions = _questions(office, roster, caller, unanswered, now) if None in endings else ()
     office.bury(roster)
-    if hopeful:
+    if None in endings:
         reason = "question" if questions else "timeout"
     else:
-        reason = "recipient-ended" if ended else "lapsed" if unanswered else "answered"
+        reason = next((each for each in ("recipient-ended", "refused", "lapsed") if each in endings), "answered")
     return Outcome(
         reason=reason,
         replies=tuple(replies),
-        questions=tuple(item for item in questions if item not in replies),
+        questions=questions,
         unanswered=tuple(unanswered),
-        ended=tuple(ended),
+        ended=tuple(each.recipient for each, why in zip(unanswered, endings, strict=True) if why == "recipient-ended"),
     )
 
 
+def explained(office: Office, outcome: Outcome) -> Outcome:
+    """Once the time is up: with what keeps the first few letters from their readers."""
+    unread = [each for each in outcome.unanswered if outcome.reason == "timeout" and each.delivered_at is None]
+    found = (reach.hindrance(office, office.roster(), each) for each in unread[:MOST_REASONS] if not each.acked_at)
+    return outcome.but(hindrances=tuple(filter(None, found)))
+
+
+def _successor(office: Office, letter: Letter) -> Letter | None:
+    """The operator may have sent it on to the right name."""
+    resent_as = events.resent_as(office.db, letter) if letter.withdrawn_at else None
+    return letters.by_id(office.db, resent_as) if resent_as else None
+
+
 def _reply(office: Office, roster: Roster, caller: Caller, question: Envelope) -> Letter | None:
-    """A reply to it; or, from an agent that did not use one, its reader's next letter in the thread."""
-    asked = roster.route(question.address)
+    """The latest reply; or, from an agent that did not use one, its reader's latest letter in the thread.
+
+    One that was dealt with stands only if the question is closed: whoever waits again wants the next.
+    """
+    closed, found = question.acked_at is not None, []
     for letter in letters.following(office.db, question):
         if letter.address != question.sender and not roster.route(letter.address).leads_to(caller):
             continue
-        theirs = letter.sender == asked.holder.id if asked.holder else box_of(letter.sender) == asked.name.lower()
-        if letter.reply_to == question.id or (theirs and letter.sender != caller.id):
-            return letter
-    return None
+        direct = letter.reply_to == question.id
+        if not (direct or (_is_from_reader(roster, letter, question) and letter.sender != caller.id)):
+            continue
+        asks_back = letter.awaited_until is not None
+        if (closed or not asks_back) if letter.acked_at is None else (closed and not asks_back):
+            found.append(letter)
+    return max(found, key=lambda each: (each.reply_to == question.id, each.seq), default=None)
 
 
-def _questions(office: Office, roster: Roster, caller: Caller, now: int, asked: Sequence[Envelope]) -> tuple[Item, ...]:
-    """New letters whose own senders are waiting: to go on waiting could be a deadlock."""
-    ours = {question.seq for question in asked}
+def _ending(office: Office, roster: Roster, question: Envelope) -> str | None:
+    """Why no answer is to be expected any more, if that is so."""
+    route = roster.route(question.address)
+    hindrance = reach.routing_hindrance(office, route, suggest=False)
+    if hindrance and hindrance.code in ("away", "no-session"):
+        return "recipient-ended"
+    if route.kind == "card" and _lost_its_session(office, roster, route.name, question.created_at):
+        return "recipient-ended"
+    if route.beyond and (hindrance := reach.hindrance(office, roster, question)) and hindrance.code in _HOPELESS:
+        return "refused"
+    return None if question.lapsed_at(office.now()) is None else "lapsed"
+
+
+def _lost_its_session(office: Office, roster: Roster, name: str, since: int) -> bool:
+    """A name that a script once sent under has a card too, and its mail falls back to that."""
+    just_found = any(chair.lineage == name for chair, _ in roster.dead.values())
+    return just_found or (peers.last_death(office.db, name) or 0) > since
+
+
+def _questions(office: Office, roster: Roster, caller: Caller, asked: Sequence[Envelope], now: int) -> tuple[Item, ...]:
+    """Letters whose own senders are waiting, so that to go on waiting could be a deadlock."""
+    ours = {each.seq for each in asked}
+
+    def ends_the_wait(letter: Envelope, delivery: Delivery) -> bool:
+        crossing = [each for each in asked if _is_from_reader(roster, letter, each)]
+        still_awaited = roster.bells.has_tag(_sending(letter))
+        if (delivery.told_at if caller.chair else letter.delivered_at) is None:
+            return bool(crossing) or still_awaited or "/" in letter.sender or now - letter.created_at < MOMENT
+        # We have read it, and may be working on it. But if they have read ours too, neither will stir.
+        return still_awaited and any(now - (each.delivered_at or now) >= MOMENT for each in crossing)
+
     seqs = [
         letter.seq
         for address in roster.mailbox(caller).own
         for letter, delivery in pending.awaited(office.db, address, caller.chair, now)
-        if letter.seq not in ours and letter.lapsed_at(now) is None
-        if (delivery.told_at if caller.chair else letter.delivered_at) is None
+        if letter.seq not in ours and letter.lapsed_at(now) is None and ends_the_wait(letter, delivery)
     ]
-    return reading.items(office, roster, sorted(seqs)[:20])
+    return reading.items(office, roster, sorted(seqs)[:MOST_QUESTIONS])
+
+
+def _is_from_reader(roster: Roster, letter: Envelope, question: Envelope) -> bool:
+    route = roster.route(question.address)
+    return letter.sender == route.holder.id if route.holder else box_of(letter.sender) == route.name.lower()
+
+
+def _sending(letter: Envelope) -> str:
+    """What the letters of one send share. It becomes part of a file's name."""
+    return letter.batch[-12:] if letter.batch and letter.batch[-12:].isalnum() else str(letter.seq)

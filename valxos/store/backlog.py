@@ -21,7 +21,7 @@ _SURVEY = f"""
 SELECT group_concat(seq) AS seqs, created_at <= :stale OR attempts >= :attempts AS overdue
 FROM letters LEFT JOIN deliveries ON deliveries.letter = seq AND peer = :chair
 WHERE seq IN ({_END.format("ASC")}) OR seq IN ({_END.format("DESC")})
-GROUP BY overdue, carried_at IS NULL, coalesce(delivered_at, injected_at) IS NULL, priority = 'low',
+GROUP BY overdue, carried_at IS NULL, coalesce(delivered_at, injected_at) IS NULL, priority = 'low', source,
   reminder_rings >= {REMINDER_RINGS}, CASE WHEN :chair IS NOT NULL THEN sender_box END,
   (SELECT kind || coalesce(detail, '') FROM events WHERE events.letter = seq ORDER BY events.id DESC LIMIT 1)
 """

@@ -16,6 +16,10 @@ def of_letter(db: Database, letter: Envelope) -> list[Event]:
     return _select(db, "letter = ? ORDER BY id", letter.seq)
 
 
+def resent_as(db: Database, letter: Envelope) -> str | None:
+    return next((event.detail["letter_id"] for event in of_letter(db, letter) if event.kind == "resent"), None)
+
+
 def after(db: Database, event_id: int, limit: int) -> list[Event]:
     return _select(db, "id > ? ORDER BY id LIMIT ?", event_id, limit)
 

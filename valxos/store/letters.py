@@ -72,6 +72,13 @@ def batches_starting(db: Database, prefix: str, limit: int) -> list[str]:
     return db.column(sql, (prefix, prefix + "\U0010ffff", limit))
 
 
+def threads_starting(db: Database, prefix: str) -> list[str]:
+    """The first and the last, which differ if there are several."""
+    among = "FROM letters WHERE thread >= ?1 AND thread < ?1 || char(1114111)"
+    sql = f"SELECT (SELECT min(thread) {among}) UNION SELECT (SELECT max(thread) {among})"
+    return sorted(filter(None, db.column(sql, (prefix,))))
+
+
 def count_received(db: Database, name: str) -> int:
     return int(db.value("SELECT count(*) FROM letters WHERE box = ?", (name.lower(),)))
 
@@ -83,6 +90,10 @@ def any_undelivered(db: Database, which: Sequence[Envelope]) -> bool:
 def stamp(db: Database, letter: Envelope, marker: str, now: int) -> bool:
     """Set `carried_at`, `injected_at`, `delivered_at`, `withdrawn_at` or `acked_at`. True the first time."""
     return db.run(f"UPDATE letters SET {marker} = ? WHERE seq = ? AND {marker} IS NULL", (now, letter.seq)) == 1
+
+
+def set_awaited(db: Database, letter: Envelope, until: int) -> None:
+    db.run("UPDATE letters SET awaited_until = ? WHERE seq = ?", (until, letter.seq))
 
 
 def count_attempt(db: Database, letter: Envelope) -> None:

@@ -92,6 +92,11 @@ def last_present(db: Database, name: str) -> int | None:
     return at
 
 
+def last_death(db: Database, name: str) -> int | None:
+    at: int | None = db.value("SELECT max(ended_at) FROM peers WHERE box = ? AND status = 'dead'", (name.lower(),))
+    return at
+
+
 def names(db: Database) -> list[str]:
     return db.column("SELECT min(lineage) FROM peers GROUP BY box")
 

@@ -107,7 +107,7 @@ def words(hindrance: Hindrance) -> str:
 def of_colleague(found: Colleague) -> str:
     """Why it cannot be woken. What is wrong with a link is said of the whole office."""
     code = found.reach.obstacle or "on-its-way"
-    return words(Hindrance(code=code, name=(code.startswith("link-") and found.office) or found.peer.short_id))
+    return words(Hindrance(code=code, name=found.broken_link or found.peer.short_id))
 
 
 def happening(event: Event) -> str:

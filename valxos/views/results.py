@@ -123,7 +123,7 @@ def posting(found: Posting, outcome: Outcome | None, now: int, *, broadcast: boo
     if outcome is None:
         return _sorted_results(data)
     data = {**data, **mail.outcome(outcome, now, several=found.several), "note": fence.UNTRUSTED}
-    given = [item.letter for item in outcome.replies + outcome.questions]
+    given = [item.letter for item in outcome.letters]
 
     def build(rows: int, length: int) -> Result:
         cut: Json = {

@@ -39,7 +39,8 @@ def letter(found: Letter, now: int, style: Style, remark: str = "") -> str:
     if found.subject:
         lines.append(f"  {style('bold', found.subject)}")
     bar = style("dim", "│")
-    return "\n".join(lines + [f"  {bar} {line}" for line in visible(found.body).rstrip("\n").split("\n")])
+    body = visible(found.body).rstrip("\n").split("\n")
+    return "\n".join(lines + [f"  {bar} {part}" for line in body for part in style.folded(line, 4)])
 
 
 def inbox(found: Inbox, office: str, style: Style) -> str:
@@ -57,7 +58,7 @@ def inbox(found: Inbox, office: str, style: Style) -> str:
         who = f"{style('bold', short(found.caller.id))} (named by {found.caller.origin})"
         blocks.append(f"No mail{f' after {found.after}' if found.after else ''} for {who} in {style('', office)}.")
     if found.withheld:
-        blocks.append(style("yellow", f"Note: {reasons.words(found.withheld)}"))
+        blocks.append(_prose(f"Note: {reasons.words(found.withheld)}", "yellow", style))
     return "\n\n".join(blocks)
 
 
@@ -71,7 +72,7 @@ def posting(found: Posting, style: Style) -> str:
         )
         if posted.hindrance:
             look = "dim" if posted.hindrance.code in _ROUTINE else "yellow"
-            lines.append(f"  {style(look, reasons.words(posted.hindrance))}")
+            lines.append(_prose(reasons.words(posted.hindrance), look, style, 2))
     if len(found.letters) > 1 and (batch := found.letters[0].letter.batch):
         lines.append(style("dim", f"To follow them all: valxos-messenger status {batch[:14]}"))
     if found.acknowledged:
@@ -86,8 +87,8 @@ def posting(found: Posting, style: Style) -> str:
 
 
 def outcome(found: Outcome, now: int, style: Style) -> str:
-    blocks = [_item(item, now, style) for item in found.replies + found.questions]
-    ending = style("dim" if found.reason == "answered" else "yellow", wait_ending(found))
+    blocks = [_item(item, now, style) for item in found.letters]
+    ending = _prose(wait_ending(found), "dim" if found.reason == "answered" else "yellow", style)
     return "\n" + "\n\n".join([*blocks, ending])
 
 
@@ -102,7 +103,7 @@ def status(fates: Sequence[Fate], now: int, style: Style) -> str:
         lines = [f"{heading(fate.letter, now, style)}  {_stage(fate.letter, style)}{overdue}"]
         lines += [f"  {style('dim', local_time(event.at))}  {reasons.happening(event)}" for event in fate.timeline]
         if fate.hindrance:
-            lines.append(f"  {style('yellow', 'Now: ' + reasons.words(fate.hindrance))}")
+            lines.append(_prose(f"Now: {reasons.words(fate.hindrance)}", "yellow", style, 2))
         blocks.append("\n".join(lines))
     return "\n\n".join(blocks)
 
@@ -113,6 +114,10 @@ def page(found: Page, now: int, style: Style) -> str:
     if found.before:
         blocks.insert(0, style("dim", f"Earlier letters: --before {found.before}"))
     return "\n\n".join(blocks) or "No letters."
+
+
+def _prose(text: str, look: str, style: Style, indent: int = 0) -> str:
+    return "\n".join(" " * indent + style(look, line) for line in style.wrapped(text, indent))
 
 
 def _stage(found: Envelope, style: Style) -> str:

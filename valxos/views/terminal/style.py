@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..text import one_line
 
@@ -33,6 +33,21 @@ class Style:
             else:
                 lines.append(word)
         return lines or [""]
+
+    def folded(self, line: str, indent: int) -> Iterator[str]:
+        """A line of a letter, in parts that fit the screen. Broken by the terminal, one could pass for a heading."""
+        if (room := (self._width or 0) - indent) < 2 * _NARROWEST:
+            yield line
+            return
+        line, start = line.expandtabs(4), 0
+        while _width(part := line[start : start + room + 1]) > room or len(part) > room:
+            while _width(part) > room:
+                part = part[:-1]
+            space = part.rfind(" ")
+            part = part[: space + 1] if space > len(part) // 2 else part
+            yield part
+            start += len(part)
+        yield part
 
     def table(self, headings: Sequence[str], rows: Sequence[Sequence[Cell]], loose_from: int | None = None) -> str:
         """A column that is empty in every row is left out. Those from `loose_from` on give way to a narrow screen."""

@@ -36,6 +36,10 @@ def advice(found: LinkStatus) -> str:
     if "pending" in (found.state, found.renewal):
         if found.overdue:
             return "The request's 15 minutes are up: `valxos-messenger link sync` asks whether it was approved in time."
+        if found.trouble and found.state == "pending":
+            return (
+                "The hub may not have this request. `valxos-messenger link sync` tries again; `link cancel` drops it."
+            )
         then = "It then attaches by itself." if found.kept else _UNKEPT
         command = f"valxos-messenger link approve {found.request_id}"
         return f"The hub's operator approves it on the page, or with `{command}`. {then}"

@@ -31,7 +31,8 @@ _FIELDS = {"type": "msg_type", "thread": "thread_id"}
 _WAIT_ENDINGS = {
     "answered": "Answered. Acknowledge the answer once you have dealt with it.",
     "timeout": "No answer came in time. The letter still stands, and its answer will arrive as ordinary mail.",
-    "question": "The wait ended early, because somebody is waiting for your answer. Reply to that first.",
+    "question": "The wait ended early, because somebody has asked you for an answer. Reply to that first.",
+    "refused": "The letter was refused, so no answer is coming. Its status says by whom.",
     "recipient-ended": "No session is in service as {ended}, so no answer is coming. The letter waits for the next.",
     "lapsed": "The letter was withdrawn or has expired, so no answer is expected.",
 }
@@ -161,7 +162,12 @@ def posting(found: Posting, *, broadcast: bool = False) -> Json:
 
 
 def wait_ending(outcome: Outcome) -> str:
-    return _WAIT_ENDINGS[outcome.reason].format(ended=clipped(", ".join(outcome.ended), 400))
+    if outcome.reason == "timeout" and all(letter.acked_at for letter in outcome.unanswered):
+        return "No answer came in time. The letter was acknowledged without one, so perhaps none is coming."
+    if outcome.reason == "answered" and any(reply.letter.awaited_until for reply in outcome.replies):
+        return "Answered, with a question in return: its sender asked to wait for your reply."
+    ending = _WAIT_ENDINGS[outcome.reason].format(ended=clipped(", ".join(outcome.ended), 400))
+    return " ".join([ending, *(f"Now: {reasons.words(each)}" for each in outcome.hindrances)])
 
 
 def outcome(found: Outcome, now: int, *, several: bool) -> Json:
@@ -169,6 +175,8 @@ def outcome(found: Outcome, now: int, *, several: bool) -> Json:
     wait: Json = {"reason": found.reason, "message": wait_ending(found)}
     if found.unanswered:
         wait["unanswered"] = [question.recipient for question in found.unanswered]
+    if acknowledged := [question.recipient for question in found.unanswered if question.acked_at]:
+        wait["acknowledged"] = acknowledged
     if found.ended:
         wait["ended"] = list(found.ended)
     result: Json = {"replies": replies} if several else {"reply": replies[0] if replies else None}

@@ -45,6 +45,16 @@ def peer(found: Peer) -> Json:
     }
 
 
+def registered(found: Peer, was: str | None) -> Json:
+    result = {"registered": True, "peer": peer(found)}
+    if was in (None, found.lineage):
+        return result
+    return {
+        **result,
+        "note": f"Mail to {was} stays there, unless `valxos-chaise forward {was} {found.lineage}` is run.",
+    }
+
+
 def colleague(found: Colleague) -> Json:
     each, reach = found.peer, found.reach
     wake: Json = {"ok": reach.way is not None, "way": reach.way}
