@@ -30,12 +30,12 @@ routes = Blueprint("live", __name__, url_prefix="/api")
 
 @routes.get("/live")
 def desk_events() -> Response:
-    return _stream(_Desk(door()).look)
+    return _stream(_Desk(door()).look, "data: still here\n\n")  # the page listens for it, and cannot see a comment
 
 
 @routes.get("/evenements")
 def mail_events() -> Response:
-    return _stream(_OwnMail(door()).look)
+    return _stream(_OwnMail(door()).look, ": still here\n\n")
 
 
 class _Desk:
@@ -76,7 +76,7 @@ class _OwnMail:
                 yield wire.STATE_EVENT if before else wire.LETTER_EVENT, wire.view(entry, now)
 
 
-def _stream(look: Look) -> Response:
+def _stream(look: Look, keep_alive: str) -> Response:
     found, cookies = door(), request.cookies.getlist(door().cookie)
     by_token, gone = guard.has_bearer(), request.environ["waitress.client_disconnected"]
 
@@ -85,12 +85,13 @@ def _stream(look: Look) -> Response:
 
     if not found.streams.acquire(blocking=False):
         raise Refusal("too-many-streams", f"{STREAMS} live streams are open already: close one", ceiling=STREAMS)
-    response = Response(_frames(found, look, wanted), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+    frames = _frames(found, look, keep_alive, wanted)
+    response = Response(frames, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
     response.call_on_close(found.streams.release)
     return response
 
 
-def _frames(door: Door, look: Look, wanted: Callable[[], bool]) -> Iterator[str]:
+def _frames(door: Door, look: Look, keep_alive: str, wanted: Callable[[], bool]) -> Iterator[str]:
     paths, revision, look_at, spoke_at = door.settings.paths, -1, 0.0, time.monotonic()
     try:
         with Office(door.settings) as office, bell.Listener(paths, bell.WATCHER, bell.EVERYTHING) as listener:
@@ -106,7 +107,7 @@ def _frames(door: Door, look: Look, wanted: Callable[[], bool]) -> Iterator[str]
                     door.closing.wait(max(0.1, 3 * cost))  # under a flood, one look serves many letters
                 if time.monotonic() - spoke_at >= KEEP_ALIVE_SECONDS:
                     spoke_at = time.monotonic()
-                    yield ": still here\n\n"
+                    yield keep_alive
                 listener.wait(GLANCE_SECONDS)
     except Exception as error:  # the status has gone out, so the stream just ends, and its client comes back
         failures.record(paths, "web", error)

@@ -27,6 +27,10 @@ const LABELS = {
   "out-of-pushes": "Out of rings",
 };
 
+// What the office takes: a plain name for a forward, and any one address but a group's for a resend.
+const isName = (address) => /^[A-Za-z0-9][\w.-]{0,63}$/.test(address);
+const isSingle = (address) => !/^table:|,/i.test(address);
+
 export const attention = {
   name: "attention",
   title: "Needs attention",
@@ -121,14 +125,15 @@ function forwarding({ name, suggestions }) {
   return h(
     "form",
     { class: "cure", onsubmit: remedy("/api/forward", data, `Mail for ${name} is now forwarded.`) },
-    h("label", {}, "Send this name’s mail on to", nameInput(suggestions[0])),
+    h("label", {}, "Send this name’s mail on to", nameInput(suggestions, isName)),
     h("button", { class: "button primary" }, "Forward"),
   );
 }
 
-function nameInput(value) {
+function nameInput(suggestions, fits) {
+  const value = suggestions.find(fits);
   const list = `names-${Math.random().toString(36).slice(2)}`;
-  const names = new Set(currentDesk().people.map((person) => person.lineage));
+  const names = new Set(currentDesk().people.map((person) => person.lineage).filter(fits));
   return [
     h("input", { name: "to", value, list, required: true, autocomplete: "off", spellcheck: "false" }),
     h("datalist", { id: list }, [...names].map((name) => h("option", { value: name }))),
@@ -140,7 +145,7 @@ function row(letter, { remedies, suggestions }) {
   const again = h(
     "form",
     { class: "cure", hidden: true, onsubmit: remedy("/api/resend", data, "Sent again; the first is withdrawn.") },
-    h("label", {}, "Send it again to", nameInput(suggestions[0] ?? letter.to)),
+    h("label", {}, "Send it again to", nameInput([...suggestions, letter.to], isSingle)),
     h("button", { class: "button primary" }, "Send again"),
   );
   const toggle = ({ currentTarget }) => {

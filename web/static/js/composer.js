@@ -1,5 +1,5 @@
-// The composer. There is one draft for a new letter and one for each reply; each keeps its id until it is
-// sent, so that sending it twice makes one letter.
+// The composer. All tabs share the kept drafts; each also holds the one it has open, which no other can take from it.
+// An edit gives a draft a new id, until Send has been tried: from then on, sending it twice makes one letter.
 
 import { Unreachable, action, post } from "./api.js";
 import { complete } from "./completion.js";
@@ -7,42 +7,37 @@ import { $, recall, remember, slip } from "./dom.js";
 import { refresh } from "./live.js";
 
 const FIELDS = ["to", "subject", "body", "priority", "type"];
-const NEW = "new";
 
 const form = $("composer");
-let draft = null;
+let draft = null; // while the composer is open
 let opener = null;
-
-const slotOf = ({ answers }) => (answers ? `reply ${answers}` : NEW);
 
 // Not randomUUID, which a page behind a plain HTTP proxy does not have.
 const newId = () =>
   `msg-${[...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
 
 export function compose(to) {
-  const kept = drafts()[NEW];
-  const recipients = new Set([...(kept?.to.split(",") ?? []), to ?? ""].map((part) => part.trim()).filter(Boolean));
-  open({ type: "message", ...kept, to: [...recipients].join(", ") });
+  resume((each) => !each.answers && (!to || each.to.trim() === to), { to: to ?? "", type: "message" });
 }
 
 export function reply(letter) {
-  const fresh = {
+  resume((each) => each.answers === letter.id, {
     answers: letter.id,
     quote: `${letter.from}: ${letter.gist}`,
     to: letter.outgoing ? letter.to : letter.from,
     subject: letter.subject ?? "",
+    inherited: letter.subject,
     type: letter.outgoing ? "message" : "response",
-  };
-  open(drafts()[slotOf(fresh)] ?? fresh);
+  });
 }
 
 export function start() {
   complete($("to"), $("completions"));
   $("write").onclick = () => compose();
   $("composer-close").onclick = close;
-  $("composer-discard").onclick = () => finish(draft);
-  form.addEventListener("input", keep);
-  form.addEventListener("change", keep);
+  $("composer-discard").onclick = discard;
+  form.addEventListener("input", edit);
+  form.addEventListener("change", edit);
   form.addEventListener("submit", action(send));
   form.addEventListener("keydown", (event) => {
     if (event.isComposing) return;
@@ -55,14 +50,29 @@ export function start() {
       form.elements.body.focus();
     }
   });
-  const interrupted = drafts()[recall("composing")];
+  const interrupted = recall("composing", "sessionStorage");
   if (interrupted) open(interrupted);
 }
 
-const drafts = () => recall("drafts") ?? {};
+const drafts = () => Object.values(recall("drafts") ?? []); // the latest comes last
+const same = (one, other) => ["id", ...FIELDS].every((name) => one[name] === other[name]);
+const others = () => drafts().filter((each) => !same(each, draft));
+const isBlank = ({ body, subject, answers }) => !body && (answers || !subject);
+
+function hold(chosen) {
+  draft = chosen;
+  remember("composing", draft, "sessionStorage");
+}
+
+// Opens the latest draft that fits, or else a fresh one.
+function resume(fits, fresh) {
+  if (draft) keep();
+  const found = [...drafts(), ...(draft ? [draft] : [])].findLast(fits);
+  open(found ?? { id: newId(), subject: "", body: "", priority: "normal", ...fresh });
+}
 
 function open(chosen) {
-  draft = { id: newId(), subject: "", body: "", priority: "normal", ...chosen };
+  hold(chosen);
   opener = form.contains(document.activeElement) ? opener : document.activeElement;
   for (const name of FIELDS) form.elements[name].value = draft[name];
   $("composer-heading").textContent = draft.answers ? "Reply" : "New letter";
@@ -70,32 +80,34 @@ function open(chosen) {
   $("composer-quote").hidden = !draft.answers;
   say("");
   form.hidden = false;
-  remember("composing", slotOf(draft));
   form.elements[draft.to ? "body" : "to"].focus();
 }
 
 function close() {
-  const blank = !draft.body && !(draft.subject && !draft.answers);
-  if (blank) forget(draft);
+  keep();
+  hide();
+}
+
+function discard() {
+  remember("drafts", others());
+  hide();
+}
+
+function hide() {
+  hold(null);
   form.hidden = true;
-  remember("composing", null);
   (opener?.isConnected ? opener : $("main")).focus({ preventScroll: true });
 }
 
-function keep() {
-  if (form.hidden) return;
-  for (const name of FIELDS) draft[name] = form.elements[name].value;
-  if (!remember("drafts", { ...drafts(), [slotOf(draft)]: draft })) say("The browser could not save this draft.");
+function edit() {
+  if (!draft) return;
+  const typed = { ...draft, ...Object.fromEntries(FIELDS.map((name) => [name, form.elements[name].value])) };
+  if (!same(typed, draft)) keep(draft.tried ? typed : { ...typed, id: newId() });
 }
 
-function forget(ended) {
-  const { [slotOf(ended)]: _, ...others } = drafts();
-  remember("drafts", others);
-}
-
-function finish(ended) {
-  if (ended.id === draft.id) close();
-  forget(ended);
+function keep(next = draft) {
+  if (!remember("drafts", isBlank(next) ? others() : [...others(), next])) say("The browser could not save this draft.");
+  hold(next);
 }
 
 function say(trouble) {
@@ -103,27 +115,50 @@ function say(trouble) {
   $("composer-trouble").hidden = !trouble;
 }
 
+function showBusy(busy) {
+  $("send").ariaDisabled = String(busy); // not `disabled`, which would drop the focus
+  $("send").lastChild.textContent = busy ? "Sending…" : "Send";
+}
+
 async function send() {
-  keep();
   say("");
-  const sent = { ...draft };
-  const { to, subject, body, priority, type, id, answers } = sent;
+  edit();
+  keep({ ...draft, tried: true });
+  const sent = draft;
+  const { to, subject, inherited, body, priority, type, id, answers } = sent;
+  const objet = subject === inherited ? null : subject; // the page has it with escapes, and the office as it was written
+  const whom = to || "its sender";
   let result;
+  showBusy(true);
   try {
-    const letter = { a: to, objet: subject, corps: body, priorite: priority, type, msg_id: id, reply_to: answers };
+    const letter = { a: to, objet, corps: body, priorite: priority, type, msg_id: id, reply_to: answers };
     result = await post("/api/poster", letter);
   } catch (error) {
+    if (draft?.id !== id) return slip(`Your letter to ${whom} may not have gone: ${error.message}`, "alarm");
     const unsure = "The door did not answer. Your draft is kept, and sending it again cannot make a second letter.";
     return say(error instanceof Unreachable ? unsure : `Not sent: ${error.message}.`);
+  } finally {
+    showBusy(false);
   }
-  if (draft.id === id && (result.unchanged || draft.body !== body)) {
-    draft.id = newId();
-    keep();
-    say("An earlier version of this letter has gone. Your changes have not: send again to post them as a new letter.");
-  } else {
-    finish(sent);
-    slip(`Posted to ${to || "its sender"}.`);
-  }
+  const successor = settle(sent, result.unchanged);
+  const again = "Your changes have not: send again to post them as a new letter.";
+  if (!successor) slip(`Posted to ${whom}.`);
+  else if (draft?.id === successor) say(`An earlier version of this letter has gone. ${again}`);
+  else slip(`An earlier version of your letter to ${whom} has gone. Your changes are kept as a draft.`, "warning");
   for (const warning of result.warnings) slip(`It waits: ${warning}`, "warning");
   refresh();
+}
+
+// Forgets what has gone. Changes that have not gone become a new letter, whose id is returned.
+function settle(sent, unchanged) {
+  const id = newId();
+  const remainder = (each) => {
+    if (each.id !== sent.id) return each;
+    return unchanged || !same(each, sent) ? { ...each, id, tried: false } : null;
+  };
+  const kept = drafts().map(remainder).filter(Boolean);
+  remember("drafts", kept);
+  if (draft) hold(remainder(draft));
+  if (!draft && !form.hidden) hide();
+  return [...kept, draft].some((each) => each?.id === id) && id;
 }

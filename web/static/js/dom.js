@@ -3,6 +3,7 @@
 export const $ = (id) => document.getElementById(id);
 
 const FOCUSABLE = "a[href], button, input, select, summary";
+const MOST_SLIPS = 3;
 
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
@@ -48,6 +49,9 @@ export const renderOne = (parent, data, make) => render(parent, data ? [data] : 
 export function slip(text, kind = "") {
   const dismiss = h("button", { class: "quiet", "aria-label": "Dismiss", onclick: () => note.remove() }, "×");
   const note = h("div", { class: `slip ${kind}` }, h("p", {}, text), dismiss);
+  const shown = [...$("slips").children];
+  // Routine news gives way first, so that a burst of mail does not sweep a warning off.
+  if (shown.length >= MOST_SLIPS) (shown.find((each) => !each.matches(".warning, .alarm")) ?? shown[0]).remove();
   $("slips").append(note);
   setTimeout(() => note.remove(), kind ? 20_000 : 4_000);
 }
@@ -68,18 +72,18 @@ export function when(at, seconds) {
   return h("time", { datetime: at, title: date.toLocaleString() }, `${day}, ${clock(at, seconds)}`);
 }
 
-// localStorage throws in some frames and when it is full; the page then works on without it.
-export function recall(key) {
+// Storage throws in some frames and when it is full; the page then works on without it.
+export function recall(key, storage = "localStorage") {
   try {
-    return JSON.parse(localStorage.getItem(key));
+    return JSON.parse(window[storage].getItem(key));
   } catch {
     return null;
   }
 }
 
-export function remember(key, value) {
+export function remember(key, value, storage = "localStorage") {
   try {
-    localStorage.setItem(key, JSON.stringify(value));
+    window[storage].setItem(key, JSON.stringify(value));
     return true;
   } catch {
     return false;

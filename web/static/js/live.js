@@ -5,6 +5,7 @@ import { $ } from "./dom.js";
 
 const POLL = 2_000; // while every stream is taken
 const LONGEST_PAUSE = 30_000;
+const LONGEST_SILENCE = 40_000; // the door speaks every 15 seconds
 
 const tabs = new BroadcastChannel("desk");
 const listeners = [];
@@ -53,11 +54,28 @@ async function lead() {
 function listen() {
   return new Promise((ended) => {
     const stream = new EventSource("/api/live");
-    stream.addEventListener("desk", ({ data }) => publish({ desk: JSON.parse(data) }));
-    stream.onerror = () => {
+    let watchdog;
+    const end = () => {
+      clearTimeout(watchdog);
       stream.close();
       ended();
     };
+    // A frozen door keeps its connections open, so only its silence tells.
+    const giveUp = () => {
+      publish({ trouble: "It has gone silent; this page reconnects by itself." });
+      end();
+    };
+    const heard = () => {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(giveUp, LONGEST_SILENCE);
+    };
+    stream.addEventListener("desk", ({ data }) => {
+      heard();
+      publish({ desk: JSON.parse(data) });
+    });
+    stream.onmessage = heard;
+    stream.onerror = end;
+    heard();
   });
 }
 

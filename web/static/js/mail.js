@@ -4,6 +4,7 @@ import { Unreachable, get } from "./api.js";
 import { $, count, empty, h, render, renderOne } from "./dom.js";
 import { icon } from "./icons.js";
 import { letterNode, wholeLetter } from "./letter.js";
+import { refresh } from "./live.js";
 import { here, href, queryString } from "./place.js";
 import { schedule } from "./reading.js";
 
@@ -33,6 +34,7 @@ export const traffic = {
 
 const form = $("filters");
 let wanted = null;
+let drawn = null; // the path of the list on show
 let loading = false;
 let typing = null;
 let laidOut = new Map(); // the letters that awaited the operator when this list showed them, by seq
@@ -44,7 +46,10 @@ function show(scope, desk, query) {
   showNames(desk, query);
   if (path !== wanted?.path) {
     for (const name of FILTERS) if (name !== "q" || !typing) form.elements[name].value = query[name] ?? "";
-    if (scope !== wanted?.scope) $("threads").replaceChildren();
+    if (scope !== wanted?.scope) {
+      for (const part of ["narrowed", "threads", "pager"]) $(part).replaceChildren();
+      drawn = null;
+    }
     laidOut = new Map();
   }
   if (path !== wanted?.path || state !== wanted.state) {
@@ -67,7 +72,8 @@ async function load() {
       if (asked.path === wanted.path) draw(sheet, asked);
     } catch (error) {
       asked.state = null;
-      if (!(error instanceof Unreachable)) draw({ letters: [], trouble: error.message }, asked);
+      const merelyOld = error instanceof Unreachable && asked.path === drawn; // still the right list, and worth reading
+      if (asked.path === wanted.path && !merelyOld) draw({ letters: [], trouble: error.message }, asked);
     }
   }
   loading = false;
@@ -81,7 +87,8 @@ async function withThoseRead(letters) {
   return [...letters, ...(await Promise.all(gone.map(fresh)))].sort((one, other) => other.seq - one.seq);
 }
 
-function draw(sheet, { scope, query, operator }) {
+function draw(sheet, { path, scope, query, operator }) {
+  drawn = sheet.trouble ? null : path;
   const narrowed = Boolean(query.thread) || FILTERS.some((name) => query[name]);
   for (const letter of scope === "mine" ? sheet.letters : []) {
     if (letter.incoming && (letter.stage !== "acked" || laidOut.has(letter.seq))) laidOut.set(letter.seq, letter);
@@ -90,7 +97,7 @@ function draw(sheet, { scope, query, operator }) {
   if (found.length) render($("threads"), found, (thread) => `#${thread.id}`, threadNode);
   else renderOne($("threads"), { ...sheet, scope, operator, narrowed: narrowed || query.before }, nothing);
   const summary = { scope, thread: query.thread, letters: sheet.letters.length, more: sheet.before };
-  renderOne($("narrowed"), narrowed && summary, narrowing);
+  renderOne($("narrowed"), narrowed && !sheet.trouble && summary, narrowing);
   const pages = [
     query.before && { text: "← Newest", to: href(scope, { ...query, before: null }) },
     sheet.before && { text: "Older →", to: href(scope, { ...query, before: sheet.before }) },
@@ -143,7 +150,10 @@ const narrowing = ({ scope, thread, letters, more }) =>
 
 function nothing({ scope, operator, narrowed, before, trouble }) {
   const say = (...words) => h("p", {}, words);
-  if (trouble) return empty(icon("flag"), "The letters could not be read", say(trouble));
+  if (trouble) {
+    const retry = h("button", { class: "button", onclick: refresh }, "Try again");
+    return empty(icon("flag"), "The letters could not be loaded", say(trouble), retry);
+  }
   if (before) return empty(icon("search"), "Nothing in this stretch", say("Older letters remain to be searched."));
   if (narrowed) {
     const help = say("A letter must hold every word. Try ", h("code", {}, "word*"), ", or fewer filters.");
@@ -174,6 +184,11 @@ function applyFilters() {
 form.addEventListener("input", ({ target }) => {
   clearTimeout(typing);
   typing = setTimeout(applyFilters, target.name === "q" ? TYPING_PAUSE : 0);
+});
+form.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || event.isComposing) return;
+  event.preventDefault(); // or the browser would empty the box
+  $("main").focus({ preventScroll: true });
 });
 form.addEventListener("submit", (event) => {
   event.preventDefault();
