@@ -32,7 +32,7 @@ LETTERS_A_SESSION, LETTERS_A_TRANSACTION, MILLISECONDS_APART = 200, 20_000, 30_0
 
 def cached(size):
     """The file of an office that holds this many letters, in today's schema."""
-    recipe = "".join(map(inspect.getsource, (Past, body, letters.add, search, events.add)))
+    recipe = "".join(map(inspect.getsource, (Past, body, letters.add, inspect.getmodule(search.index), events.add)))
     path = CACHE / f"office-{size}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}.db"
     with tempfile.TemporaryDirectory(prefix="run-", dir=CACHE) as folder:
         with closing(Database(Paths(root=folder))) as db:
