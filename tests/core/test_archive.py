@@ -126,3 +126,15 @@ def test_an_export_as_json_lines_or_mbox_is_exact(awkward, home):
 def test_in_a_markdown_export_a_body_stays_inside_its_fence(awkward):
     text = run("valxos-messenger", "export", "--format", "markdown", who="bo").out
     assert "````text\nFrom me\n```\n# not a heading <b>\n```\né\\x00\n````" in text
+
+
+@pytest.mark.parametrize(
+    "family",
+    ["commit commits committed committing", "use uses used using", "PR PRs", "fix fixes fixed", "café cafés"],
+)
+def test_each_form_of_a_word_finds_the_others_and_no_stranger(office, family):
+    for body in (*family.split(), "us", "not"):
+        send(office, "ada", "bo", body)
+    for query in family.split():
+        assert bodies(office, "bo", query=query)[::-1] == family.split()
+    assert bodies(office, "bo", query="notes") == []

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.support import run, wait_until
-from tests.support.acts import ack, caller, carry, post, send
+from tests.support.acts import ack, caller, carry, post, send, unread
 from valxos.office import fate, waiting
 from valxos.views.wire import mail
 
@@ -102,21 +102,22 @@ def test_two_who_go_on_waiting_under_their_keys_do_not_deadlock(office, clock, a
         assert look(office, "bo", bos) == ("question", [], ["from ada"])
 
 
-@pytest.mark.parametrize("keep_open", [True, False])
-def test_a_question_in_return_is_not_the_answer_that_a_lead_waits_for(office, clock, keep_open):
+@pytest.mark.parametrize("replying_to", ["the task", "the clarification"])
+def test_a_question_in_return_is_not_the_answer_that_a_lead_waits_for(office, clock, replying_to):
     asked = [each.letter for each in post(office, "lead", "one,two", "task", wait_seconds=600).letters]
     run("valxos-inbox", who="one")
-    back = send(office, "one", body="which branch?", reply_to=asked[0].id, keep_open=keep_open, wait_seconds=600)
+    back = send(office, "one", body="which branch?", reply_to=asked[0].id, keep_open=True, wait_seconds=1)
+    clock.advance(2)
     reason, _, questions = look(office, "lead", *asked)
     assert (reason, questions) == ("question", ["which branch?"])
     run("valxos-inbox", who="lead")
     clock.advance(30)
     with waiting.listener(office, caller("one"), [back]):
         assert look(office, "one", back)[0] == "timeout"
-    send(office, "lead", reply_to=back.id, body="main")
+    clarification = send(office, "lead", reply_to=back.id, body="main")
     send(office, "two", reply_to=asked[1].id, body="two is done")
     assert look(office, "lead", *asked) == ("timeout", ["two is done"], [])
-    send(office, "one", reply_to=asked[0].id, body="one is done")
+    send(office, "one", reply_to=(asked[0] if replying_to == "the task" else clarification).id, body="one is done")
     assert look(office, "lead", *asked) == ("answered", ["one is done", "two is done"], [])
 
 
@@ -124,7 +125,7 @@ def test_waiting_again_after_a_progress_note_brings_the_next_answer(office):
     asked = send(office, "lead", "bo", wait_seconds=600)
     note = send(office, "bo", reply_to=asked.id, keep_open=True, body="halfway")
     assert look(office, "lead", asked) == ("answered", ["halfway"], [])
-    ack(office, "lead", note)
+    ack(office, "lead", note), ack(office, "bo", asked)
     assert look(office, "lead", asked) == ("timeout", [], [])
     ack(office, "lead", send(office, "bo", reply_to=asked.id, body="done"))
     assert look(office, "lead", asked) == ("answered", ["done"], [])
@@ -172,3 +173,33 @@ def test_a_wait_follows_its_letter_when_that_is_resent(office):
     assert look(office, "ada", asked) == ("timeout", [], [])
     send(office, "scout", reply_to=third.id, body="here")
     assert look(office, "ada", asked) == ("answered", ["here"], [])
+
+
+def test_an_answer_that_was_dealt_with_still_counts_when_a_wait_goes_on(office):
+    one, two, three = asked = [each.letter for each in post(office, "lead", "one,two,three").letters]
+    ack(office, "lead", send(office, "one", "lead", "in the thread", thread=one.thread))
+    send(office, "lead", reply_to=send(office, "two", reply_to=two.id, body="done; next?", wait_seconds=1).id)
+    send(office, "three", reply_to=three.id, body="done")
+    assert look(office, "lead", *asked) == ("answered", ["in the thread", "done; next?", "done"], [])
+
+
+def test_a_reply_to_another_question_of_the_thread_is_no_answer(office):
+    first, second = (send(office, "lead", "bo", thread="t") for _ in range(2))
+    send(office, "bo", reply_to=second.id)
+    assert look(office, "lead", first) == ("timeout", [], [])
+
+
+def test_a_session_that_came_and_went_does_not_end_a_wait_for_a_card(office, session, clock):
+    send(office, "bot", "ada")
+    asked = send(office, "ada", "bot", wait_seconds=600)
+    clock.advance(1)
+    (passing := session("bot")).seat(office)
+    passing.kill()
+    assert [look(office, "ada", asked)[0] for _ in range(2)] == ["timeout"] * 2
+
+
+@pytest.mark.parametrize("to", ["bo", "bo,cy"])
+def test_a_wait_with_no_key_goes_on_under_the_id_that_it_was_given(office, to):
+    first = send(office, "ada", to, wait_seconds=1)
+    assert post(office, "ada", to, key=first.batch or first.id, wait_seconds=1).replayed
+    assert unread(office, "bo") == ["hello"]

@@ -306,3 +306,12 @@ def test_a_letter_is_resent_only_from_its_own_office(hub, lab):
     fate.resend(lab, caller("ada"), letter.id, "hub/scout")
     sync(lab)
     assert unread(hub, "scout") == ["hello"]
+
+
+def test_a_question_in_return_is_no_answer_across_a_link(pair):
+    near, far, bo, carry = pair
+    asked = send(near, "ada", bo, wait_seconds=600)
+    carry()
+    send(far, "bo", reply_to=asked.id, keep_open=True, wait_seconds=600)
+    carry()
+    assert waiting.look(near, caller("ada"), [asked]).reason == "question"

@@ -99,7 +99,10 @@ def test_a_database_that_has_gone_is_no_empty_office_until_one_is_asked_for(save
     database.unlink()
     for command in (["valxos-inbox"], ["valxos-send", "--to=bo", "hi"], ["facteur", "--once"]):
         assert "has gone" in run(*command, who="bo", code=1).err
-    run("valxos-messenger", "backup", saved, "--force", code=1)
+    (log := database.with_name("office.db-wal")).write_text("left by a killed process")
+    run("valxos-messenger", "install", "--harness", "cursor", code=1)
+    log.unlink()
+    assert "has gone" in run("valxos-messenger", "backup", saved, "--force", code=1).err
     run("valxos-messenger", "restore", saved)
     assert bodies() == ["before"]
     database.unlink()

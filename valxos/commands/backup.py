@@ -19,7 +19,7 @@ def run(arguments: Arguments, console: Console) -> None:
         raise BadInput(f"{arguments.words[0]} is a folder: give the name of a file, such as office-backup.db")
     path, office = places.absolute(arguments.words[0], "FILE"), console.settings.paths
     console.on_refusal = {"backed_up": False}
-    if not (os.path.exists(office.database) or os.path.exists(office.broker)):
+    if not any(map(os.path.exists, (office.database, office.broker, office.stamp))):
         raise Refusal("no-office", f"there is no office in {office.root} to back up: check VALXOS_MESSENGER_HOME")
     with Progress("Backing up") as progress:
         made = backups.back_up(console.office, path, progress, replace=arguments.has("--force"))

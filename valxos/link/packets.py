@@ -76,6 +76,7 @@ class Parcel(Item):
     type: Annotated[str, StringConstraints(pattern=f"^({'|'.join(TYPES)})$")] = "message"
     sender_model: _Label | None = None
     reply_to: _Id | None = None
+    interim: bool = False
     resent_from: _Id | None = None
     age: _Span = 0
     expires_in: _Span | None = None

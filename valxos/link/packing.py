@@ -72,6 +72,7 @@ class _Packer:
             type=letter.type,
             sender_model=rosters.label(letter.sender_model),
             reply_to=self._ref(crossing, letter.reply_to),
+            interim=bool(letter.interim),
             resent_from=self._ref(crossing, letter.resent_from),
             age=_span(self._now - letter.created_at),
             expires_in=letter.expires_at and _span(letter.expires_at - self._now),

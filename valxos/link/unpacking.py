@@ -88,6 +88,7 @@ def _opened(parcel: Parcel, address: str, question: Letter | None, replaced: Let
         address=address,
         source=SOURCE,
         reply_to=question.id if question else None,
+        interim=parcel.interim,
         resent_from=replaced.id if replaced else None,
         created_at=now - max(0, parcel.age),
         expires_at=None if parcel.expires_in is None else now + parcel.expires_in,

@@ -33,6 +33,7 @@ class Envelope(Record):
     source: str | None = None  # where an imported letter came from
     batch: str | None = None  # shared by the letters of one send to several
     reply_to: str | None = None
+    interim: bool = False  # a reply that kept its letter open, so more is to come
     resent_from: str | None = None
     expires_at: int | None = None
     awaited_until: int | None = None  # its sender waits for an answer until then

@@ -71,6 +71,7 @@ def resend(office: Office, caller: Caller, typed: str, to: str | None = None) ->
             recipient=to or first.recipient,
             address=posting.address_for(write, to or first.address),
             resent_from=first.id,
+            interim=first.interim,
             awaited_until=first.awaited_until,
             created_at=write.now,
             expires_at=first.expires_at and write.now + first.expires_at - first.created_at,

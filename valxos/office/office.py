@@ -27,12 +27,18 @@ class Office:
     """For one thread at a time; `reopened` gives another thread its own. It is created if it is missing."""
 
     def __init__(
-        self, settings: Settings, clock: Callable[[], int] = wall_clock, patience: float = PATIENCE_SECONDS
+        self,
+        settings: Settings,
+        clock: Callable[[], int] = wall_clock,
+        patience: float = PATIENCE_SECONDS,
+        *,
+        afresh: bool = False,
     ) -> None:
+        """With `afresh`, a database that has gone is replaced by an empty one."""
         self.settings, self.paths, self.rules, self.now = settings, settings.paths, settings.rules, clock
         settings.check_guard()
         new = not os.path.exists(self.paths.database)
-        self.db = Database(self.paths, patience)
+        self.db = Database(self.paths, patience, afresh=afresh)
         if new and os.path.basename(self.paths.root) == paths.DEFAULT_FOLDER:
             # Without it, a ~/.cc2cc-v2 that appeared later would take over.
             files.write_whole(self.paths.file(paths.MARKER), f"{time.strftime('%FT%TZ', time.gmtime())} new\n")

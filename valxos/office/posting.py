@@ -123,6 +123,7 @@ def _letter(
         sender_model=draft.sender_model,
         batch=batch,
         reply_to=question.id if question else None,
+        interim=draft.keep_open,
         created_at=write.now,
         expires_at=None if draft.expires_seconds is None else write.now + int(draft.expires_seconds * 1000),
         awaited_until=write.now + int(draft.wait_seconds * 1000) if draft.wait_seconds else None,

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from ..host import bell
+from ..model import routing
 from ..model.address import box_of
 from ..model.letter import Envelope, Letter
 from ..model.peer import Caller
@@ -87,21 +88,21 @@ def _successor(office: Office, letter: Letter) -> Letter | None:
 
 
 def _reply(office: Office, roster: Roster, caller: Caller, question: Envelope) -> Letter | None:
-    """The latest reply; or, from an agent that did not use one, its reader's latest letter in the thread.
+    """The latest reply; or, from an agent that did not use one, its reader's latest letter in the thread."""
 
-    One that was dealt with stands only if the question is closed: whoever waits again wants the next.
-    """
-    closed, found = question.acked_at is not None, []
-    for letter in letters.following(office.db, question):
+    def answers(letter: Letter) -> bool:
+        if letter.interim and (letter.awaited_until or letter.acked_at):
+            return False  # a question in return; or a note that was dealt with, after which we wait for more
         if letter.address != question.sender and not roster.route(letter.address).leads_to(caller):
-            continue
-        direct = letter.reply_to == question.id
-        if not (direct or (_is_from_reader(roster, letter, question) and letter.sender != caller.id)):
-            continue
-        asks_back = letter.awaited_until is not None
-        if (closed or not asks_back) if letter.acked_at is None else (closed and not asks_back):
-            found.append(letter)
-    return max(found, key=lambda each: (each.reply_to == question.id, each.seq), default=None)
+            return False
+        return letter.reply_to == question.id or (
+            _is_from_reader(roster, letter, question) and letter.sender != caller.id
+        )
+
+    def rank(letter: Letter) -> tuple[bool, bool, bool, int]:
+        return not letter.interim, letter.acked_at is None, letter.reply_to == question.id, letter.seq
+
+    return max(filter(answers, letters.following(office.db, question)), key=rank, default=None)
 
 
 def _ending(office: Office, roster: Roster, question: Envelope) -> str | None:
@@ -117,10 +118,10 @@ def _ending(office: Office, roster: Roster, question: Envelope) -> str | None:
     return None if question.lapsed_at(office.now()) is None else "lapsed"
 
 
-def _lost_its_session(office: Office, roster: Roster, name: str, since: int) -> bool:
+def _lost_its_session(office: Office, roster: Roster, name: str, posted_at: int) -> bool:
     """A name that a script once sent under has a card too, and its mail falls back to that."""
-    just_found = any(chair.lineage == name for chair, _ in roster.dead.values())
-    return just_found or (peers.last_death(office.db, name) or 0) > since
+    then = routing.eligible(peers.chairs_in_service_at(office.db, name, posted_at))
+    return any(not roster.probed(chair).in_service for chair in then)
 
 
 def _questions(office: Office, roster: Roster, caller: Caller, asked: Sequence[Envelope], now: int) -> tuple[Item, ...]:

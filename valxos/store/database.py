@@ -39,7 +39,7 @@ _REMEDIES = {
 
 
 class Database:
-    def __init__(self, paths: Paths, patience: float = PATIENCE_SECONDS) -> None:
+    def __init__(self, paths: Paths, patience: float = PATIENCE_SECONDS, *, afresh: bool = False) -> None:
         self.path = paths.database
         self._patience = patience
         try:
@@ -47,7 +47,7 @@ class Database:
         except OSError as error:
             raise self.failure(error) from None
         try:
-            self._open(paths.stamp)
+            self._open(paths.stamp, afresh)
         except (sqlite3.Error, OSError, OfficeFailure) as error:
             self._lock.close()
             raise error if isinstance(error, OfficeFailure) else self.failure(error) from None
@@ -139,12 +139,12 @@ class Database:
         except sqlite3.Error as error:
             raise self.failure(error) from None
 
-    def _open(self, stamp: str) -> None:
+    def _open(self, stamp: str, afresh: bool) -> None:
         if not os.path.exists(self.path):
             self._lock.acquire(self._patience)
             try:
                 if not os.path.exists(self.path):
-                    if os.path.exists(stamp):
+                    if os.path.exists(stamp) and not afresh:
                         raise OfficeFailure(f"{self.path} has gone: {REPLACE}")
                     schema.create(self.path)
             finally:

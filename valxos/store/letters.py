@@ -47,10 +47,10 @@ def by_seqs(db: Database, seqs: Sequence[int]) -> list[Letter]:
 
 
 def by_key(db: Database, key: str, sender: str) -> list[Letter]:
-    """What this sender's lineage has stored under an idempotency key, or under that very id."""
+    """What this sender's lineage has stored under an idempotency key, or under that very id or batch id."""
     box = box_of(sender)
     found = select(db, "key = ? AND +sender_box = ? ORDER BY seq", key, box)
-    return found or select(db, "id = ? AND +sender_box = ?", key, box)
+    return found or select(db, "(id = ?1 OR batch = ?1) AND +sender_box = ?2 ORDER BY seq", key, box)
 
 
 def in_batch(db: Database, batch: str) -> list[Letter]:
@@ -58,9 +58,10 @@ def in_batch(db: Database, batch: str) -> list[Letter]:
 
 
 def following(db: Database, letter: Envelope) -> list[Letter]:
-    """The replies to a letter, then what came after it in its thread."""
-    replies = select(db, "reply_to = ? ORDER BY seq", letter.id)
-    return replies + select(db, "thread = ? AND seq > ? AND reply_to IS NULL ORDER BY seq", letter.thread, letter.seq)
+    """The replies to a letter, and what came after it in its thread, but for the replies to other questions."""
+    later = "thread = ?1 AND seq > ?2"
+    sequel = f"reply_to IS NULL OR reply_to IN (SELECT id FROM letters WHERE {later} AND reply_to IS NOT NULL)"
+    return select(db, "reply_to = ?", letter.id) + select(db, f"{later} AND ({sequel})", letter.thread, letter.seq)
 
 
 def ids_starting(db: Database, prefix: str, limit: int) -> list[str]:

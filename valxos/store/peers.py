@@ -92,9 +92,9 @@ def last_present(db: Database, name: str) -> int | None:
     return at
 
 
-def last_death(db: Database, name: str) -> int | None:
-    at: int | None = db.value("SELECT max(ended_at) FROM peers WHERE box = ? AND status = 'dead'", (name.lower(),))
-    return at
+def chairs_in_service_at(db: Database, name: str, at: int) -> list[Peer]:
+    then = "registered_at <= ?2 AND (ended_at IS NULL OR ended_at > ?2)"
+    return _select(db, f"box = ?1 AND harness IS NOT NULL AND {then}", name.lower(), at)
 
 
 def names(db: Database) -> list[str]:

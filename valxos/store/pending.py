@@ -87,8 +87,8 @@ def at(db: Database, address: str, chair: Peer | None) -> list[Pending]:
 
 
 def awaited(db: Database, address: str, chair: Peer | None, now: int) -> list[Pending]:
-    """Those of them whose sender is waiting for an answer."""
-    return _with_deliveries(db, address, chair, "AND awaited_until > ?", now)
+    """Those of them whose sender is waiting for an answer, and any question in return, on which work hangs."""
+    return _with_deliveries(db, address, chair, "AND (awaited_until > ? OR (interim AND awaited_until))", now)
 
 
 def _with_deliveries(db: Database, address: str, chair: Peer | None, rest: str, *values: int) -> list[Pending]:

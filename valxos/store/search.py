@@ -13,7 +13,13 @@ from .database import Database
 # character is indexed as a word, and a query becomes a phrase.
 _UNSPACED = ((0xE00, 0xEFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x9FFF), (0xAC00, 0xD7AF), (0x20000, 0x3FFFF))
 # A word is also found with the other endings of its row. An index of stems would break `word*`.
-_ENDINGS = (("", "s", "es", "ed", "ing"), ("e", "es", "ed", "ing"), ("y", "ies", "ied"))
+_ENDINGS = (
+    ("", "s", "ed", "ing"),
+    ("e", "es", "ed", "ing"),
+    ("y", "ies", "ied"),
+    *((last, f"{last}es") for last in "hosxz"),
+    *((last, f"{last * 2}ed", f"{last * 2}ing") for last in "bdglmnprt"),
+)
 _STROKED = {"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i"}  # Unicode takes none of these apart
 _VOICING = "\u3099\u309a"  # in kana these make another word, and are no accent
 
@@ -41,8 +47,8 @@ class Query:
             term = bare[:-1] if starred else quoted or bare
             if not has_word:
                 self.marks = term
-            elif bare.isascii() and bare.isalpha():
-                self.phrases.append(f"({' OR '.join(_forms(bare.lower()))})")
+            elif (word := _folded(bare)).isascii() and word.isalpha():
+                self.phrases.append(f"({' OR '.join(_forms(word))})")
             else:
                 phrase = _spaced(term).replace('"', " ")
                 self.phrases.append(f'"{phrase}"{"*" if starred else ""}')
@@ -71,8 +77,10 @@ def _party(box: str) -> str:
 
 
 def _forms(word: str) -> list[str]:
-    stems = ((word.removesuffix(ending), row) for row in _ENDINGS for ending in row if word.endswith(ending))
-    return sorted({word, *(stem + ending for stem, row in stems if len(stem) >= 3 for ending in row)})
+    cuts = ((word.removesuffix(end) + row[0], end) for row in _ENDINGS for end in row[1:] if word.endswith(end))
+    bases = {word, *(base for base, end in cuts if len(base) >= (2 if end == "s" else 3))}
+    stems = ((base.removesuffix(row[0]), row) for base in bases for row in _ENDINGS if base.endswith(row[0]))
+    return sorted({stem + end for stem, row in stems for end in row}) if len(word) > 1 else [word]
 
 
 def _spaced(text: str) -> str:

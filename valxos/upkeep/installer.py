@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from ..host import envfile, files, singleton
+from ..host import envfile, singleton
 from ..host.settings import OFFICE_FILE, WEB_FILE, Settings
 from ..model.address import is_name
 from ..model.errors import Problem
@@ -123,8 +123,7 @@ def not_up(settings: Settings) -> list[Service]:
 
 def _office(settings: Settings) -> Change:
     def make() -> None:
-        files.remove(settings.paths.stamp)  # asked for by name, so an empty office is what is wanted
-        with Office(settings) as office:
+        with Office(settings, afresh=True) as office:
             settings.paths.folder("logs")  # launchd starts nothing whose log has no folder
             legacy.catch_up(office)
 

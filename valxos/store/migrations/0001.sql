@@ -18,6 +18,7 @@ CREATE TABLE letters (
     source        TEXT,
     batch         TEXT,
     reply_to      TEXT,
+    interim       INTEGER NOT NULL DEFAULT 0,
     resent_from   TEXT,
     created_at    INTEGER NOT NULL,
     expires_at    INTEGER,
