@@ -67,7 +67,7 @@ def _run(settings: Settings, harness: Harness, output: _Output) -> None:
         return
     os_signal.setitimer(os_signal.ITIMER_REAL, WORK_SECONDS)
     with Office(
-        settings, patience=RESTING_LOCK_SECONDS if signal.moment in ("start", "stop") else LOCK_SECONDS
+        settings, patience=RESTING_LOCK_SECONDS if signal.moment in ("start", "stop", "failure") else LOCK_SECONDS
     ) as office:
         if os.path.exists(office.paths.broker):
             from valxos.upkeep import legacy

@@ -240,3 +240,19 @@ def test_every_withdrawal_is_named_however_many_there_are(office, api, clock):
     for letter in letters:
         fate.withdraw(office, caller("ada"), letter.id)
     assert [tool(office, api).count("WITHDRAWN") for _ in range(3)] == [15, 5, 0]
+
+
+def test_a_letter_is_not_attached_to_a_prompt_that_is_only_queued(office, api):
+    api.hook("UserPromptSubmit", prompt="work")
+    api.register(status="busy", statusUpdatedAt=office.now() - 60_000)
+    send(office, "ada", "api", "BODY")
+    assert api.hook("UserPromptSubmit", prompt="and then") == ""
+    assert "> BODY" in api.hook("PostToolBatch")
+    assert api.hook("UserPromptSubmit", prompt="and this") + api.hook("PostToolBatch") == ""
+
+
+def test_a_letter_fetched_by_a_call_that_was_given_up_comes_whole_with_the_next_prompt(office, api):
+    hook(office, api, "UserPromptSubmit", prompt="listen")
+    send(office, "ada", "api", "BODY")
+    api.run("valxos-inbox")
+    assert "> BODY" in hook(office, api, "UserPromptSubmit", prompt="after Esc")

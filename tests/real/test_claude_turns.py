@@ -3,6 +3,7 @@
 import json
 import sys
 import threading
+import time
 
 import pytest
 
@@ -22,6 +23,7 @@ from tests.real.plugin import (
     wait_acked,
 )
 from tests.rigs import say, shell, wait_until
+from valxos.harnesses.claude import QUEUED_AFTER
 
 
 @pytest.fixture
@@ -48,6 +50,22 @@ def test_mail_sent_while_a_tool_runs_shows_with_its_result_even_if_it_fails(rig,
         wait_acked(rig, sent)
         bo.wait_idle()
     assert [turn(bo)[-1].text.count(text) for text in ("MID-TURN-0", "MID-TURN-3", RING)] == [1, 1, 0]
+
+
+def test_mail_is_not_lost_with_a_queued_prompt_that_its_user_takes_back(rig, bo):
+    started, gate = rig.root / "started", rig.root / "gate"
+    bo.on("PLEASE-WORK", shell(f"touch {started}; until [ -e {gate} ]; do sleep 0.05; done; echo TOOL-ENDED"), ack)
+    bo.prompt("PLEASE-WORK")
+    wait_until(started.exists, "the tool to start")
+    time.sleep(QUEUED_AFTER / 1000)
+    send(rig, "bo", "MID-TURN")
+    bo.prompt("SECOND-THOUGHT")
+    bo.wait_screen("SECOND-THOUGHT")
+    time.sleep(1)  # for its hook, which leaves no trace
+    bo.keys("Up")
+    bo.keys("C-u")
+    gate.touch()
+    assert bo.wait_for("TOOL-ENDED").text.count("> MID-TURN") == 1
 
 
 def test_mail_sent_during_the_last_answer_holds_the_stop_and_at_most_twice(rig, bo):

@@ -110,6 +110,7 @@ def plain_signal(payload: Json, moments: Mapping[str, str]) -> turn.Signal | Non
         event=event,
         session_id=session_id,
         folder=text_field(payload, "cwd"),
+        transcript=text_field(payload, "transcript_path"),
         model=text_field(payload, "model", limit=200),
         bypass=mode == "bypassPermissions" if mode else None,
         ring=ring,

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import os
 
-from ..host import inspection, paths
+from ..host import files, inspection, paths
 from ..host.settings import Settings
 from ..model.peer import Peer
 from ..model.record import Json
 from ..model.turn import Signal
 from ..model.wake import Presence
-from . import threaded
+from . import terminals, threaded
 from .base import RingFailure, plain_signal, subcommand
 
 MOMENTS = {
@@ -65,7 +66,12 @@ class Codex(threaded.Threaded):
             return Presence(obstacle="no-hooks")
         # A queue loses nothing and merges nothing, so a repeated ring would be one more turn.
         queued = chair.ring is not None and chair.ring_misses > 0 and not chair.ring_failed
-        return Presence(obstacle="ring-queued") if queued else Presence(way="queue")
+        return (Presence(obstacle="ring-queued") if queued else Presence(way="queue")).but(
+            failed=_has_failed(settings, chair)
+        )
+
+    def liveness(self, settings: Settings, chair: Peer) -> str:
+        return super().liveness(settings, chair.but(busy=False) if _has_failed(settings, chair) else chair)
 
     def ring(self, settings: Settings, chair: Peer, text: str) -> None:
         import subprocess
@@ -98,3 +104,16 @@ class Codex(threaded.Threaded):
             "(send, inbox, ack), or have the user add that folder to sandbox_workspace_write.writable_roots "
             f"in {self.house(settings)}/config.toml"
         )
+
+
+def _has_failed(settings: Settings, chair: Peer) -> bool:
+    """No hook runs when an API error ends a turn. The last line of the thread's own log tells of it."""
+    note = terminals.read(settings.paths, chair.process, chair.thread) if chair.busy else None
+    if not (note and note.transcript):
+        return False
+    try:
+        event = json.loads(files.last_line(note.transcript))["payload"]
+        ended = event["type"] == "task_complete" and bool(event["error"])
+        return ended and os.stat(note.transcript).st_mtime * 1000 >= chair.turn_at
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return False

@@ -30,6 +30,7 @@ class Note(Record):
     inherited: dict[str, str]  # and those of its host
     hooked: bool = False
     interrupted: bool = False
+    transcript: str | None = None
     socket: str | None = None  # where a plugin takes its rings
 
     @property

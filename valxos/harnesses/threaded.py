@@ -51,7 +51,7 @@ class Threaded(Harness):
         return signal.but(moment="end") if signal.moment == "stop" and note.closed else signal
 
     def noted(self, settings: Settings, signal: Signal, note: Note) -> Note:
-        return note.but(hooked=True, interrupted=signal.moment == "interrupt")
+        return note.but(hooked=True, interrupted=signal.moment == "interrupt", transcript=signal.transcript)
 
     def hook_session(self, settings: Settings, signal: Signal) -> Session | None:
         note = terminals.read(settings.paths, self.host(), signal.session_id)

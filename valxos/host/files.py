@@ -52,6 +52,13 @@ def read_small(path: str, limit: int = 1024 * 1024) -> bytes | None:
         os.close(descriptor)
 
 
+def last_line(path: str, limit: int = 16 * 1024) -> bytes:
+    """Of a longer one, only the end."""
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - limit))
+        return file.read(limit).rstrip().rpartition(b"\n")[2]
+
+
 def write_whole(path: str, text: str, mode: int = 0o600, *, durable: bool = False) -> None:
     """Replace a file in one step, through a symlink if it is one."""
     path = os.path.realpath(path)

@@ -12,13 +12,14 @@ from .routing import Route
 class Signal(Record):
     """One hook call, in words that no harness owns."""
 
-    moment: str  # "start", "prompt", "tool", "stop" or "end"
+    moment: str  # "start", "prompt", "tool", "stop", "failure" (an error ended the turn) or "end"
     event: str  # the harness's own name for it
     session_id: str
     folder: str | None = None
     model: str | None = None
+    transcript: str | None = None
     bypass: bool | None = None
-    mid_turn: bool = False  # a start that may interrupt a turn: compaction
+    mid_turn: bool = False  # a start that may interrupt a turn (compaction), or a prompt queued behind one
     opens_turn: bool = False  # a start that its prompt follows at once
     ring: bool = False  # a prompt that is one of our rings
     typed: bool = False  # a prompt that the user typed

@@ -17,6 +17,7 @@ class Presence(Record):
     obstacle: str = "no-socket"  # with no way: why
     busy: bool | None = None
     since: int = 0  # when `busy` last changed
+    failed: bool = False  # an error ended its turn, and no hook has said so
     inbound: str | None = None  # its user's setting for outside messages: accept, hold or refuse
     in_view: bool = True  # its house is among those that we were told to scan
 
@@ -56,10 +57,10 @@ SETTLING_TIME = 3_000
 
 
 def state_of(chair: Peer, presence: Presence, now: int) -> str:
-    """Our hooks see each turn begin, but none fires when Esc or an error ends it."""
+    """Our hooks see each turn begin, but none fires when Esc ends it."""
     if not chair.hooked:
         return presence.state
-    if not chair.busy:
+    if not chair.busy or presence.failed:
         return "idle"
     settled = now - max(chair.turn_at, presence.since) >= SETTLING_TIME
     return "interrupted" if presence.busy is False and settled else "busy"

@@ -18,11 +18,13 @@ LETTERS_LIMIT = 50  # more than any hook's budget can hold
 
 def begin(office: Office, chair: Peer, signal: Signal) -> Due:
     """Call `record` with what was really put out. A locked office still gives the mail, unrecorded."""
+    if signal.moment == "prompt" and not chair.busy:
+        signal = signal.but(mid_turn=False)  # whatever keeps the session busy, it is no turn that we saw begin
     try:
         with office.write() as write:
             return _begin(write, chair, signal)
     except OfficeBusy as busy:
-        if signal.moment in ("stop", "end"):
+        if signal.moment in ("stop", "failure", "end"):
             raise  # a held stop that is not counted could be held for ever
         roster = office.roster()
         mail = [(letter, _settled(delivery, chair, signal)) for letter, delivery in roster.mail_of(chair)]
@@ -76,7 +78,7 @@ def _begin(write: Write, seen: Peer, signal: Signal) -> Due:
     if chair.busy != stored.busy or signal.moment in ("start", "prompt"):
         chair = chair.but(turn_at=write.now)
     chair = seating.update(write, stored, **vars(chair.but(last_seen=seating.last_seen(chair, write.now))))
-    if changed or signal.moment in ("start", "stop"):
+    if changed or signal.moment in ("start", "stop", "failure"):
         write.alert_chair(chair)
     return due.but(chair=chair)
 
@@ -99,8 +101,12 @@ def _moved(chair: Peer, signal: Signal) -> Peer:
 def _settled(delivery: schedule.Delivery, chair: Peer, signal: Signal) -> schedule.Delivery:
     if signal.moment == "start" or signal.session_id != chair.session_id:
         return delivery if delivery.standing == "unseen" else delivery.but(standing="unseen")
+    if signal.mid_turn:
+        return delivery
     if delivery.standing == "provisional":  # another prompt, with no tool or stop between, means Esc
-        return delivery.but(standing="unseen" if signal.moment == "prompt" else "seen")
+        return delivery.but(standing="seen" if signal.moment in ("tool", "stop") else "unseen")
+    if delivery.standing == "fetched" and signal.typed:  # no hook followed that call, so it may have been given up
+        return delivery.but(standing="unseen")
     return delivery
 
 
@@ -110,6 +116,8 @@ def _due(office: Office, roster: Roster, chair: Peer, signal: Signal, mail: list
         due = due.but(waiting=tuple(letter for letter, _ in mail), colleagues=tuple(roster.everyone()))
         if not (signal.mid_turn and chair.busy):
             return due  # no turn begins here, so a body would only be dropped
+    if signal.moment == "failure" or (signal.moment == "prompt" and signal.mid_turn):
+        return due  # no model may ever read what these attach
     if signal.ring and chair.bypass and reach.reach(office, roster, chair).obstacle == "bypass":
         return due.but(cancel=True)
     holding = _holding(office, chair, mail, now) if signal.moment == "stop" else set()

@@ -15,7 +15,7 @@ NAME = "valxos-messenger"
 ALLOW_RULE = f"mcp__plugin_{NAME}_{NAME}"
 _SOURCES = programs.PACKAGE / "hooks"
 _ABOUT = "A post office for coding agents: mail that wakes its reader, and returns until it is acknowledged."
-_TIMEOUTS = {"SessionStart": 10, "UserPromptSubmit": 5, "PostToolBatch": 5, "Stop": 5, "SessionEnd": 5}
+_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolBatch", "Stop", "StopFailure", "SessionEnd")
 
 
 def folder(settings: Settings) -> Path:
@@ -40,7 +40,7 @@ def render() -> dict[str, str]:
             "plugins": [{"name": NAME, "source": "./", "description": _ABOUT}],
         },
         ".mcp.json": {"mcpServers": {NAME: {"command": python, "args": arguments}}},
-        "hooks/hooks.json": {"hooks": {event: [{"hooks": [_hook(event)]}] for event in _TIMEOUTS}},
+        "hooks/hooks.json": {"hooks": {event: [{"hooks": [_hook(event)]}] for event in _EVENTS}},
         "monitors/monitors.json": [
             {
                 "name": f"{NAME}-inbox",
@@ -62,4 +62,9 @@ def _hook(event: str) -> Json:
     command = programs.hook("claude")
     if event == "PostToolBatch":
         command = ["/bin/sh", "${CLAUDE_PLUGIN_ROOT}/hooks/idle.sh", *command]
-    return {"type": "command", "command": command[0], "args": command[1:], "timeout": _TIMEOUTS[event]}
+    return {
+        "type": "command",
+        "command": command[0],
+        "args": command[1:],
+        "timeout": 10 if event == "SessionStart" else 5,
+    }

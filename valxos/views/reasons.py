@@ -25,7 +25,8 @@ REASONS = {
     "no-hooks": "the hooks of {name} do not run (valxos-doctor says why), so it cannot be woken; it must call inbox.",
     "ring-queued": "{name} has a ring in its queue, and will see the letter when that or its user starts a turn.",
     "ring-failed": f"{{name}} did not answer its last ring, which will be tried again; {_NEXT_TURN}.",
-    "no-courier": "nothing is running that could wake {name}; start `facteur`, or install the plugin.",
+    "no-courier": "nothing is running that could wake {name}; start `facteur`, install the plugin, "
+    "or, if it has that, reconnect its server with /mcp.",
     "wake-never": f"{{name}} is not woken, because VALXOS_WAKE is never; {_NEXT_TURN}.",
     "inbound-hold": f"{{name}} is not woken, because its crossSessionInbound is hold; {_NEXT_TURN}.",
     "inbound-refuse": f"{{name}} is not woken, because its crossSessionInbound is refuse; {_NEXT_TURN}.",

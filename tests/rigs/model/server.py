@@ -13,6 +13,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self, exchange):
         super().__init__(("127.0.0.1", 0), Handler)
         self.exchange = exchange
+        self.outage = threading.Event()  # while it is set, every request gets an API error
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
@@ -29,6 +30,10 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
         headers = {name.lower(): value for name, value in self.headers.items()}
+        if self.server.outage.is_set():
+            error = {"type": "error", "error": {"type": "invalid_request_error", "message": "THE-MODEL-IS-DOWN"}}
+            self._send(400, "application/json", json.dumps(error))
+            return
         answer = self.server.exchange(self.path.partition("?")[0], headers, body)
         if answer is None:
             self.do_GET()

@@ -31,6 +31,7 @@ class StandIn:
         self._rest = {}  # the id of a tool call -> the steps that follow its result
         self._lock = threading.Lock()
         self._server = Server(self._exchange)
+        self.outage = self._server.outage
 
     def url(self, client, session=None):
         """The base address for a client. It tells us who is asking, unless sessions have to share it."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from ... import lazy
 from ...host import processes
@@ -27,14 +28,24 @@ MOMENTS = {
     "PostToolUse": "tool",
     "PostToolUseFailure": "tool",
     "Stop": "stop",
+    "StopFailure": "failure",
     "SessionEnd": "end",
 }
+QUEUED_AFTER = 2_000  # a prompt that begins a turn has its hook run sooner than this after the turn's start
 _BUSY = {"idle": False, "shell": False, "busy": True, "waiting": True}  # "shell": only a monitor runs
 
 
 class ClaudeCode(Harness):
     name = "claude"
     title = "Claude Code"
+
+    def observe(self, settings: Settings, signal: turn.Signal) -> turn.Signal | None:
+        """A prompt's hook runs when it is queued, and its user may yet take it back, with all that is attached."""
+        if not (signal.typed and (session := self.hook_session(settings, signal))):
+            return signal
+        record = self._entry(session)
+        since = record.get("statusUpdatedAt") if record.get("status") == "busy" else None
+        return signal.but(mid_turn=isinstance(since, int) and time.time() * 1000 - since > QUEUED_AFTER)
 
     def hook_session(self, settings: Settings, signal: turn.Signal) -> Session | None:
         env, house = settings.env, registry.own_house(settings)
