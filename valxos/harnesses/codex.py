@@ -66,9 +66,8 @@ class Codex(threaded.Threaded):
             return Presence(obstacle="no-hooks")
         # A queue loses nothing and merges nothing, so a repeated ring would be one more turn.
         queued = chair.ring is not None and chair.ring_misses > 0 and not chair.ring_failed
-        return (Presence(obstacle="ring-queued") if queued else Presence(way="queue")).but(
-            failed=_has_failed(settings, chair)
-        )
+        found = Presence(obstacle="ring-queued") if queued else Presence(way="queue")
+        return found.but(failed=_has_failed(settings, chair))
 
     def liveness(self, settings: Settings, chair: Peer) -> str:
         return super().liveness(settings, chair.but(busy=False) if _has_failed(settings, chair) else chair)
