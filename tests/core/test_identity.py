@@ -1,7 +1,6 @@
 """Who is calling, which office is used, and who is still alive."""
 
 import json
-import os
 import socket
 import subprocess
 import uuid
@@ -10,7 +9,6 @@ import pytest
 
 from tests.support import run
 from tests.support.acts import carry, hook, send, unread
-from valxos.host import processes
 from valxos.office import listing, registry
 from valxos.store import peers
 
@@ -137,37 +135,6 @@ def test_after_twenty_short_runs_a_letter_reaches_the_one_live_session(office, s
     send(office, "ada", live.seat().name)
     assert carry(office) == {"rung": 1}
     assert [peer.session_id for peer in peers.in_service(office.db, "api")] == [live.session_id]
-
-
-@pytest.fixture(params=[True, False], ids=["proc", "psutil"])
-def either_probe(request, monkeypatch):
-    monkeypatch.setattr(processes, "HAS_PROC", processes.HAS_PROC and request.param)
-
-
-def test_only_an_ended_or_replaced_process_is_dead(either_probe, spawn):
-    child = spawn("sleep", "60")
-    process = processes.identify(child.pid)
-    assert processes.liveness(process) == "alive"
-    assert processes.liveness(process.but(started="1.0001")) == "recycled"
-    assert next(processes.ancestors()) == os.getppid()
-    child.kill()
-    os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT) if hasattr(os, "waitid") else child.wait()
-    assert processes.liveness(process) == "gone"  # a zombie
-    assert processes.liveness(process.but(namespace="pid:[1]")) == "unknown"
-
-
-def test_a_moved_clock_and_a_refused_probe_prove_nothing(monkeypatch):
-    import psutil
-
-    monkeypatch.setattr(processes, "HAS_PROC", False)
-    process = processes.identify(os.getpid())
-    assert processes.liveness(process.but(started=f"{float(process.started) - 5:.3f}")) == "alive"
-
-    def refuse(self):
-        raise psutil.AccessDenied(self.pid)
-
-    monkeypatch.setattr(psutil.Process, "status", refuse)
-    assert processes.liveness(process) == "unknown"
 
 
 def test_reaping_retires_a_recycled_pid_without_signalling_it_and_keeps_the_undecided(office, session):

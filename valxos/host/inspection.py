@@ -5,33 +5,32 @@ from __future__ import annotations
 import os
 import time
 
-from .processes import HAS_PROC
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from . import processes
+from .processes import ask
 
 
 def own_pids() -> list[int]:
     """The processes of this user."""
-    if not HAS_PROC:
-        import psutil
+    import psutil
 
-        return [p.pid for p in psutil.process_iter(["uids"]) if p.info["uids"] and p.info["uids"].real == os.getuid()]
-    return [int(name) for name in os.listdir("/proc") if name.isdecimal() and _owner(name) == os.getuid()]
+    owners = {pid: ask(pid, "uids") for pid in psutil.pids()}
+    return [pid for pid, owner in owners.items() if owner and owner.real == os.getuid()]
 
 
 def program(pid: int) -> str:
-    return _link(pid, "exe") if HAS_PROC else _ask(pid, "exe") or ""
+    return ask(pid, "exe") or ""
 
 
 def folder(pid: int) -> str:
-    return _link(pid, "cwd") if HAS_PROC else _ask(pid, "cwd") or ""
+    return ask(pid, "cwd") or ""
 
 
 def terminal(pid: int) -> str:
-    """The device that its user types on."""
-    device = _link(pid, "fd/0") if HAS_PROC else _ask(pid, "terminal") or ""
+    """The device that its user types on. `echo hi | program` has none."""
+    try:
+        device = _stdin(pid)
+    except OSError:
+        device = ask(pid, "terminal") or ""
     return device if device.startswith(("/dev/pts/", "/dev/tty")) else ""
 
 
@@ -45,34 +44,18 @@ def seconds_since_typing(pid: int) -> float | None:
 
 def variables(pid: int, names: tuple[str, ...]) -> dict[str, str]:
     """These alone of the variables that it was started with: the others may be secrets."""
-    if not HAS_PROC:
-        return {name: value for name, value in (_ask(pid, "environ") or {}).items() if name in names}
+    return {name: value for name, value in (ask(pid, "environ") or {}).items() if name in names}
+
+
+def _stdin(pid: int) -> str:
+    """psutil knows only the controlling terminal, which a process keeps when its input is a pipe."""
+    if processes.HAS_PROC:
+        return os.readlink(f"/proc/{pid}/fd/0")
+    import subprocess
+
+    command = ["lsof", "-a", "-p", str(pid), "-d", "0", "-Fn"]  # the last line is "n" and the name
     try:
-        with open(f"/proc/{pid}/environ", "rb") as file:
-            entries = [entry.partition("=") for entry in os.fsdecode(file.read()).split("\0")]
-    except OSError:
-        return {}
-    return {name: value for name, _, value in entries if name in names}
-
-
-def _owner(pid: str) -> int | None:
-    try:
-        return os.stat(f"/proc/{pid}").st_uid
-    except OSError:
-        return None
-
-
-def _link(pid: int, name: str) -> str:
-    try:
-        return os.readlink(f"/proc/{pid}/{name}")
-    except OSError:
-        return ""
-
-
-def _ask(pid: int, question: str) -> Any:
-    import psutil
-
-    try:
-        return getattr(psutil.Process(pid), question)()
-    except psutil.Error:
-        return None
+        done = subprocess.run(command, env={"PATH": "/usr/sbin:/usr/bin"}, capture_output=True, check=True, timeout=1)
+    except subprocess.SubprocessError as error:
+        raise OSError(f"lsof gave no answer: {error}") from None
+    return os.fsdecode(done.stdout.rpartition(b"\nn")[2].strip())

@@ -1,14 +1,15 @@
 """Which process is which, and whether it still lives. Nothing here ever sends a signal.
 
-psutil answers wherever there is no Linux /proc. On Linux we read the raw start ticks ourselves:
-psutil's `create_time()` moves with the clock, and its import would double the cost of a hook.
+psutil answers on every platform. It is slow to import, so each function that needs it imports it.
 """
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
+from typing import Any
 
 from ..model.peer import Process
 
@@ -18,10 +19,19 @@ GONE, RECYCLED = "gone", "recycled"  # the two proofs of death
 DEAD = (GONE, RECYCLED)
 
 
-def identify(pid: int) -> Process | None:
+def ask(pid: int, question: str) -> Any:
+    """What that method of `psutil.Process` says, or None if it cannot be known."""
+    import psutil
+
     try:
-        started, _ = _inspect(pid)
-    except OSError:
+        return getattr(psutil.Process(pid), question)()
+    except (psutil.Error, OSError, SystemError):  # on macOS, psutil lets the last two through
+        return None
+
+
+def identify(pid: int) -> Process | None:
+    started = None if _has_ended(pid) else _started(pid)
+    if started is None:
         return None
     boot, namespace = here()
     return Process(pid=pid, started=started, boot=boot, namespace=namespace)
@@ -36,11 +46,10 @@ def liveness(process: Process | None) -> str:
         return GONE
     if process.namespace != namespace:
         return UNKNOWN
-    try:
-        started, _ = _inspect(process.pid)
-    except ProcessLookupError:
+    if _has_ended(process.pid):
         return GONE
-    except OSError:
+    started = _started(process.pid)
+    if started is None:
         return UNKNOWN
     return ALIVE if _same_start(started, process.started) else RECYCLED
 
@@ -49,74 +58,73 @@ def ancestors(limit: int = 32) -> Iterator[int]:
     """Our parent's pid, then its parent's, and so on."""
     pid = os.getppid()
     for _ in range(limit):
-        if pid < 1:
+        if not pid:
             return
         yield pid
-        try:
-            _, pid = _inspect(pid)
-        except OSError:
-            return
+        pid = ask(pid, "ppid")
 
 
 def command_line(pid: int) -> list[str]:
     """Empty if it cannot be known."""
-    if HAS_PROC:
-        try:
-            with open(f"/proc/{pid}/cmdline", "rb", buffering=0) as file:
-                return os.fsdecode(file.read()).split("\0")[:-1]
-        except OSError:
-            return []
-    import psutil
-
-    try:
-        return psutil.Process(pid).cmdline()
-    except psutil.Error:
-        return []
+    return ask(pid, "cmdline") or []
 
 
 def start_time(pid: int) -> float | None:
-    """In epoch seconds, to compare with what another program recorded. It moves with the clock."""
-    import psutil
-
-    try:
-        return psutil.Process(pid).create_time()
-    except psutil.Error:
-        return None
-
-
-def _inspect(pid: int) -> tuple[str, int]:
-    """Start time and parent. Raises ProcessLookupError only if the process has surely ended."""
-    return _from_proc(pid) if HAS_PROC else _from_psutil(pid)
+    """In epoch seconds, to compare with what another program recorded. On Linux it moves with the clock."""
+    created: float | None = ask(pid, "create_time")
+    if HAS_PROC or created is None:
+        return created
+    # Once the clock has been set, psutil shifts all start times. Our own shows by how much.
+    now, at_first = ask(os.getpid(), "create_time"), _first_start_time(os.getpid())
+    return created - (now - at_first) if now and at_first else created
 
 
-def _from_proc(pid: int) -> tuple[str, int]:
-    try:
-        with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
-            fields = file.read(2048).rpartition(b") ")[2].split()
-    except FileNotFoundError:
-        os.getpgid(pid)  # raises if it is gone; if not, /proc is only hiding it
-        raise PermissionError(pid) from None
-    if fields[0] in (b"Z", b"X") and fields[17] in (b"0", b"1"):  # a zombie with no thread left
-        raise ProcessLookupError(pid)
-    return fields[19].decode(), int(fields[1])
+@cache
+def _first_start_time(pid: int) -> Any:
+    return ask(pid, "create_time")
 
 
-def _from_psutil(pid: int) -> tuple[str, int]:
+def _has_ended(pid: int) -> bool:
     import psutil
 
     try:
         process = psutil.Process(pid)
-        if process.status() == psutil.STATUS_ZOMBIE:
-            raise ProcessLookupError(pid)
-        return f"{process.create_time():.3f}", process.ppid()
+        # A process whose first thread alone has ended also shows as a zombie.
+        return process.status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD) and process.num_threads() <= 1
+    except psutil.ZombieProcess:
+        return True
     except psutil.NoSuchProcess:
-        raise ProcessLookupError(pid) from None
-    except psutil.Error:
-        raise PermissionError(pid) from None
+        return not _is_hidden(pid)
+    except (psutil.Error, OSError, SystemError):
+        return False
+
+
+def _is_hidden(pid: int) -> bool:
+    """/proc may be mounted so as to hide a process that still runs."""
+    try:
+        os.getpgid(pid)
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)
+    return True
+
+
+def _started(pid: int) -> str | None:
+    """As it is stored: on Linux ticks since boot, like Claude Code's `procStart`; elsewhere epoch seconds."""
+    import psutil
+
+    if not HAS_PROC:
+        created = start_time(pid)
+        return None if created is None else f"{created:.3f}"
+    with suppress(OSError):
+        for _ in range(3):
+            boot, created = psutil.boot_time(), start_time(pid)
+            if created is not None and psutil.boot_time() == boot:  # or else the clock was set meanwhile
+                return str(round((created - boot) * os.sysconf("SC_CLK_TCK")))
+    return None
 
 
 def _same_start(now: str, recorded: str) -> bool:
-    """Ticks are exact. psutil's seconds shift when the clock is set, but keep their fraction."""
+    """Ticks are exact. Seconds may have been recorded with psutil's shift, which keeps their fraction."""
     if "." not in now or "." not in recorded:
         return now == recorded
     return abs(float(now) - float(recorded)) < 30 or now[-3:] == recorded[-3:]
