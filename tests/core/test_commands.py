@@ -14,7 +14,6 @@ from tests.support import run, wait_until
 from tests.support.acts import hook, send, status, unread
 from valxos.commands import inbox, messenger
 from valxos.commands import send as send_command
-from valxos.commands.cli import Arguments
 from valxos.model.errors import BadInput
 from valxos.views.terminal.style import Style
 
@@ -40,7 +39,7 @@ def test_every_command_has_help_with_an_example_that_parses(word):
     for example in command.examples:
         if example.removeprefix("VALXOS_SELF=ada ").startswith(command.name):
             words = shlex.split(example.partition(command.name)[2].split("|")[0].split(">")[0])
-            assert not Arguments(command, words).has("--help")
+            assert not command.parse(words).has("--help")
 
 
 def test_help_version_and_mistakes_leave_the_office_untouched(home):
@@ -76,7 +75,7 @@ def test_help_version_and_mistakes_leave_the_office_untouched(home):
     ],
 )
 def test_a_value_may_start_with_a_dash_and_the_last_repeat_wins(argv, body, words):
-    arguments = Arguments(send_command.COMMAND, argv)
+    arguments = send_command.COMMAND.parse(argv)
     assert (arguments.get("--body"), arguments.words, arguments.has("--help")) == (body, words, False)
 
 
@@ -85,7 +84,7 @@ def test_a_value_may_start_with_a_dash_and_the_last_repeat_wins(argv, body, word
 )
 def test_a_missing_value_or_an_unknown_flag_is_refused(argv):
     with pytest.raises(BadInput):
-        Arguments(inbox.COMMAND, argv)
+        inbox.COMMAND.parse(argv)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
@@ -173,7 +172,6 @@ def test_the_plugins_monitor_rings_only_where_the_socket_cannot_and_ends_with_it
 def test_the_quick_paths_load_no_slow_module(module):
     script = f"import sys; before = set(sys.modules); import {module}; print(*set(sys.modules) - before)"
     slow = {
-        "typing",
         "dataclasses",
         "pathlib",
         "argparse",

@@ -1,7 +1,7 @@
 """What the commands share: their declaration, the command line, output, and the process's edge."""
 
-from .arguments import Arguments
-from .command import Command, Flag
+from .arguments import Arguments, Flag
+from .command import Command
 from .console import Console
 from .edge import NO_ANSWER, launch
 

@@ -6,16 +6,29 @@ from collections.abc import Sequence
 
 from ...model.errors import BadInput
 from ...model.letter import seconds
-from .command import COMMON_FLAGS, Command
+
+
+class Flag:
+    def __init__(self, names: str, value: str, text: str) -> None:
+        """`names`: the one to teach, then its twins. `value`: what to call its value; empty for a switch."""
+        self.names, self.value, self.text = names.split(), value, text
+
+
+COMMON_FLAGS = (
+    Flag("--json", "", "print JSON, as in a pipe"),
+    Flag("--text", "", "print text, as on a terminal"),
+    Flag("--help -h", "", "show this help"),
+    Flag("--version", "", "show the version"),
+)
 
 
 class Arguments:
     """Flags go by the first of their names. `_` may stand for `-` in one, and the last repeat wins."""
 
-    def __init__(self, command: Command, argv: Sequence[str]) -> None:
+    def __init__(self, flags: tuple[Flag, ...], argv: Sequence[str]) -> None:
         self.words: list[str] = []
         self._values: dict[str, list[str]] = {}
-        self._flags = {name: flag for flag in command.flags + COMMON_FLAGS for name in flag.names}
+        self._flags = {name: flag for flag in flags + COMMON_FLAGS for name in flag.names}
         rest = list(reversed(argv))
         while rest:
             word = rest.pop()
@@ -26,8 +39,6 @@ class Arguments:
                 self._take(word, rest)
             else:
                 self.words.append(word)
-        if not (self.has("--help") or self.has("--version")):
-            self._count_words(command)
 
     def has(self, flag: str) -> bool:
         return flag in self._values
@@ -72,10 +83,3 @@ class Arguments:
                 raise BadInput(f"{name} needs a value: {name} {flag.value}")
             value = rest.pop()
         self._values.setdefault(flag.names[0], []).append(value)
-
-    def _count_words(self, command: Command) -> None:
-        least, most = command.words
-        if len(self.words) < least:
-            raise BadInput(f"something is missing: {command.name} {command.usage}")
-        if most is not None and len(self.words) > most:
-            raise BadInput(f"unexpected word {self.words[most][:40]!r}: see --help")

@@ -2,29 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from ...model.errors import BadInput
 from ...model.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .arguments import Arguments
-    from .console import Console
-
-
-class Flag:
-    def __init__(self, names: str, value: str, text: str) -> None:
-        """`names`: the one to teach, then its twins. `value`: what to call its value; empty for a switch."""
-        self.names, self.value, self.text = names.split(), value, text
-
+from .arguments import COMMON_FLAGS, Arguments, Flag
+from .console import Console
 
 HELP_WIDTH = 80
-COMMON_FLAGS = (
-    Flag("--json", "", "print JSON, as in a pipe"),
-    Flag("--text", "", "print text, as on a terminal"),
-    Flag("--help -h", "", "show this help"),
-    Flag("--version", "", "show the version"),
-)
 
 
 class Command(Record):
@@ -38,6 +23,17 @@ class Command(Record):
     words: tuple[int, int | None] = (0, 0)  # how many it takes, at least and at most
     details: str = ""
     prints_text: bool = False  # even into a pipe, unless --json is given
+
+    def parse(self, argv: Sequence[str]) -> Arguments:
+        arguments = Arguments(self.flags, argv)
+        if arguments.has("--help") or arguments.has("--version"):
+            return arguments
+        least, most = self.words
+        if len(arguments.words) < least:
+            raise BadInput(f"something is missing: {self.name} {self.usage}")
+        if most is not None and len(arguments.words) > most:
+            raise BadInput(f"unexpected word {arguments.words[most][:40]!r}: see --help")
+        return arguments
 
     def help(self, *, common: bool = True) -> str:
         flags = self.flags + COMMON_FLAGS if common else self.flags

@@ -10,7 +10,6 @@ from ... import __version__, harnesses
 from ...host import failures
 from ...model.errors import BadInput, Problem
 from ...views.wire import problems
-from .arguments import Arguments
 from .command import Command
 from .console import Console
 
@@ -40,7 +39,7 @@ def launch(command: Command, argv: Sequence[str] | None = None) -> None:
 
 def _run(command: Command, argv: Sequence[str], console: Console) -> int:
     try:
-        arguments = Arguments(command, argv)
+        arguments = command.parse(argv)
         if arguments.has("--help") or arguments.has("--version"):
             console.say(command.help() if arguments.has("--help") else f"VALXOS Messenger {__version__}")
             return 0

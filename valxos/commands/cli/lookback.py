@@ -5,8 +5,7 @@ from __future__ import annotations
 from ...office import archive
 from ...views.terminal import mail as terminal
 from ...views.wire import mail as wire
-from .arguments import Arguments
-from .command import Flag
+from .arguments import Arguments, Flag
 from .console import Console
 
 FILTERS = (
