@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import BIN, Done
 from valxos.commands import messenger as overview
-from valxos.commands.cli import Arguments, Console
+from valxos.commands.cli import Console
 
 STANDIN = """#!/bin/sh
 echo "${0##*/} $*" >>"$0.calls"
@@ -57,7 +57,7 @@ def messenger(capfd, monkeypatch, home):
         command, console = overview.subcommand(word), Console(word)
         console.as_text = "--text" in argv
         capfd.readouterr()
-        done = Done(command.run(Arguments(command, argv), console) or 0, *capfd.readouterr())
+        done = Done(command.run(command.parse(argv), console) or 0, *capfd.readouterr())
         console.close()
         assert done.code == code, done.out
         return done

@@ -120,7 +120,7 @@ def test_only_the_whole_id_of_a_request_approves_it(net, hub):
 def test_a_stranger_who_asks_for_a_linked_offices_name_learns_nothing_and_cannot_be_approved(net, hub, lab):
     taken, free = (net.call("join", secret.new(), {"office": name, "renews": secret.new()}) for name in ("lab", "new"))
     assert taken == free
-    claims = {each.claim: each.request.id for each in admissions.pending(hub)}
+    claims = {each.name_status: each.request.id for each in admissions.pending(hub)}
     assert refusal(admissions.approve, hub, "op", claims["taken"]) == "name-taken"
 
 
@@ -131,7 +131,7 @@ def test_reauthorizing_keeps_the_old_access_until_the_new_has_attached_and_revok
     send(lab, "bo", "hub/ada", "meanwhile")
     sync(lab)
     (asked,) = admissions.pending(hub)
-    assert (asked.claim, secret_of(lab), unread(hub, "ada")) == ("renewed", old, ["meanwhile"])
+    assert (asked.name_status, secret_of(lab), unread(hub, "ada")) == ("renewed", old, ["meanwhile"])
     assert (state(lab), membership.status(lab).renewal) == ("connected", "pending")
 
     admissions.approve(hub, "op", asked.request.id)

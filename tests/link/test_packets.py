@@ -55,7 +55,7 @@ def decoded(kind, data):
 @given(st.integers(0, len(json.dumps(WHOLE))), st.integers(0, 20), st.binary(max_size=8))
 def test_damaged_bytes_decode_or_are_refused_in_one_line(at, cut, noise):
     data = json.dumps(WHOLE).encode()
-    for kind in (packets.Packet, packets.Join, packets.Standing, packets.Refused):
+    for kind in (packets.Packet, packets.Join, packets.JoinAnswer, packets.Refused):
         decoded(kind, data[:at] + noise + data[at + cut :])
 
 

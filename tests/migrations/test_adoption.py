@@ -15,7 +15,7 @@ from valxos.model.letter import Draft
 from valxos.model.peer import Caller
 from valxos.office import Office, acknowledging, archive, forwarding, posting
 from valxos.store import events, forwards, letters, peers, tables
-from valxos.upkeep import legacy
+from valxos.upkeep import broker_file, legacy
 from valxos.upkeep.imports import adopting
 from valxos.upkeep.imports.broker import BATCH_ROWS
 from valxos.views import reasons
@@ -197,7 +197,13 @@ def test_an_office_pays_nothing_for_a_file_that_is_missing_or_unchanged(office, 
     old.letter("m-1", acked_at=AT)
     settle(old)
     assert "valxos.upkeep.imports.adopting" in modules() - bare
-    assert modules() - bare == {"valxos.upkeep", "valxos.upkeep.legacy", "valxos.store.adoption", progress}
+    assert modules() - bare == {
+        "valxos.upkeep",
+        "valxos.upkeep.legacy",
+        "valxos.upkeep.broker_file",
+        "valxos.store.adoption",
+        progress,
+    }
 
 
 def test_a_write_that_leaves_the_files_size_and_time_alone_is_not_missed(office, broker):
@@ -284,10 +290,10 @@ def test_a_damaged_file_is_named_and_stops_no_mail_and_is_adopted_once_mended(of
     settle(broker)
     sent = run("valxos-send", "--to", "cy", "hello", who="ada")
     assert sent.json["sent"] and str(broker.path) in sent.err and "put a sound copy" in sent.err
-    assert legacy.catch_up(office) == legacy.last_adoption(office.db)["trouble"]
+    assert legacy.catch_up(office) == broker_file.last_adoption(office.db)["trouble"]
     assert [entry["error"] for entry in failures.since(office.paths, 0)] == [legacy.catch_up(office)]
     broker.path.write_bytes(sound)
-    assert (legacy.catch_up(office), len(stored(office)), legacy.last_adoption(office.db)["trouble"]) == (
+    assert (legacy.catch_up(office), len(stored(office)), broker_file.last_adoption(office.db)["trouble"]) == (
         None,
         51,
         None,

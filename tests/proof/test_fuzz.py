@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 from valxos import harnesses
 from valxos.commands import send as send_command
-from valxos.commands.cli import Arguments
 from valxos.facteur.postmaster import entry
 from valxos.guichet import catalogue
 from valxos.harnesses.claude import frames, incoming
@@ -70,7 +69,7 @@ def test_addresses(office):
 @given(st.lists(texts, max_size=4))
 def test_command_lines_and_durations(argv):
     with suppress(BadInput):
-        assert set(Arguments(send_command.COMMAND, argv).words) <= set(argv)
+        assert set(send_command.COMMAND.parse(argv).words) <= set(argv)
     with suppress(BadInput):
         assert 0 <= letter.seconds("".join(argv)) <= letter.LONGEST_SECONDS
 

@@ -70,7 +70,7 @@ def approve(office: Office, actor: str, request_id: str) -> Applicant:
         if applicant.state == "approved":
             return applicant
         name = applicant.request.office
-        if applicant.claim == "taken":
+        if applicant.name_status == "taken":
             raise Refusal(
                 "name-taken",
                 f"an office is linked as {name}, and this request does not come with its secret: "
@@ -79,7 +79,7 @@ def approve(office: Office, actor: str, request_id: str) -> Applicant:
         if HUB not in (known := offices.every(write.db)) or known[HUB].via:
             offices.forget_all(write.db)  # it may once have been a far office itself
             offices.save(write.db, HUB, None, "linked")
-        if applicant.claim != "renewed":
+        if applicant.name_status != "renewed":
             abroad.open_way(write, name, name)
         return _decide(write, actor, applicant, "approved")
 
@@ -155,11 +155,11 @@ def _refuse_flood(office: Office) -> None:
 def _applicant(office: Office, request: Request) -> Applicant:
     holders = [each.id for each in link_requests.approved(office.db, request.office) if each.id != request.id]
     if holders:
-        claim = "renewed" if request.renews in holders else "taken"
+        name_status = "renewed" if request.renews in holders else "taken"
     else:
         earlier = offices.every(office.db).get(request.office)
-        claim = "reused" if earlier and earlier.standing == "revoked" else "new"
-    return Applicant(request=request, state=request.state(office.now()), claim=claim)
+        name_status = "reused" if earlier and earlier.standing == "revoked" else "new"
+    return Applicant(request=request, state=request.state(office.now()), name_status=name_status)
 
 
 def _undecided(office: Office, request_id: str, decision: str) -> Applicant:

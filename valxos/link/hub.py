@@ -15,8 +15,8 @@ from ..office.office import wall_clock
 from ..office.pool import Pool
 from ..store import link_requests
 from . import admissions, packets, packing, rosters, unpacking
-from .lookout import Lookout
-from .packets import PROTOCOL, WAIT_SECONDS, Join, Packet, Standing
+from .change_watcher import ChangeWatcher
+from .packets import PROTOCOL, WAIT_SECONDS, Join, JoinAnswer, Packet
 from .side import Side
 
 MOST_WAITS = 32  # each holds a thread; further offices are told to call again later
@@ -29,18 +29,18 @@ class Hub:
     def __init__(self, settings: Settings, clock: Callable[[], int] = wall_clock) -> None:
         self.settings, self._clock = settings, clock
         self._offices = Pool(settings, clock)
-        self._waits: dict[str, Lookout] = {}  # one an office, so that none can take all the threads
+        self._waits: dict[str, ChangeWatcher] = {}  # one an office, so that none can take all the threads
         self._guard = threading.Lock()
 
-    def join(self, secret: str, data: bytes) -> Standing:
+    def join(self, secret: str, data: bytes) -> JoinAnswer:
         join = packets.decode(Join, data, packets.JOIN_BYTES)
         with self._offices.lent() as office:
-            return self._standing(admissions.ask(office, secret, join.office, join.renews))
+            return self._join_answer(admissions.ask(office, secret, join.office, join.renews))
 
-    def cancel(self, secret: str, data: bytes) -> Standing:
+    def cancel(self, secret: str, data: bytes) -> JoinAnswer:
         packets.decode(packets.Message, data, packets.JOIN_BYTES)
         with self._offices.lent() as office:
-            return self._standing(admissions.cancel(office, secret))
+            return self._join_answer(admissions.cancel(office, secret))
 
     def exchange(self, secret: str, read: Callable[[], bytes], has_left: Callable[[], bool] = lambda: False) -> Packet:
         with self._offices.lent() as office:
@@ -59,42 +59,44 @@ class Hub:
 
     def close(self) -> None:
         with self._guard:
-            for lookout in self._waits.values():
-                lookout.interrupt()
+            for watcher in self._waits.values():
+                watcher.interrupt()
             self._waits.clear()
         self._offices.close()
 
     def _wait(self, office: Office, secret: str, side: Side, packet: Packet, has_left: Callable[[], bool]) -> int:
         """Until there is news. Gives how long the office must leave before its next wait."""
         deadline = time.monotonic() + min(packet.wait, WAIT_SECONDS)
-        with closing(Lookout(office)) as lookout, self._place(side.neighbour, lookout):
-            while self._waits.get(side.neighbour) is lookout:
+        with closing(ChangeWatcher(office)) as watcher, self._place(side.neighbour, watcher):
+            while self._waits.get(side.neighbour) is watcher:
                 admissions.admit(office, secret)
-                if lookout.sees_news(side, packet.holds) or time.monotonic() >= deadline or has_left():
+                if watcher.sees_news(side, packet.holds) or time.monotonic() >= deadline or has_left():
                     return 0
-                lookout.sleep(deadline)
+                watcher.sleep(deadline)
         return WAIT_SECONDS
 
     @contextmanager
-    def _place(self, name: str, lookout: Lookout) -> Iterator[None]:
+    def _place(self, name: str, watcher: ChangeWatcher) -> Iterator[None]:
         """An office's new wait takes the place of its old one, whose connection is probably dead."""
         with self._guard:
             old = self._waits.get(name)
             if old or len(self._waits) < MOST_WAITS:
-                self._waits[name] = lookout
+                self._waits[name] = watcher
             if old:
                 old.interrupt()
         try:
             yield
         finally:
             with self._guard:
-                if self._waits.get(name) is lookout:
+                if self._waits.get(name) is watcher:
                     del self._waits[name]
 
-    def _standing(self, request: Request) -> Standing:
+    def _join_answer(self, request: Request) -> JoinAnswer:
         now = self._clock()
         retry_after = 2 if now - request.asked_at < _EAGER_FOR else 10
-        return Standing.model_validate({"protocol": PROTOCOL, "state": request.state(now), "retry_after": retry_after})
+        return JoinAnswer.model_validate(
+            {"protocol": PROTOCOL, "state": request.state(now), "retry_after": retry_after}
+        )
 
 
 def _count(office: Office, access: Request, number: int) -> None:

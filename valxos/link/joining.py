@@ -76,17 +76,17 @@ def follow(office: Office) -> float:
         )
     with closing(Line.over_http(office, request)) as line:
         try:
-            standing = line.join(found.access)
+            answer = line.join(found.access)
         except Refusal as refusal:
             if pause := number_in(refusal, "retry_after"):
                 _update(office, request, not_before=office.now() + 1000 * pause)
             raise
-        if standing.state != request.state:
-            _update(office, request, state=standing.state)
-        if standing.state == "approved":
+        if answer.state != request.state:
+            _update(office, request, state=answer.state)
+        if answer.state == "approved":
             line.exchange(Packet(protocol=PROTOCOL))  # the old access is given up only once the new one works
             membership.change(office, lambda now: _attached(now, request))
-    return max(1, standing.retry_after)
+    return max(1, answer.retry_after)
 
 
 def cancel(office: Office) -> Problem | None:

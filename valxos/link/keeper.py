@@ -17,8 +17,8 @@ from ..model.link import CARRIER, HUB
 from ..office import Office, abroad
 from ..store import offices
 from . import joining, membership
+from .change_watcher import ChangeWatcher
 from .line import Line, number_in
-from .lookout import Lookout
 from .membership import Pass
 from .packets import PROTOCOL, WAIT_SECONDS, Packet
 from .syncing import Exchange
@@ -42,7 +42,7 @@ class Keeper:
 
     def __init__(self, office: Office) -> None:
         self._office, self._stopped = office, False
-        self._lookout: Lookout | None = None
+        self._watcher: ChangeWatcher | None = None
         self._access: Pass | None = None
         self._exchange: Exchange | None = None
         self._wait: _Wait | None = None
@@ -55,21 +55,21 @@ class Keeper:
             with ExitStack() as stack:
                 stack.callback(self._office.close)
                 stack.enter_context(singleton.sole(paths, LOCK, patience=0))
-                self._lookout = lookout = stack.enter_context(closing(Lookout(self._office)))
+                self._watcher = watcher = stack.enter_context(closing(ChangeWatcher(self._office)))
                 flag = stack.enter_context(bell.Listener(paths, *CARRIER))
                 stack.callback(self._hang_up)
                 while not (self._stopped or flag.is_lost()) and (found := membership.read(paths)).is_active:
-                    lookout.sleep(self._look(found, lookout))
+                    watcher.sleep(self._look(found, watcher))
         except Exception as error:  # the next errand starts another
             if not (isinstance(error, Refusal) and error.code == "already-running"):
                 failures.record(paths, "link", error)
 
     def stop(self) -> None:
         self._stopped = True
-        if self._lookout:
-            self._lookout.interrupt()
+        if self._watcher:
+            self._watcher.interrupt()
 
-    def _look(self, found: membership.Membership, lookout: Lookout) -> float:
+    def _look(self, found: membership.Membership, watcher: ChangeWatcher) -> float:
         """Gives the monotonic time of the next thing to do."""
         times, access = [math.inf], found.working
         if access != self._access:
@@ -78,7 +78,7 @@ class Keeper:
         if found.asking:
             times.append(self._attempt(self._asking, None, self._ask))
         if access:
-            times.append(self._attempt(self._calling, access, lambda: self._carry(access, lookout)))
+            times.append(self._attempt(self._calling, access, lambda: self._carry(access, watcher)))
         return min(times)
 
     def _attempt(self, pace: _Pace, access: Pass | None, job: Callable[[], float]) -> float:
@@ -97,10 +97,10 @@ class Keeper:
         membership.note_trouble(self._office, None)
         return self._asking.not_before
 
-    def _carry(self, access: Pass, lookout: Lookout) -> float:
+    def _carry(self, access: Pass, watcher: ChangeWatcher) -> float:
         office = self._office
         if self._exchange is None or self._wait is None:
-            self._wait = _Wait(Line.over_http(office, access), lookout)
+            self._wait = _Wait(Line.over_http(office, access), watcher)
             self._exchange = Exchange(office, access, Line.over_http(office, access))
             self._exchange.run()
             membership.note_trouble(office, None)
@@ -108,7 +108,7 @@ class Keeper:
         if received := wait.result():
             exchange.run(received)
             self._calling.succeed()  # only now: a proxy that breaks every wait must be backed off from too
-        elif lookout.sees_news(exchange.side, exchange.hub_holds):
+        elif watcher.sees_news(exchange.side, exchange.hub_holds):
             exchange.run()
         return wait.renew(offices.every(office.db)[HUB].edition)
 
@@ -136,8 +136,8 @@ class _Pace:
 class _Wait:
     """The long poll, on a connection and a thread of its own, so that outgoing mail never waits for it."""
 
-    def __init__(self, line: Line, lookout: Lookout) -> None:
-        self._line, self._lookout = line, lookout
+    def __init__(self, line: Line, watcher: ChangeWatcher) -> None:
+        self._line, self._watcher = line, watcher
         self._guard = threading.Lock()
         self._outcome: Packet | Exception | None = None
         self._running = self._closed = False
@@ -182,4 +182,4 @@ class _Wait:
             if self._closed:
                 self._line.close()
             else:
-                self._lookout.interrupt()
+                self._watcher.interrupt()

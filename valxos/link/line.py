@@ -9,7 +9,7 @@ from ..model.errors import Refusal
 from ..office import Office
 from . import packets, transport
 from .membership import Pass
-from .packets import PROTOCOL, Join, Packet, Standing
+from .packets import PROTOCOL, Join, JoinAnswer, Packet
 
 _TRIES = 4
 
@@ -31,9 +31,11 @@ class Line:
     def over_http(office: Office, held: Pass) -> Line:
         return Line(transport.Http(held.url, held.ca_file, office.settings.env), held)
 
-    def join(self, renews: Pass | None) -> Standing:
+    def join(self, renews: Pass | None) -> JoinAnswer:
         old = renews.secret if renews and renews.url == self._pass.url else None
-        return packets.decode(Standing, self._call("join", Join(protocol=PROTOCOL, office=self._pass.name, renews=old)))
+        return packets.decode(
+            JoinAnswer, self._call("join", Join(protocol=PROTOCOL, office=self._pass.name, renews=old))
+        )
 
     def cancel(self) -> None:
         self._call("cancel", packets.Message(protocol=PROTOCOL))

@@ -143,7 +143,7 @@ class Join(Message):
     renews: Secret | None = Field(default=None, repr=False)
 
 
-class Standing(Message):
+class JoinAnswer(Message):
     state: Literal["pending", "approved", "denied", "expired", "cancelled", "revoked"]
     retry_after: _Seconds = 0
 

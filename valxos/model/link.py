@@ -78,7 +78,7 @@ class Applicant(Record):
 
     request: Request
     state: str
-    claim: str  # its name is "new", "renewed" by its holder, "reused" after a revocation, or "taken"
+    name_status: str  # "new", "renewed" by its holder, "reused" after a revocation, or "taken"
 
 
 class Member(Record):

@@ -19,7 +19,7 @@ from ..model.errors import Refusal
 from ..model.record import Json, Record
 from . import changes, jsontext
 from .changes import Change
-from .receipt import EDITS, Receipt
+from .ledger import EDITS, Ledger
 
 Edit = Callable[[str], str]
 
@@ -43,12 +43,12 @@ class Config(Record):
             return self._change(changes.CONFLICT, str(refusal))
         except _UNSAFE as error:
             return self._change(changes.MANUAL, f"{_why(error)}. Add this to it:\n{self.add('').strip()}")
-        return self._replace(old, new, lambda: self._note_and_write(Receipt(settings), old, new))
+        return self._replace(old, new, lambda: self._note_and_write(Ledger(settings), old, new))
 
     def uninstall(self, settings: Settings) -> Change:
         """If nobody has touched the file since the install, its former bytes come back."""
-        receipt = Receipt(settings)
-        note = receipt.get(EDITS, self.path) or {}
+        ledger = Ledger(settings)
+        note = ledger.get(EDITS, self.path) or {}
         try:
             old, new = self._edited(self.remove)
         except _UNSAFE as error:
@@ -60,11 +60,11 @@ class Config(Record):
 
         def make() -> None:
             if not exact:
-                self._back_up(receipt, old)
+                self._back_up(ledger, old)
             self._write(old, former if exact else new)
             if exact and note["backup"]:
                 files.remove(note["backup"])
-            receipt.put(EDITS, self.path, None)
+            ledger.put(EDITS, self.path, None)
 
         return self._replace(old, former if exact else new, make)
 
@@ -81,7 +81,7 @@ class Config(Record):
         return bool(self._would_change(self.remove))
 
     def was_edited(self, settings: Settings) -> bool:
-        return Receipt(settings).get(EDITS, self.path) is not None
+        return Ledger(settings).get(EDITS, self.path) is not None
 
     def _would_change(self, edit: Edit) -> bool | None:
         try:
@@ -115,19 +115,19 @@ class Config(Record):
         status = changes.CREATED if old is None else changes.CHANGED
         return self._change(status).but(preview=changes.diff(_decode(old), _decode(new)), make=make)
 
-    def _note_and_write(self, receipt: Receipt, old: bytes | None, new: bytes | None) -> None:
-        note, restorable = receipt.get(EDITS, self.path), True
+    def _note_and_write(self, ledger: Ledger, old: bytes | None, new: bytes | None) -> None:
+        note, restorable = ledger.get(EDITS, self.path), True
         if note is None or old is None or note["written"] != _digest(old):
-            note = {"backup": self._back_up(receipt, old), "new": old is None}
+            note = {"backup": self._back_up(ledger, old), "new": old is None}
             restorable = not self.has_ours()  # or an uninstall would bring older entries of ours back
-        receipt.put(EDITS, self.path, {**note, "written": _digest(new or b"") if restorable else None})
+        ledger.put(EDITS, self.path, {**note, "written": _digest(new or b"") if restorable else None})
         self._write(old, new)
 
-    def _back_up(self, receipt: Receipt, data: bytes | None) -> str | None:
+    def _back_up(self, ledger: Ledger, data: bytes | None) -> str | None:
         if data is None:
             return None
-        receipt.backups.mkdir(mode=0o700, parents=True, exist_ok=True)
-        backup = str(changes.backup_path(receipt.backups / f"{self.path.parent.name.lstrip('.')}-{self.path.name}"))
+        ledger.backups.mkdir(mode=0o700, parents=True, exist_ok=True)
+        backup = str(changes.backup_path(ledger.backups / f"{self.path.parent.name.lstrip('.')}-{self.path.name}"))
         files.write_whole(backup, data.decode(errors="surrogateescape"), durable=True)
         return backup
 

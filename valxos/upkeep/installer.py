@@ -1,6 +1,6 @@
 """Installing and uninstalling: work out every change, then make those that nothing blocks.
 
-Each change stands alone and is noted in the receipt, so either can be run again after any failure.
+Each change stands alone and is noted in the ledger, so either can be run again after any failure.
 """
 
 from __future__ import annotations
@@ -20,8 +20,8 @@ from ..model.record import Record
 from ..office import Office
 from . import changes, launchers, legacy
 from .changes import Change
+from .ledger import ASIDE, FOLDERS, LINKS, Ledger
 from .operator import default_name
-from .receipt import ASIDE, FOLDERS, LINKS, Receipt
 from .services import LAUNCHD, MANAGERS, SERVICES, Manager, Service
 from .services.base import wanted
 from .wirings.base import Wiring
@@ -55,7 +55,7 @@ def uninstall(settings: Settings, request: Request, *, dry: bool) -> list[Change
     has_office = os.access(settings.paths.file("run"), os.W_OK)  # the lock must not create one
     with singleton.sole(settings.paths, LOCK, LOCK_SECONDS) if has_office else nullcontext():
         done = carry_out(settings, _plan_uninstall(settings, request))
-        _sweep(Receipt(settings))
+        _sweep(Ledger(settings))
     return done
 
 
@@ -82,24 +82,24 @@ def _plan_uninstall(settings: Settings, request: Request) -> list[Change]:
 
 def carry_out(settings: Settings, plan: Sequence[Change]) -> list[Change]:
     """The plan as it turned out."""
-    receipt, done = Receipt(settings), []
+    ledger, done = Ledger(settings), []
     for change in plan:
         try:
-            done.append(_make(receipt, change) if change.make else change)
+            done.append(_make(ledger, change) if change.make else change)
         except (Problem, OSError) as error:
             why = f"{error.strerror}: {error.filename or change.path}" if isinstance(error, OSError) else str(error)
             done.append(change.but(status=changes.FAILED, detail=why))
     return done
 
 
-def _sweep(receipt: Receipt) -> None:
+def _sweep(ledger: Ledger) -> None:
     """Remove the folders that an install made, where they are empty."""
-    own = [receipt.backups, receipt.file.parent]
-    made = [Path(folder) for folder in sorted(receipt.section(FOLDERS), reverse=True)]
+    own = [ledger.backups, ledger.file.parent]
+    made = [Path(folder) for folder in sorted(ledger.section(FOLDERS), reverse=True)]
     for folder in made:
-        if _remove_if_empty(folder) or receipt.is_only_of_folders():
-            receipt.put(FOLDERS, folder, None)
-    for folder in (*own, *made):  # some held the receipt until now
+        if _remove_if_empty(folder) or ledger.is_only_of_folders():
+            ledger.put(FOLDERS, folder, None)
+    for folder in (*own, *made):  # some held the ledger until now
         _remove_if_empty(folder)
 
 
@@ -160,29 +160,29 @@ def _may_stop(settings: Settings, manager: Manager, service: Service) -> bool:
     return service.is_running(settings)
 
 
-def _make(receipt: Receipt, change: Change) -> Change:
+def _make(ledger: Ledger, change: Change) -> Change:
     assert change.make
     path = Path(change.path)
     if change.status in (changes.CREATED, changes.CHANGED):
-        for folder in [folder for folder in (*path.parents, *receipt.file.parents) if not os.path.lexists(folder)]:
-            receipt.put(FOLDERS, folder, {})
+        for folder in [folder for folder in (*path.parents, *ledger.file.parents) if not os.path.lexists(folder)]:
+            ledger.put(FOLDERS, folder, {})
     if change.target:
-        receipt.put(LINKS, path, {"target": change.target})
+        ledger.put(LINKS, path, {"target": change.target})
     if change.aside:
         Path(change.aside).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        receipt.put(ASIDE, path, {"at": change.aside})
+        ledger.put(ASIDE, path, {"at": change.aside})
         shutil.move(path, change.aside)
     change.make()
-    return _put_back(receipt, change) if change.status == changes.REMOVED else change
+    return _put_back(ledger, change) if change.status == changes.REMOVED else change
 
 
-def _put_back(receipt: Receipt, change: Change) -> Change:
-    aside = (receipt.get(ASIDE, change.path) or {}).get("at")
+def _put_back(ledger: Ledger, change: Change) -> Change:
+    aside = (ledger.get(ASIDE, change.path) or {}).get("at")
     if aside and os.path.lexists(aside):
         shutil.move(aside, change.path)
         change = change.but(detail="what was there before is back")
     for section in (LINKS, ASIDE):
-        receipt.put(section, change.path, None)
+        ledger.put(section, change.path, None)
     return change
 
 

@@ -16,7 +16,7 @@ from ..host.settings import Settings
 from ..model.errors import Refusal
 from . import changes, programs
 from .changes import Change
-from .receipt import Receipt
+from .ledger import Ledger
 
 DISTRIBUTION = "valxos-messenger"
 _TOOL_MARKS = {"pipx_metadata.json": "pipx", "uv-receipt.toml": "uv"}
@@ -40,13 +40,13 @@ def source_folder() -> Path:
 
 
 def install(settings: Settings, *, force: bool) -> list[Change]:
-    receipt, folder, source = Receipt(settings), link_folder(settings), source_folder()
-    return [_link(receipt, folder / name, source / name, force=force) for name in names()]
+    ledger, folder, source = Ledger(settings), link_folder(settings), source_folder()
+    return [_link(ledger, folder / name, source / name, force=force) for name in names()]
 
 
 def uninstall(settings: Settings) -> list[Change]:
-    receipt, folder = Receipt(settings), link_folder(settings)
-    return [changes.remove_if("command", folder / name, ours=receipt.made_link(folder / name)) for name in names()]
+    ledger, folder = Ledger(settings), link_folder(settings)
+    return [changes.remove_if("command", folder / name, ours=ledger.made_link(folder / name)) for name in names()]
 
 
 def found_on_path(settings: Settings) -> Path | None:
@@ -65,10 +65,10 @@ def refuse_a_cache() -> None:
         )
 
 
-def _link(receipt: Receipt, path: Path, target: Path, *, force: bool) -> Change:
+def _link(ledger: Ledger, path: Path, target: Path, *, force: bool) -> Change:
     if path.exists() and path.samefile(target):
         return Change(what="command", path=str(path), status=changes.UNCHANGED, target=str(target))
-    ours, venv = receipt.made_link(path), Path(os.path.realpath(path)).parent.parent
+    ours, venv = ledger.made_link(path), Path(os.path.realpath(path)).parent.parent
     tool = next((tool for mark, tool in _TOOL_MARKS.items() if (venv / mark).exists()), None)
     if tool and path.exists() and not ours:
         return Change(what="command", path=str(path), status=changes.KEPT, detail=f"it is {tool}'s", target=str(target))

@@ -8,11 +8,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from ..host.paths import BROKER
-from ..model.record import Json
 from ..office import Office
-from ..store import adoption
-from ..store.database import Database
+from . import broker_file
 
 
 def catch_up(
@@ -25,27 +22,9 @@ def catch_up(
     path = office.paths.broker
     if not os.path.exists(path):
         return None
-    last = last_adoption(office.db)
-    if last.get("signature") == signature(path):
+    last = broker_file.last_adoption(office.db)
+    if last.get("signature") == broker_file.signature(path):
         return last.get("trouble")
     from .imports import adopting
 
     return adopting.adopt(office, path, briefly, progress)
-
-
-def last_adoption(db: Database) -> Json:
-    """The file's `signature` then, and its `trouble`. Empty if it was never read."""
-    return adoption.seen(db, "file", BROKER)
-
-
-def signature(path: str) -> list[list[int]]:
-    """For the file and its WAL, facts that change when it does. The first is the time of the last write."""
-    path = os.path.realpath(path) if os.path.islink(path) else path
-    found = []
-    for each in (path, f"{path}-wal"):
-        try:
-            status = os.stat(each)
-        except OSError:
-            continue
-        found.append([status.st_mtime_ns, status.st_size, status.st_ino, status.st_mode, status.st_uid])
-    return found

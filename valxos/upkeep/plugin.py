@@ -9,7 +9,7 @@ from pathlib import Path
 from .. import __version__
 from ..host.settings import Settings
 from ..model.record import Json
-from . import programs, receipt
+from . import ledger, programs
 
 NAME = "valxos-messenger"
 ALLOW_RULE = f"mcp__plugin_{NAME}_{NAME}"
@@ -19,7 +19,7 @@ _EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolBatch", "Stop", "StopFai
 
 
 def folder(settings: Settings) -> Path:
-    return receipt.data_folder(settings) / "plugin"
+    return ledger.data_folder(settings) / "plugin"
 
 
 def render() -> dict[str, str]:

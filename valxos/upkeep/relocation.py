@@ -19,7 +19,7 @@ from ..host.settings import Settings
 from ..model.errors import BadInput, Problem, Refusal
 from ..model.moves import Relocation
 from ..store import snapshots
-from . import aside, legacy
+from . import aside, broker_file
 
 DATABASES = (BROKER, "office.db")
 _LEFT_BEHIND = ("run", MARKER)
@@ -192,7 +192,7 @@ def _lacks_operator(source: Path) -> bool:
 
 
 def _signatures(source: Path) -> list[object]:
-    return [legacy.signature(str(source / name)) for name in DATABASES]
+    return [broker_file.signature(str(source / name)) for name in DATABASES]
 
 
 def _side_files(source: Path) -> set[str]:

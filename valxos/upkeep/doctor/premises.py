@@ -16,7 +16,7 @@ from ...host.writelock import WriteLock
 from ...model.errors import OfficeBusy, Problem
 from ...store.database import REPLACE, RESTORE
 from ...store.schema import VERSION
-from .. import legacy
+from .. import broker_file
 from ..findings import FAILED, INSTALL, OK, UNKNOWN, WARNING, Finding
 from .visit import NoOffice, Visit
 
@@ -98,7 +98,7 @@ def write_lock(visit: Visit) -> Iterator[Finding]:
 
 def old_mail(visit: Visit) -> Iterator[Finding]:
     if os.path.exists(visit.paths.broker):
-        last = legacy.last_adoption(visit.office.db)
+        last = broker_file.last_adoption(visit.office.db)
         if last.get("trouble"):
             yield Finding.of(Problem("not-adopted", last["trouble"]))
         elif last:

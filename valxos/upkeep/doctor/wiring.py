@@ -9,7 +9,7 @@ from pathlib import Path
 from ...host.settings import Settings
 from .. import launchers, programs
 from ..findings import FAILED, INSTALL, OK, WARNING, Finding
-from ..receipt import LINKS, Receipt
+from ..ledger import LINKS, Ledger
 from ..wirings import WIRINGS
 from .visit import Visit
 
@@ -20,7 +20,7 @@ def runnable(settings: Settings) -> dict[str, bool]:
 
 def commands(visit: Visit) -> Iterator[Finding]:
     settings, folder, working = visit.settings, launchers.link_folder(visit.settings), runnable(visit.settings)
-    noted, on_path = Receipt(settings).section(LINKS), launchers.found_on_path(settings)
+    noted, on_path = Ledger(settings).section(LINKS), launchers.found_on_path(settings)
     if not any(str(folder / name) in noted or os.path.lexists(folder / name) for name in working):
         yield Finding(OK, f"not linked into {folder}")
     elif old := [name for name in working if programs.leads_to_the_node_program(folder / name)]:

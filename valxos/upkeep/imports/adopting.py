@@ -18,7 +18,7 @@ from ...model.errors import OfficeFailure, Problem
 from ...model.record import Json
 from ...office import Office, Write
 from ...store import adoption, events
-from .. import legacy
+from .. import broker_file
 from . import mail, names
 from .broker import BATCH_ROWS, Broker
 from .values import line, text
@@ -45,7 +45,7 @@ def adopt(office: Office, path: str, briefly: bool, progress: Callable[[int, int
 
 def _adopt(office: Office, path: str, briefly: bool, progress: Callable[[int, int], None]) -> str | None:
     deadline = time.monotonic() + BRIEF_SECONDS if briefly else float("inf")
-    signature, trouble, lasting = legacy.signature(path), None, True
+    signature, trouble, lasting = broker_file.signature(path), None, True
     settled = all(abs(time.time() - facts[0] / 1e9) > SETTLING_SECONDS for facts in signature)
     try:
         with closing(Broker(path, BRIEF_SECONDS if briefly else PATIENCE_SECONDS)) as broker:
@@ -69,7 +69,7 @@ def _explained(path: str, error: sqlite3.Error) -> tuple[str, bool]:
 
 
 def _conclude(office: Office, signature: object, trouble: str | None) -> None:
-    last = legacy.last_adoption(office.db)
+    last = broker_file.last_adoption(office.db)
     if (last.get("signature"), last.get("trouble")) != (signature, trouble):
         with office.write() as write:
             adoption.see(write.db, "file", BROKER, {"signature": signature, "trouble": trouble})

@@ -13,7 +13,7 @@ from functools import cached_property
 from ...model.record import Json
 from ...store import snapshots
 from ...store.database import marks
-from .. import legacy
+from .. import broker_file
 from .mail import MARKERS
 from .values import text
 
@@ -23,7 +23,7 @@ BATCH_ROWS, BATCH_CHARACTERS = 100, 250_000  # what one turn at the office's wri
 class Broker:
     def __init__(self, path: str, patience: float) -> None:
         self._path, self._patience = path, patience
-        self.signature = legacy.signature(path)
+        self.signature = broker_file.signature(path)
         self._connect(at_rest=snapshots.is_at_rest(path))
 
     def close(self) -> None:
@@ -75,7 +75,7 @@ class Broker:
 
     def _was_disturbed(self) -> bool:
         """Whether a writer came while we were reading with no lock."""
-        return self._at_rest and legacy.signature(self._path) != self.signature
+        return self._at_rest and broker_file.signature(self._path) != self.signature
 
     def _fetch(self, sql: str, parameters: Sequence[object], characters: float) -> list[Json]:
         cursor, rows = self._connection.execute(sql, parameters), []

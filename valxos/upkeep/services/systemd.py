@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...host.settings import Settings
 from ...model.errors import Refusal
-from .. import changes, programs, receipt
+from .. import changes, ledger, programs
 from ..changes import Change
 from .base import Manager, Service, control
 
@@ -25,7 +25,7 @@ class Systemd(Manager):
         return f"valxos-{service.name}"
 
     def path(self, settings: Settings, service: Service) -> Path:
-        return receipt.xdg_folder(settings, "XDG_CONFIG_HOME", "~/.config") / "systemd/user" / self._unit(service)
+        return ledger.xdg_folder(settings, "XDG_CONFIG_HOME", "~/.config") / "systemd/user" / self._unit(service)
 
     def fields(self, settings: Settings, service: Service) -> dict[str, str]:
         return {"title": service.title, "command": " ".join(map(_quoted, programs.messenger(*service.arguments)))}

@@ -16,7 +16,7 @@ from .. import changes, plugin, programs
 from ..changes import Change
 from ..configs import Config, json_edit, prune
 from ..findings import FAILED, INSTALL, OK, WARNING, Finding
-from ..receipt import EDITS, LINKS, Receipt
+from ..ledger import EDITS, LINKS, Ledger
 from . import entries
 from .base import Wiring
 
@@ -34,10 +34,10 @@ class Claude(Wiring):
         return True  # the plugin then works from the day that Claude Code is installed
 
     def install(self, settings: Settings, *, force: bool) -> list[Change]:
-        receipt, path, folder = Receipt(settings), link(settings), plugin.folder(settings)
-        linked = changes.link("plugin link", path, folder, force=force, ours=receipt.made_link(path))
+        ledger, path, folder = Ledger(settings), link(settings), plugin.folder(settings)
+        linked = changes.link("plugin link", path, folder, force=force, ours=ledger.made_link(path))
         if linked.aside:  # beside the link, it would be loaded as a second plugin
-            linked = linked.but(aside=str(receipt.backups / Path(linked.aside).name))
+            linked = linked.but(aside=str(ledger.backups / Path(linked.aside).name))
         config = _settings(_house(settings), enable=self._enable and not _other_copies(settings))
         plan = [changes.write_folder("plugin", folder, plugin.render()), linked, config.install(settings)]
         if (servers := _node_servers(_state_file(settings), force=force)).is_outdated():
@@ -49,14 +49,14 @@ class Claude(Wiring):
 
     def uninstall(self, settings: Settings) -> list[Change]:
         """From every config folder, as they share the one plugin."""
-        receipt, folder = Receipt(settings), plugin.folder(settings)
-        noted = [Path(path) for path in receipt.section(LINKS) if path.endswith(f"/skills/{plugin.NAME}")]
+        ledger, folder = Ledger(settings), plugin.folder(settings)
+        noted = [Path(path) for path in ledger.section(LINKS) if path.endswith(f"/skills/{plugin.NAME}")]
         plan = []
         for path in dict.fromkeys([link(settings), *noted]):
             plan.append(changes.remove_if("plugin link", path, ours=changes.leads_to(path, folder)))
             if (config := _settings(path.parent.parent)).was_edited(settings):  # else the rule is the user's own
                 plan.append(config.uninstall(settings))
-        states = [Path(path) for path in receipt.section(EDITS) if path.endswith("/.claude.json")]
+        states = [Path(path) for path in ledger.section(EDITS) if path.endswith("/.claude.json")]
         plan += [_node_servers(path, force=False).uninstall(settings) for path in states]
         return [*plan, changes.remove_folder("plugin", folder)]
 

@@ -12,7 +12,7 @@ from ...model.record import Json
 from .. import programs
 from ..configs import Config, prune
 from ..findings import FAILED, Finding
-from ..receipt import EDITS, Receipt
+from ..ledger import EDITS, Ledger
 
 SERVER = "valxos_messenger"
 TOOL_SECONDS = 660  # a client must not give up on the longest wait for mail
@@ -64,7 +64,7 @@ def remove_hooks(config: Json) -> None:
 
 def everywhere(settings: Settings, variable: str, house: Callable[[Settings], Path], *files: str) -> list[Settings]:
     """These settings; and, for each other house in which an install edited such a file, those that lead there."""
-    edited = Receipt(settings).section(EDITS)
+    edited = Ledger(settings).section(EDITS)
     folders = sorted(path.removesuffix(f"/{file}") for path in edited for file in files if path.endswith(f"/{file}"))
     found = (settings, *(Settings({**settings.env, variable: folder}) for folder in folders))
     return list({house(each).resolve(): each for each in found}.values())

@@ -13,7 +13,7 @@ from .. import changes, jsontext, programs
 from ..changes import Change
 from ..configs import Config, json_edit
 from ..findings import FAILED, OK, Finding
-from ..receipt import xdg_folder
+from ..ledger import xdg_folder
 from . import entries
 from .base import Wiring
 

@@ -54,8 +54,8 @@ def applicant(found: Applicant) -> Json:
         "request_id": request.id,
         "name": request.office,
         "state": found.state,
-        "claim": found.claim,
-        "note": CLAIMS[found.claim] if found.state == "pending" else None,
+        "claim": found.name_status,
+        "note": CLAIMS[found.name_status] if found.state == "pending" else None,
         "asked_at": iso(request.asked_at),
         "expires_at": iso(request.expires_at),
     }

@@ -19,11 +19,11 @@ def xdg_folder(settings: Settings, variable: str, default: str) -> Path:
 
 
 def data_folder(settings: Settings) -> Path:
-    """It holds the plugin, the receipt and the backups of edited files. No mail is in it."""
+    """It holds the plugin, the ledger and the backups of edited files. No mail is in it."""
     return xdg_folder(settings, "XDG_DATA_HOME", "~/.local/share") / "valxos-messenger"
 
 
-class Receipt:
+class Ledger:
     """Notes by section and path. Each is saved at once, so an interrupted install can still be undone."""
 
     def __init__(self, settings: Settings) -> None:

@@ -13,7 +13,7 @@ from .side import Side
 ROSTER_SECONDS = 0.5  # mail is looked for at every bell; the roster costs more, and no oftener than this
 
 
-class Lookout:
+class ChangeWatcher:
     """Make it before the first look."""
 
     def __init__(self, office: Office) -> None:
