@@ -57,7 +57,7 @@ def test_an_idle_link_makes_no_call_but_its_one_wait_whatever_local_mail_there_i
 def test_a_keeper_follows_the_saved_request_no_oftener_than_the_hub_allows_and_files_none(net, hub, monkeypatch):
     calls, looks, look = [], [], keeper.Keeper._look
     patient = JoinAnswer(protocol=1, state="pending", retry_after=600)
-    monkeypatch.setattr(Hub, "_standing", lambda _, request: (calls.append(request.id), patient)[1])
+    monkeypatch.setattr(Hub, "_join_answer", lambda _, request: (calls.append(request.id), patient)[1])
     monkeypatch.setattr(keeper.Keeper, "_look", lambda *given: (look(*given), looks.append(1))[0])
     request = net.ask(lab := net.far("lab"))
     net.keep(lab)

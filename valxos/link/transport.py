@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import base64
-import http.client
 import ipaddress
-import socket
 import ssl
 from collections.abc import Mapping
-from urllib.parse import SplitResult, unquote, urlsplit
+from contextlib import suppress
+from urllib.parse import SplitResult, urlsplit
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
+
+import httpx2
 
 from ..host import files
 from ..model.errors import BadInput, Problem, Refusal
@@ -47,9 +47,10 @@ def trust(ca_file: str | None) -> ssl.SSLContext:
         return ssl.create_default_context()
     if not (data := files.read_small(ca_file)):
         raise BadInput(f"cannot read a certificate from {ca_file}: give --ca-file the CA's PEM file", "bad-ca-file")
+    pem = files.decode(data, ca_file, errors="ignore").encode("ascii", "ignore").decode()  # ssl takes ASCII alone
     try:
-        return ssl.create_default_context(cadata=files.decode(data, ca_file).encode("ascii", "ignore").decode() or "-")
-    except (ssl.SSLError, ValueError, BadInput):
+        return ssl.create_default_context(cadata=f"{pem}\n")  # given an empty text, it would trust the system's
+    except ssl.SSLError:
         raise BadInput(f"{ca_file} holds no certificate: give --ca-file the CA's PEM file", "bad-ca-file") from None
 
 
@@ -57,61 +58,61 @@ class Http:
     """One connection, kept open between calls. For one thread at a time."""
 
     def __init__(self, url: str, ca_file: str | None, env: Mapping[str, str]) -> None:
-        self._text = checked_url(url)
-        self._url = urlsplit(self._text)
-        self._connection = _connection(self._url, ca_file, env)
+        self._url = checked_url(url)
+        self._is_open = False
+        self._client = httpx2.Client(
+            verify=trust(ca_file) if self._url.startswith("https:") else True,
+            proxy=_proxy(urlsplit(self._url), env),
+            trust_env=False,  # it would send plain http, meant for this machine, through a proxy
+            headers={"Content-Type": "application/json", "Accept-Encoding": "identity"},
+            limits=httpx2.Limits(keepalive_expiry=None),
+        )
 
     def call(self, verb: str, secret: str, data: bytes, seconds: float = 0) -> bytes:
         """The hub's answer, which may take `seconds` longer than usual. Every call is safe to repeat."""
-        reused = self._connection.sock is not None
+        reused, self._is_open = self._is_open, False
         try:
             response, answer = self._post(verb, secret, data, seconds)
-        except (OSError, http.client.HTTPException, UnicodeError) as error:
-            self.close()
-            if reused and isinstance(error, ConnectionError | ssl.SSLEOFError):  # closed while it lay idle
+        except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
+            if reused and isinstance(error, httpx2.ReadError | httpx2.RemoteProtocolError):  # closed while it lay idle
                 return self.call(verb, secret, data, seconds)
             raise self._unreachable(error) from None
-        if len(answer) > packets.PACKET_BYTES:
-            self.close()
-        if response.status != 200:
+        self._is_open = True
+        if response.status_code != 200:
             raise self._refusal(response, answer.replace(secret.encode(), b"(secret)"))
         return answer
 
     def close(self) -> None:
-        self._connection.close()
+        self._client.close()
 
-    def _post(self, verb: str, secret: str, data: bytes, seconds: float) -> tuple[http.client.HTTPResponse, bytes]:
-        connection = self._connection
-        if connection.sock is None:
-            connection.connect()
-        sock: socket.socket = connection.sock
-        sock.settimeout(PATIENCE_SECONDS + seconds)
-        headers = {"Authorization": f"Bearer {secret}", "Content-Type": "application/json"}
-        try:
-            connection.request("POST", f"{self._url.path}/link/{verb}", data, headers)
-        except ConnectionError:
-            pass  # a proxy may refuse a large request before it has read it, and its answer says so
-        response = connection.getresponse()
-        return response, response.read(packets.PACKET_BYTES + 1)
+    def _post(self, verb: str, secret: str, data: bytes, seconds: float) -> tuple[httpx2.Response, bytes]:
+        url, headers = f"{self._url}/link/{verb}", {"Authorization": f"Bearer {secret}"}
+        answer, timeout = bytearray(), httpx2.Timeout(PATIENCE_SECONDS + seconds, connect=PATIENCE_SECONDS)
+        with self._client.stream("POST", url, content=data, headers=headers, timeout=timeout) as response:
+            for chunk in response.iter_raw():
+                answer += chunk
+                if len(answer) > packets.PACKET_BYTES:
+                    break  # `packets.decode` refuses it
+        return response, bytes(answer)
 
     def _unreachable(self, error: Exception) -> Refusal:
-        if isinstance(error, ssl.SSLCertVerificationError):
-            cause = f"the certificate of {self._text} is not trusted ({error.verify_message})"
-            return Refusal(
-                "untrusted-hub", f"{cause}: for a private CA, give `valxos-messenger link connect` its --ca-file"
-            )
-        cause = (error.strerror or str(error)) if isinstance(error, OSError) else "its answer is not HTTP"
-        return Refusal("hub-unreachable", f"cannot reach {self._text} ({cause[:100]}): check the URL and the hub")
+        # A protocol error quotes the answer, which may echo the secret.
+        cause = "it gave no HTTP answer" if isinstance(error, httpx2.ProtocolError) else str(error)[:200]
+        if "CERTIFICATE_VERIFY_FAILED" in cause:
+            advice = "for a private CA, give `valxos-messenger link connect` its --ca-file"
+            return Refusal("untrusted-hub", f"the certificate of {self._url} is not trusted ({cause}): {advice}")
+        return Refusal("hub-unreachable", f"cannot reach {self._url} ({cause}): check the URL and the hub")
 
-    def _refusal(self, response: http.client.HTTPResponse, answer: bytes) -> Refusal:
-        if 300 <= response.status < 400:
-            return Refusal("hub-redirects", f"{self._text} redirects, which is never followed: give the final URL")
+    def _refusal(self, response: httpx2.Response, answer: bytes) -> Refusal:
+        if 300 <= response.status_code < 400:
+            return Refusal("hub-redirects", f"{self._url} redirects, which is never followed: give the final URL")
         try:
             said = packets.decode(packets.Refused, answer)
         except Problem:  # not the hub's, so a proxy's
-            pause, advice = response.getheader("Retry-After", ""), _ADVICE.get(response.status, "check the proxy")
+            pause = response.headers.get("Retry-After", "")
+            advice = _ADVICE.get(response.status_code, "check the proxy")
             seconds = min(int(pause), 3600) if pause.isascii() and pause.isdecimal() and len(pause) < 10 else 0
-            message = f"{self._text} answered with status {response.status}: {advice}"
+            message = f"{self._url} answered with status {response.status_code}: {advice}"
             return Refusal("hub-unreachable", message, retry_after=seconds)
         message = f"the hub says: {said.message}"
         return Refusal(said.error, message, retry_after=said.retry_after, last_packet=said.last_packet)
@@ -124,28 +125,13 @@ def _is_loopback(url: SplitResult) -> bool:
         return False
 
 
-def _connection(url: SplitResult, ca_file: str | None, env: Mapping[str, str]) -> http.client.HTTPConnection:
-    host = url.hostname or ""
-    if url.scheme == "http":
-        return http.client.HTTPConnection(host, url.port or 80, timeout=PATIENCE_SECONDS)
-    proxy, port = _proxy(url, env), url.port or 443
-    first = (proxy.hostname or "", proxy.port or 80) if proxy else (host, port)
-    connection = http.client.HTTPSConnection(*first, timeout=PATIENCE_SECONDS, context=trust(ca_file))
-    if proxy:
-        login = base64.b64encode(unquote(f"{proxy.username}:{proxy.password or ''}").encode()).decode()
-        connection.set_tunnel(host, port, {"Proxy-Authorization": f"Basic {login}"} if proxy.username else {})
-    return connection
-
-
-def _proxy(url: SplitResult, env: Mapping[str, str]) -> SplitResult | None:
+def _proxy(url: SplitResult, env: Mapping[str, str]) -> httpx2.Proxy | None:
     """A sandbox's only way out is often a proxy. TLS runs through it, end to end."""
     text, exempt = (env.get(name) or env.get(name.upper(), "") for name in ("https_proxy", "no_proxy"))
     if not text or _is_loopback(url) or proxy_bypass_environment(url.netloc, {"no": exempt}):
         return None
-    try:
-        proxy = urlsplit(text if "://" in text else f"http://{text}")
-        if proxy.scheme == "http" and proxy.hostname and proxy.port != 0:
+    with suppress(ValueError, httpx2.InvalidURL):
+        proxy = httpx2.Proxy(text if "://" in text else f"http://{text}")
+        if proxy.url.scheme == "http" and proxy.url.host:
             return proxy
-    except ValueError:
-        pass
     raise BadInput("HTTPS_PROXY is not usable: write http://host:port, or name the hub in NO_PROXY", "bad-proxy")
