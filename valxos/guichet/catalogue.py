@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import math
+
+from jsonschema import Draft202012Validator
+
 from ..model.errors import BadInput
 from ..model.letter import PRIORITIES, TYPES
 from ..model.record import Json, Record
@@ -150,13 +154,9 @@ TOOLS = {
     ),
 }
 
-_KINDS: dict[str, tuple[type, ...]] = {
-    "string": (str,),
-    "boolean": (bool,),
-    "integer": (int,),
-    "number": (int, float),
-    "array": (list,),
-}
+# Rules that the schemas leave out, as a model has no use for them.
+_DEFAULT_RULES = {"maximum": 2**62}  # SQLite's integers end soon after
+_ALSO_ACCEPTED: dict[str, Json] = {"msg_type": {"enum": list(TYPES)}}
 
 
 def checked(name: str, given: Json) -> Json:
@@ -172,18 +172,31 @@ def checked(name: str, given: Json) -> Json:
     return {key: _checked(key, value, tool.parameters[key]) for key, value in arguments.items()}
 
 
-def _checked(key: str, value: object, rules: Json) -> object:
-    if isinstance(value, list) and not all(isinstance(each, str) for each in value):
+def _checked(key: str, given: object, rules: Json) -> object:
+    value = _as_meant(key, given, rules)
+    schema = _DEFAULT_RULES | rules | _ALSO_ACCEPTED.get(key, {})
+    error = next(Draft202012Validator(schema).iter_errors(value), None)
+    if error is None:
+        return value
+    if error.path:
         raise BadInput(f"{key} must hold only strings")
-    if key == "to" and isinstance(value, list):  # models write a list whatever the schema says
-        return ",".join(value)
-    if rules["type"] == "integer" and isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if type(value) not in _KINDS[rules["type"]]:
+    if error.validator == "type":
         raise BadInput(f"{key} must be of type {rules['type']}")
-    if "enum" in rules and value not in rules["enum"]:
-        raise BadInput(f"unknown {key} {str(value)[:40]!r}: use one of {', '.join(rules['enum'])}")
-    least, most = rules.get("minimum", 0), rules.get("maximum", 2**62)
-    if isinstance(value, int | float) and not least <= value <= most:
-        raise BadInput(f"{key} must be from {least} to {most}" if "maximum" in rules else f"{key} is out of range")
+    if error.validator == "enum":
+        raise BadInput(f"unknown {key} {str(given)[:40]!r}: use one of {', '.join(rules['enum'])}")
+    if "maximum" in rules:
+        raise BadInput(f"{key} must be from {rules['minimum']} to {rules['maximum']}")
+    raise BadInput(f"{key} is out of range")
+
+
+def _as_meant(key: str, value: object, rules: Json) -> object:
+    match value:
+        case list() if key == "to" and all(isinstance(name, str) for name in value):
+            return ",".join(value)  # models write a list whatever the schema says
+        case str() if "enum" in rules:
+            return value.strip().lower()
+        case float() if value.is_integer() and rules["type"] == "integer":
+            return int(value)
+        case float() if math.isnan(value):
+            return None  # it would pass every range check
     return value
