@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import json
-import re
+from typing import Annotated
 
-from ...host import files
+from pydantic import BaseModel, Field, ValidationError
+
 from ...model.errors import BadInput
-from ...model.record import Record
 
-ENTRY_BYTES = 8 * 1024 * 1024
-_TEXT_KEYS = ("id", "session_id", "socket", "text", "sha256", "sender", "reply_to_session_id")
-_FIELD_LIMIT = 4096
+# With a limit on its length, pydantic also refuses a string that is not valid Unicode.
+Short = Annotated[str, Field(max_length=4096)]
+Name = Annotated[Short, Field(min_length=1)]
 
 
-class Entry(Record):
-    id: str
-    session_id: str
-    socket: str
-    text: str
-    sender: str
-    reply_to_session_id: str
-    deadline_ms: int
+class Entry(BaseModel, strict=True, frozen=True):
+    id: Short
+    session_id: Name
+    socket: Short
+    text: Annotated[str, Field(min_length=0)]
+    sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+    sender: Name
+    reply_to_session_id: Short
+    deadline_ms: Annotated[float, Field(multiple_of=1, allow_inf_nan=False)]  # a script may write 5.0 for 5
 
 
 def parse(data: bytes | None) -> Entry:
@@ -29,21 +30,10 @@ def parse(data: bytes | None) -> Entry:
     if data is None:
         raise BadInput("unreadable: it must be a readable file of at most 8 MiB")
     try:
-        found = json.loads(files.decode(data, "it"))
-    except (ValueError, RecursionError, BadInput) as error:
+        return Entry.model_validate(json.loads(data))
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{first['loc'][0]}: {first['msg']}" if first["loc"] else "not a JSON object"
+        raise BadInput(f"unreadable: {cause}") from None
+    except (ValueError, RecursionError) as error:
         raise BadInput(f"unreadable: not JSON ({str(error)[:100]})") from None
-    if not isinstance(found, dict):
-        raise BadInput("unreadable: not a JSON object")
-    for key in _TEXT_KEYS:
-        if not isinstance(value := found.get(key), str):
-            raise BadInput(f"unreadable: {key} is missing, or is not a string")
-        if not value and key in ("session_id", "sender"):
-            raise BadInput(f"unreadable: {key} is empty")
-        if (key != "text" and len(value) > _FIELD_LIMIT) or re.search("[\ud800-\udfff]", value):
-            raise BadInput(f"unreadable: {key} is too long, or is not valid text")
-    if not re.fullmatch("[0-9a-f]{64}", found["sha256"]):
-        raise BadInput("unreadable: sha256 is not 64 lower-case hex digits")
-    deadline = found.get("deadline_ms")
-    if not (type(deadline) is int or (type(deadline) is float and deadline.is_integer())):
-        raise BadInput("unreadable: deadline_ms is not a whole number")
-    return Entry(**{key: found[key] for key in Entry.__annotations__})

@@ -14,8 +14,8 @@ from ...host.settings import Settings
 from ...model.errors import BadInput
 from ...model.push import ANSWER_WINDOW
 from ...model.record import Json
-from .entry import ENTRY_BYTES
 
+ENTRY_BYTES = 8 * 1024 * 1024
 _PARTS = ("outbox", "claimed", "results", "delivered", "replies", "errors")
 _ENTRY_NAME = re.compile(r"([0-9a-fA-F]{32})\.json")
 _DATED_NAME = re.compile(r"(\d{1,16})-\d+\.json")

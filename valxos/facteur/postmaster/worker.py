@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from ... import __version__
 from ...harnesses.base import RingFailure
@@ -22,10 +23,11 @@ from ...store import pushes
 from ..desk import Desk
 from ..journal import Journal
 from ..loop import Loop
-from . import entry as entries
 from . import relay
-from .entry import Entry
 from .folder import Folder
+
+if TYPE_CHECKING:
+    from .entry import Entry
 
 LOCK = "postmaster"
 POLL_EVERY = 500
@@ -142,7 +144,7 @@ class Postmaster(Loop):
             self._end(job, "withdrawn", "its script removed it")
             return
         try:
-            job = job.but(entry=(entry := entries.parse(self.folder.entry(entry_id))))
+            job = job.but(entry=(entry := self._parse(entry_id)))
             if entry.id != entry_id:
                 raise BadInput("id differs from the file name")
             target = self._target(entry) if entry.deadline_ms >= self.office.now() else None
@@ -206,9 +208,14 @@ class Postmaster(Loop):
                     self._close_route(job)
                 self._end(job, "failed" if receipt else "delivered", f"the session {receipt} it" if receipt else "")
 
+    def _parse(self, entry_id: str) -> Entry:
+        from . import entry  # it loads pydantic, which a Facteur with no outbox does not need
+
+        return entry.parse(self.folder.entry(entry_id))
+
     def _peek(self, entry_id: str) -> Entry | None:
         try:
-            return entries.parse(self.folder.entry(entry_id))
+            return self._parse(entry_id)
         except BadInput:
             return None
 
