@@ -8,6 +8,8 @@ import os
 import secrets
 import time
 
+from itsdangerous import TimestampSigner
+
 from valxos.host import files
 from valxos.host.paths import Paths
 
@@ -43,25 +45,26 @@ class Passes:
 
     def __init__(self, paths: Paths, token: str) -> None:
         self._paths, self._token = paths, _bytes(token)
+        self._signer = TimestampSigner(self._token, key_derivation="hmac", digest_method=hashlib.sha256)
 
     def is_token(self, offered: str | None) -> bool:
         return offered is not None and hmac.compare_digest(_bytes(offered), self._token)
 
     def new_cookie(self) -> str:
-        claim = f"{int(time.time()) + COOKIE_SECONDS}-{secrets.token_hex(12)}"
-        return f"{claim}.{self._sign(claim)}"
+        return self._signer.sign(secrets.token_hex(12)).decode()
 
     def is_cookie(self, offered: str | None) -> bool:
-        claim, _, signature = (offered or "").partition(".")
-        if not hmac.compare_digest(_bytes(signature), _bytes(self._sign(claim))):
-            return False
-        return int(claim.partition("-")[0]) > time.time() and not os.path.exists(_path(self._paths, "ended", claim))
+        cookie = offered or ""
+        ended = os.path.exists(_path(self._paths, "ended", _cookie_id(cookie)))
+        return not ended and self._signer.validate(_bytes(cookie), max_age=COOKIE_SECONDS)
 
     def end_cookie(self, cookie: str) -> None:
-        _note(self._paths, "ended", cookie.partition(".")[0])
+        _note(self._paths, "ended", _cookie_id(cookie))
 
-    def _sign(self, claim: str) -> str:
-        return hmac.new(self._token, _bytes(claim), "sha256").hexdigest()
+
+def _cookie_id(cookie: str) -> str:
+    """The part that was signed. The signature itself can be spelled in several ways."""
+    return cookie.partition(".")[0]
 
 
 def _note(paths: Paths, kind: str, secret: str) -> None:
