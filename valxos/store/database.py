@@ -11,6 +11,7 @@ import os
 import sqlite3
 import sys
 from collections.abc import Mapping, Sequence
+from urllib.parse import quote
 
 from ..host.paths import Paths
 from ..host.writelock import PATIENCE_SECONDS, WriteLock
@@ -194,7 +195,7 @@ class Database:
 
 
 def uri(path: str, mode: str) -> str:
-    return f"file://{path.replace('%', '%25').replace('?', '%3F').replace('#', '%23')}?mode={mode}"
+    return f"file://{quote(os.fsencode(path))}?mode={mode}"
 
 
 def marks(count: int) -> str:

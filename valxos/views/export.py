@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Callable
+from email.header import Header
+from email.mime.text import MIMEText
+from email.utils import formataddr, formatdate
+from urllib.parse import quote
 
 from ..model.letter import Letter
 from .text import as_json, iso, one_line, visible
@@ -28,49 +33,39 @@ def markdown(letter: Letter) -> bytes:
 
 
 def mbox(letter: Letter) -> bytes:
-    import base64
-    import email.utils
-    from email.header import Header
-
-    def mailbox(name: str) -> str:
-        return email.utils.formataddr((one_line(name), f"{_token(name.partition('#')[0])}@{_DOMAIN}"))
-
-    subject = one_line(letter.subject)
-    headers = {
-        "From": mailbox(letter.sender),
-        "To": mailbox(letter.recipient),
-        # "=?" would be read back as an encoded word.
-        "Subject": subject if subject.isascii() and "=?" not in subject else Header(subject, "utf-8").encode(),
-        "Date": email.utils.formatdate(letter.created_at / 1000, usegmt=True),
-        "Message-ID": _reference(letter.id),
-        "In-Reply-To": letter.reply_to and _reference(letter.reply_to),
-        "References": letter.thread != letter.id and _reference(letter.thread),
-        "X-Valxos": f"{letter.type}; {letter.priority}; {letter.stage}",
-        "MIME-Version": "1.0",
-        "Content-Type": "text/plain; charset=utf-8",
-        "Content-Transfer-Encoding": "base64",  # exact, and no line of it can start with "From "
-    }
-    head = "".join(f"{name}: {value}\n" for name, value in headers.items() if value)
-    start = f"From valxos@{_DOMAIN} {time.asctime(time.gmtime(letter.created_at // 1000))}\n"
-    return f"{start}{head}\n".encode() + base64.encodebytes(letter.body.encode()) + b"\n"
+    message = MIMEText(letter.body, "plain", "utf-8")  # in base64: exact, and no line can start with "From "
+    message.set_unixfrom(f"From valxos@{_DOMAIN} {time.asctime(time.gmtime(letter.created_at // 1000))}")
+    message["From"] = _mailbox(letter.sender)
+    message["To"] = _mailbox(letter.recipient)
+    if subject := one_line(letter.subject):
+        is_plain = subject.isascii() and "=?" not in subject  # "=?" would be read back as an encoded word
+        message["Subject"] = subject if is_plain else Header(subject, "utf-8").encode()
+    message["Date"] = formatdate(letter.created_at / 1000, usegmt=True)
+    message["Message-ID"] = _reference(letter.id)
+    if letter.reply_to:
+        message["In-Reply-To"] = _reference(letter.reply_to)
+    if letter.thread != letter.id:
+        message["References"] = _reference(letter.thread)
+    message["X-Valxos"] = f"{letter.type}; {letter.priority}; {letter.stage}"
+    return f"{message.as_string(unixfrom=True)}\n".encode()
 
 
 FORMATS: dict[str, Callable[[Letter], bytes]] = {"jsonl": json_line, "markdown": markdown, "mbox": mbox}
 
 
+def _mailbox(name: str) -> str:
+    return formataddr((one_line(name), _address(name.partition("#")[0])))
+
+
 def _reference(letter_id: str) -> str:
-    return f"<{_token(letter_id)}@{_DOMAIN}>"
+    return f"<{_address(letter_id)}>"
 
 
-def _token(text: str) -> str:
-    from urllib.parse import quote
-
-    return quote(text, safe="")
+def _address(text: str) -> str:
+    return f"{quote(text, safe='')}@{_DOMAIN}"
 
 
 def _ticks(text: str, least: int) -> str:
-    import re
-
     return "`" * max(least, 1 + max(map(len, re.findall("`+", text)), default=0))
 
 
