@@ -109,7 +109,7 @@ def _read_input() -> Json:
             raise Problem("hook-input", "the hook's input is past the limit of 64 MiB")
         if not chunk or chunk[-8:].rstrip().endswith(b"}"):
             try:
-                payload = json.loads(data.decode("utf-8-sig" if data[:1] == b"\xef" else "utf-8", "replace"))
+                payload = json.loads(data.decode("utf-8-sig", "replace"))
             except (ValueError, RecursionError):
                 payload = None
             if isinstance(payload, dict):

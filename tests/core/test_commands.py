@@ -87,7 +87,7 @@ def test_a_missing_value_or_an_unknown_flag_is_refused(argv):
         inbox.COMMAND.parse(argv)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
 def test_a_body_from_a_file_arrives_identical_whatever_the_locale(home, encoding):
     (home / "body").write_bytes(AWKWARD.encode(encoding))
     run("valxos-send", "--to", "bo", "--body-file", "body", "--subject", "é", env={"LC_ALL": "C"})
@@ -98,7 +98,7 @@ def test_a_body_from_a_file_arrives_identical_whatever_the_locale(home, encoding
 
 @pytest.mark.parametrize(
     ("data", "words"),
-    [(b"\x89PNG\r\n\x1a\n\xff", "not UTF-8"), ("plain text".encode("utf-16-le"), "UTF-16"), (b"\n", "empty")],
+    [(b"\x89PNG\r\n\x1a\n\xff", "not UTF-8"), ("cut short".encode("utf-16")[:-1], "UTF-16"), (b"\n", "empty")],
 )
 def test_a_body_that_is_not_text_is_refused_with_the_cause(data, words):
     assert words in run("valxos-send", "--to", "bo", "--body-file", "-", stdin=data, code=2).err

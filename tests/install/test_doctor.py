@@ -94,7 +94,7 @@ BREAKAGES = [
     ("settings", "failed", "your environment", lambda: os.environ.update(CC2CC_WAKE="on")),
     ("settings", "warning", "is ignored", lambda: os.environ.update(VALXOS_BRAKE_TURNS="many")),
     ("settings", "failed", "--operator", lambda: os.environ.update(VALXOS_WEB_OPERATEUR="a b")),
-    ("settings", "failed", "UTF-8", lambda: (OFFICE / "web.env").write_bytes("A=1\n".encode("utf-16-le"))),
+    ("settings", "failed", "UTF-8", lambda: (OFFICE / "web.env").write_bytes("A=1\n".encode("utf-16")[:-1])),
     ("settings", "failed", "is no port", lambda: (OFFICE / "web.env").write_text("VALXOS_WEB_PORT=87o0")),
     ("settings", "warning", "no folder", lambda: (OFFICE / "office.env").write_text("VALXOS_MAISONS=$HOME/.claude")),
     *(

@@ -45,9 +45,4 @@ def _lines(path: str) -> list[str]:
         if os.path.exists(path):
             raise BadInput(f"cannot read {path}: it must be a readable text file of under 1 MiB")
         return []
-    try:
-        return files.decode(data, path).splitlines()
-    except BadInput:
-        if b"\0" in data:
-            raise
-        return data.decode(errors="surrogateescape").splitlines()  # only a comment can hold an accent
+    return files.decode(data, path, errors="surrogateescape").splitlines()  # a comment may be in any encoding

@@ -2,37 +2,21 @@
 
 from __future__ import annotations
 
-import codecs
 import fcntl
+import json
 import os
 import stat
 
 from ..model.errors import BadInput
 
-_MARKS = (  # the UTF-32 marks come first, as one of them starts like a UTF-16 mark
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
-
-def decode(data: bytes, source: str) -> str:
-    """UTF-8, or what a byte-order mark names. Any other encoding would be a guess."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and _looks_like_utf16(data):
-        raise BadInput(f"{source} looks like UTF-16 with no byte-order mark: save it as UTF-8")
+def decode(data: bytes, source: str, errors: str = "strict") -> str:
+    """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark. Any other encoding would be a guess."""
     try:
-        return data.decode(encoding) if encoding else data.removeprefix(codecs.BOM_UTF8).decode()
+        return data.decode(json.detect_encoding(data), errors)
     except UnicodeDecodeError as error:
-        name = (encoding or "utf-8").upper()
+        name = error.encoding.upper()
         raise BadInput(f"{source} is not {name} text (see byte {error.start}): save it as UTF-8") from None
-
-
-def _looks_like_utf16(data: bytes) -> bool:
-    """Latin text in UTF-16 has NUL as every other byte, and would pass for valid UTF-8."""
-    even, odd = sorted((data[:512:2].count(0), data[1:512:2].count(0)))
-    return odd >= max(2, len(data[:512]) * 0.4) and even <= odd / 10
 
 
 def read_small(path: str, limit: int = 1024 * 1024) -> bytes | None:
