@@ -16,6 +16,8 @@ jobs:
     timeout-minutes: 15
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # tests/release runs the release, from its commit
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
