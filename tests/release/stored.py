@@ -54,7 +54,8 @@ def read(user):
     """Only what neither the clock nor the machine can change."""
 
     def ids(line, who):
-        return [each["msg_id"] for each in user.run(line, who).json["messages"]]
+        found = [each["msg_id"] for each in user.run(line, who).json["messages"]]
+        return [each for each in found if not each.startswith("notice-")]  # they come as the letters grow old
 
     def only(items, *keys):
         return [{key: each[key] for key in keys} for each in items]

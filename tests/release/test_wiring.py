@@ -128,6 +128,8 @@ def test_the_services_run_as_their_files_name_them(user, home):
 
 
 def test_the_doctor_finds_no_fault_in_it(user):
+    """Wiring that is older than today's, and works, deserves a warning at most."""
+    user.run("inbox")  # the doctor changes nothing, so another command must bring the format up to date
     findings = user.run("doctor", None, code=None).json["findings"]
     assert {"commands", *wiring.HARNESSES} <= {each["name"] for each in findings}
     # No manager has started the services here.
