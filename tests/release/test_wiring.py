@@ -132,8 +132,8 @@ def test_the_doctor_finds_no_fault_in_it(user):
     user.run("inbox")  # the doctor changes nothing, so another command must bring the format up to date
     findings = user.run("doctor", None, code=None).json["findings"]
     assert {"commands", *wiring.HARNESSES} <= {each["name"] for each in findings}
-    # No manager has started the services here.
-    assert [each for each in findings if each["status"] == "failed" and each["name"] != "services"] == []
+    # No manager has started the services here, and the stored letters are long overdue.
+    assert [each for each in findings if each["status"] == "failed" and each["name"] not in ("services", "mail")] == []
 
 
 @pytest.mark.parametrize("reinstalled", [False, True])
