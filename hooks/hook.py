@@ -10,15 +10,17 @@ import json
 import os
 import signal as os_signal
 import sys
+from collections.abc import Callable
 
 from valxos import harnesses
+from valxos.client import Clerk, hooks
 from valxos.harnesses.base import Evidence, Harness
 from valxos.host import failures
 from valxos.host.settings import Settings
 from valxos.model.errors import Problem
 from valxos.model.record import Json
-from valxos.model.turn import Signal
-from valxos.office import Office, identity, turns
+from valxos.office import Office
+from valxos.office.office import wall_clock
 from valxos.views import briefing
 
 INPUT_SECONDS = 1.0
@@ -37,7 +39,10 @@ def main() -> None:
     output = _Output()
     try:
         os_signal.signal(os_signal.SIGALRM, _out_of_time)
-        _run(settings, harnesses.of(sys.argv[1] if len(sys.argv) > 1 else "claude"), output)
+        os_signal.setitimer(os_signal.ITIMER_REAL, INPUT_SECONDS)
+        payload = _read_input()
+        os_signal.setitimer(os_signal.ITIMER_REAL, WORK_SECONDS)
+        answer(settings, harnesses.of(sys.argv[1] if len(sys.argv) > 1 else "claude"), payload, output.give)
         os_signal.setitimer(os_signal.ITIMER_REAL, 0)
     except Exception as error:
         os_signal.setitimer(os_signal.ITIMER_REAL, 0)
@@ -60,43 +65,31 @@ class _Output:
                 stdout.write(json.dumps(answer).encode() + b"\n")
 
 
-def _run(settings: Settings, harness: Harness, output: _Output) -> None:
-    os_signal.setitimer(os_signal.ITIMER_REAL, INPUT_SECONDS)
-    signal = harness.read_signal(_read_input())
-    if signal is None:
+def answer(
+    settings: Settings,
+    harness: Harness,
+    payload: Json,
+    give: Callable[[Json], None],
+    clock: Callable[[], int] = wall_clock,
+) -> None:
+    """Nothing is marked as shown until `give` has put it out."""
+    if (signal := harness.read_signal(payload)) is None:
         return
-    os_signal.setitimer(os_signal.ITIMER_REAL, WORK_SECONDS)
-    with Office(
-        settings, patience=RESTING_LOCK_SECONDS if signal.moment in ("start", "stop", "failure") else LOCK_SECONDS
-    ) as office:
-        if os.path.exists(office.paths.broker):
-            from valxos.upkeep import legacy
-
-            legacy.catch_up(office, briefly=True)
-        if signal := harness.observe(settings, signal):
-            _brief(office, harness, signal, output)
-
-
-def _brief(office: Office, harness: Harness, signal: Signal, output: _Output) -> None:
-    try:
-        chair = identity.identify(office, Evidence(door="hook", harness=harness.name, signal=signal)).chair
-    except Problem as problem:
-        if problem.code == "no-chair" and signal.moment == "end":
+    patience = RESTING_LOCK_SECONDS if signal.moment in ("start", "stop", "failure") else LOCK_SECONDS
+    with Office(settings, clock, patience) as office:
+        if (signal := harness.observe(settings, signal)) is None:
             return
-        raise
-    if chair is None:
-        return
-    due = turns.begin(office, chair, signal)
-    if due.cancel:
-        output.give(harness.cancel_output(briefing.RING_CANCELLED))
-        return
-    text, shown = briefing.compose(due, signal, harness.context_budget)
-    if text:
-        headline = briefing.headline(shown) if signal.moment != "stop" else ""  # a held stop is printed whole
-        output.give({**harness.hook_output(signal, text), **({"systemMessage": headline} if headline else {})})
-    if due.unrecorded:
-        raise due.unrecorded
-    turns.record(office, due, signal, shown)
+        clerk = Clerk(office, Evidence(door="hook", harness=harness.name, signal=signal))
+        if (due := hooks.begin(clerk, signal)) is None:
+            return
+        if due.cancel:
+            give(harness.cancel_output(briefing.RING_CANCELLED))
+            return
+        text, shown = briefing.compose(due, signal, harness.context_budget)
+        if text:
+            headline = briefing.headline(shown) if signal.moment != "stop" else ""  # a held stop is printed whole
+            give({**harness.hook_output(signal, text), **({"systemMessage": headline} if headline else {})})
+        hooks.record(clerk, due, signal, shown)
 
 
 def _read_input() -> Json:

@@ -1,10 +1,20 @@
 """VALXOS Messenger: a post office for coding agents.
 
-The public surface is the commands, the MCP tools and the web routes. These modules are private.
+The names in `__all__` are public, and docs/python.md describes them. Every module below this one is private.
 """
 
-import gc
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __version__ = "2.0.0"
+__all__ = ["Client", "Error", "Event", "Letter", "Peer", "Sent", "Status", "Waiting"]
 
-gc.set_threshold(20_000)  # loading code makes no garbage, and looking for some costs each command 2 ms
+if TYPE_CHECKING:
+    from .client.public import Client, Error, Event, Letter, Peer, Sent, Status, Waiting
+else:
+
+    def __getattr__(name: str) -> object:
+        """Every command and hook loads this file, and none of them needs these."""
+        if name not in __all__:
+            raise AttributeError(f"module 'valxos' has no attribute {name!r}")
+        return getattr(import_module("valxos.client.public"), name)

@@ -1,4 +1,4 @@
-"""What the routes share: the open door, this request's office, and JSON in and out."""
+"""What the routes share: the open door, this request's clerk, and JSON in and out."""
 
 from __future__ import annotations
 
@@ -9,15 +9,14 @@ from pathlib import Path
 from flask import Response, current_app, g, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
+from valxos.client import Clerk
 from valxos.host.doorsettings import OPERATOR, DoorSettings
 from valxos.host.settings import Settings
 from valxos.model.errors import BadInput, Refusal
 from valxos.model.letter import BODY_BYTES, body_too_large
 from valxos.model.peer import Caller
 from valxos.model.record import Json
-from valxos.office import Office
 from valxos.office.pool import Pool
-from valxos.upkeep import legacy
 from valxos.views.wire import door as wire
 from valxos.web.passes import Passes
 
@@ -57,12 +56,12 @@ def door() -> Door:
     return found
 
 
-def office() -> Office:
+def clerk() -> Clerk:
     """This request's own, until it ends."""
     if "office" not in g:
         g.office = door().offices.borrow()
-        legacy.catch_up(g.office)
-    found: Office = g.office
+        g.clerk = Clerk(g.office, door().operator)
+    found: Clerk = g.clerk
     return found
 
 

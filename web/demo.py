@@ -6,13 +6,14 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+from valxos.client import Clerk, letters, names
 from valxos.facteur.loop import Loop
 from valxos.host import bell
 from valxos.host.settings import Settings
 from valxos.model.letter import Draft, Letter
-from valxos.model.peer import Caller
+from valxos.model.peer import Caller, Profile
 from valxos.model.turn import Shown
-from valxos.office import Office, acknowledging, posting, reading, registry, tables
+from valxos.office import Office
 from valxos.views.text import clipped, count
 
 BUILDER, REVIEWER = "demo-builder", "demo-reviewer"
@@ -56,7 +57,7 @@ def scratch_settings(env: Mapping[str, str]) -> Iterator[Settings]:
 def cast(office: Office, operator: str) -> list[ScriptedPeer]:
     """Seat the peers, and post the letters that set them going."""
     builder, reviewer = peers = [ScriptedPeer(office.reopened(), name) for name in (BUILDER, REVIEWER)]
-    tables.change(office, builder.caller, "create", "demo", [BUILDER, REVIEWER])
+    names.change_table(Clerk(office, builder.caller), "create", "demo", [BUILDER, REVIEWER])
     builder.write(to=(MISSPELT,), subject="Release notes", body="The release notes for 4.2 are ready to be read.")
     builder.write(to=(reviewer.name,), subject=_REVIEW, type="task", priority="high", body=_REQUEST)
     builder.write(to=(operator,), subject="Welcome to the post office", body=_WELCOME)
@@ -67,27 +68,26 @@ class ScriptedPeer(Loop):
     def __init__(self, office: Office, name: str) -> None:
         super().__init__(office, name)
         self.caller = Caller(name=name, origin="the demo")
-        profile = registry.Profile(
-            description="Scripted demo peer, not a model", project="demo", folder=office.paths.root
-        )
-        registry.register(office, self.caller, None, profile)
+        profile = Profile(description="Scripted demo peer, not a model", project="demo", folder=office.paths.root)
+        self._clerk = Clerk(office, self.caller)
+        names.register(self._clerk, None, profile)
 
     def look(self) -> int | None:
         self.listen(bell.WAITER, bell.topic_of(self.caller))
-        inbox = reading.collect(self.office, self.caller)
+        inbox = letters.await_mail(self._clerk, 0, 20).finish()
         for letter in (item.letter for item in inbox.letters):
             if inbox.now < (letter.delivered_at or letter.created_at) + PAUSE:
                 continue
             if letter.delivered_at is None:
-                reading.record_shown(self.office, self.caller, Shown(whole=(letter,)), "inbox")
+                letters.mark_shown(self._clerk, Shown(whole=(letter,)), "inbox")
             elif answer := self._answer(letter):
                 self.write(reply_to=letter.id, body=answer)
             else:
-                acknowledging.acknowledge(self.office, self.caller, [letter.id])
+                letters.acknowledge(self._clerk, [letter.id])
         return inbox.now + PAUSE // 4 if inbox.letters else None
 
     def write(self, *, body: str, **fields: object) -> None:
-        posting.post(self.office, self.caller, Draft(body=body).but(**fields))
+        letters.post(self._clerk, Draft(body=body).replace(**fields))
 
     def _answer(self, letter: Letter) -> str | None:
         if letter.withdrawn_at:

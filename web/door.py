@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from valxos.client import Clerk, names
 from valxos.host import doorsettings, singleton
 from valxos.host.daemon import Worker
 from valxos.host.paths import Paths
+from valxos.model.peer import Caller, Profile
 from valxos.model.record import Record
-from valxos.office import Office, cards
+from valxos.office import Office
 
 LOCK = "web"
 SPARE_THREADS = 4  # what no number of live streams can take
@@ -28,9 +30,10 @@ def opened(office: Office, options: doorsettings.DoorSettings, *, demo: bool = F
     paths, remedy = office.paths, "set VALXOS_WEB_PORT to a free port, or to 0 for any"
     with singleton.sole(paths, LOCK), serving.listen(options.host, options.port, remedy) as listener:
         place = Place(host=options.host, port=listener.getsockname()[1])
-        cards.announce(office, doorsettings.operator(office.settings))
+        operator = Caller(name=doorsettings.operator(office.settings), origin=doorsettings.OPERATOR)
+        names.register(Clerk(office, operator), None, Profile())
         token = doorsettings.token(office.settings)
-        with closing(context.Door(office.settings, options.but(port=place.port), token, demo=demo)) as door:
+        with closing(context.Door(office.settings, options.replace(port=place.port), token, demo=demo)) as door:
             threads, body_limit = context.STREAMS + SPARE_THREADS, 4 * context.REQUEST_BYTES
             server = serving.Server(app.create(door), listener, threads=threads, body_limit=body_limit)
             singleton.leave_note(paths, LOCK, **vars(place))

@@ -8,24 +8,24 @@ from valxos.link import admissions
 from valxos.model.record import Json
 from valxos.office import Office
 from valxos.views.wire import links as wire
-from valxos.web.context import answer, door, office, posted_texts
+from valxos.web.context import answer, clerk, door, posted_texts
 
 routes = Blueprint("links", __name__, url_prefix="/api/link")
 
 
 @routes.post("/approve")
 def approve() -> Response:
-    return answer(wire.applicant(admissions.approve(office(), door().operator.id, *posted_texts("request_id"))))
+    return answer(wire.applicant(admissions.approve(clerk().office, door().operator.id, *posted_texts("request_id"))))
 
 
 @routes.post("/deny")
 def deny() -> Response:
-    return answer(wire.applicant(admissions.deny(office(), door().operator.id, *posted_texts("request_id"))))
+    return answer(wire.applicant(admissions.deny(clerk().office, door().operator.id, *posted_texts("request_id"))))
 
 
 @routes.post("/revoke")
 def revoke() -> Response:
-    return answer(wire.member(admissions.revoke(office(), door().operator.id, *posted_texts("name"))))
+    return answer(wire.member(admissions.revoke(clerk().office, door().operator.id, *posted_texts("name"))))
 
 
 def survey(office: Office) -> Json | None:

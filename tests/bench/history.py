@@ -15,9 +15,9 @@ from contextlib import closing
 from pydoc_data.topics import topics
 
 from valxos.host.paths import Paths
+from valxos.model.delivery import Delivery
 from valxos.model.letter import Event, Letter
-from valxos.model.peer import Peer, Process
-from valxos.model.schedule import Delivery
+from valxos.model.peer import Chair, Peer, Process, Session
 from valxos.office.office import wall_clock
 from valxos.store import events, letters, peers, pending, search
 from valxos.store.database import Database
@@ -110,8 +110,10 @@ class Past:
     def ended_chair(self, peer):
         session = self.uuid()
         process = Process(pid=self.chance.randrange(2, 2**22), started="1", boot="an earlier boot")
-        facts = {"harness": "claude", "process": process, "session_id": session, "ended_at": self.now}
-        chair = peers.add(self.db, peer.but(id=f"{peer.lineage}#{session}", status="dead", **facts))
+        who = peer.replace(id=f"{peer.lineage}#{session}", status="dead", ended_at=self.now)
+        chair = peers.add(
+            self.db, Chair(**vars(who), session=Session(harness="claude", process=process, session_id=session))
+        )
         peers.add_handle(self.db, chair, session)
         return chair
 

@@ -16,8 +16,10 @@ from tests.rigs import isolation
 from tests.support import Session, wait_until
 from valxos.host import bell, processes
 from valxos.host.settings import Settings
-from valxos.model.letter import Letter
-from valxos.office import Office, acknowledging, posting
+from valxos.model.letter import Letter, new_id
+from valxos.model.peer import Turn
+from valxos.office import Office
+from valxos.office.mail import ack, send
 from valxos.store import letters, peers, pending
 from valxos.upkeep import plugin, programs
 
@@ -102,7 +104,7 @@ class Site(ExitStack):
                 process = self.start("sleep", "infinity", stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
                 chair = Borrowed(self, name, process.pid).seat().chair
                 with office.write() as write:
-                    peers.update(write.db, chair, hooked=True, busy=True, turn_at=write.now)
+                    peers.update(write.db, chair, turn=Turn(hooked=True, busy=True, since=write.now))
                 self.enter_context(bell.Listener(self.paths, bell.COURIER, bell.chair_topic(chair)))
             prove(sum(peer.is_chair for peer in office.roster().everyone()) == size, f"{size} chairs are alive")
 
@@ -128,15 +130,15 @@ class Site(ExitStack):
         """Store letters, in one transaction and by no door."""
         with self.office() as office, office.write() as write:
             for body in bodies:
-                new = posting.new_id()
+                new = new_id()
                 facts = {"sender": sender, "recipient": to, "address": to, "created_at": write.now}
-                posting.deposit(write, Letter(id=new, thread=new, body=body, **facts), review=True)
+                send.store_letter(write, Letter(id=new, thread=new, body=body, **facts), review=True)
 
     def clear(self, name):
         """Acknowledge all that waits for a name. Gives those letters."""
         with self.office() as office, office.write() as write:
             found = letters.by_seqs(write.db, pending.oldest(write.db, name, 30_000))
-            return [acknowledging.sign(write, name, letter) for letter in found]
+            return [ack.mark_acked(write, name, letter) for letter in found]
 
     def _at_work(self, session):
         """Seated, and in the middle of a turn, as an agent is when it calls a tool."""

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.support import run
+from tests.support import acts, run
 from tests.support.acts import ack, caller, hook, post, send, unread, why
 from valxos.model.errors import Refusal
-from valxos.office import forwarding, reading, registry
+from valxos.model.peer import Profile
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_with_two_chairs_the_letter_waits_until_one_is_designated(office, twins)
     sent = run("valxos-send", "--to", "api", "hi", who="ada").json
     assert (sent["attente"]["motif"], sent["attente"]["candidats"]) == ("lignee-ambigue", 2)
     for each in (day, night):
-        inbox = reading.collect(office, each)
+        inbox = acts.collect(office, each)
         assert (len(inbox.letters), len(inbox.copies)) == (0, 1)
         with pytest.raises(Refusal, match="held until a chair is designated"):
             ack(office, each, sent["msg_id"])
@@ -95,11 +95,11 @@ def test_a_chair_may_finish_a_letter_that_it_got_before_a_sibling_came(office, s
 @pytest.mark.parametrize(("survivors", "expected"), [(1, ["hello"]), (2, [])])
 def test_a_dead_designees_mail_goes_to_one_survivor_and_waits_among_several(office, session, survivors, expected):
     chosen, others = session("api"), [session("api").seat() for _ in range(survivors)]
-    registry.designate(office, "op", "api", chosen.seat().id)
+    acts.designate(office, "op", "api", chosen.seat().id)
     chosen.kill()
     posted = post(office, "ada", "api").letters[0]
     assert unread(office, others[0]) == expected
-    assert expected or posted.hindrance.lost_designee.session_id == chosen.session_id
+    assert expected or posted.blocker.lost_designee.session.session_id == chosen.session_id
 
 
 def test_mail_to_an_ended_chair_goes_on_to_its_lineage_and_says_so(office, session):
@@ -116,7 +116,7 @@ def test_an_unattended_run_gets_its_lineages_mail_only_if_named_and_alone(office
     assert (unnamed.name, unread(office, unnamed), unread(office, named)) == ("api", [], ["hello"])
     attended = session("api").seat()
     assert (unread(office, named), unread(office, attended)) == ([], ["hello"])
-    assert reading.collect(office, named).copies == ()
+    assert acts.collect(office, named).copies == ()
 
 
 def test_a_bare_name_is_not_given_the_mail_of_its_live_session(office, session):
@@ -162,16 +162,16 @@ def test_an_alias_always_applies_needs_force_over_a_name_in_use_and_can_be_ended
 @pytest.mark.parametrize("last", [("c", "a"), ("c", "C"), ("B", "A")])
 def test_forwards_cannot_loop(office, last):
     for old, new in (("a", "b"), ("b", "c")):
-        forwarding.file(office, "op", old, new, always=False)
+        acts.forward(office, "op", old, new, always=False)
     with pytest.raises(Refusal, match="loop"):
-        forwarding.file(office, "op", *last, always=False)
+        acts.forward(office, "op", *last, always=False)
 
 
 def test_after_adopting_a_name_a_chair_keeps_what_was_written_to_it(office, session):
     api = session("api")
     before = api.seat()
     question = send(office, before, "ada")
-    registry.register(office, before, "billing", registry.Profile(), adopt=True)
+    acts.register(office, before, "billing", Profile(), adopt=True)
     send(office, "ada", reply_to=question.id, body="answer")
     send(office, "ada", "api", "for the old name")
     assert [each["body"] for each in api.run("valxos-inbox").json["messages"]] == ["answer"]
@@ -187,7 +187,7 @@ def test_after_adopting_a_name_a_chair_finishes_and_recalls_what_it_was_shown(of
     api.run("valxos-inbox")
     ack(office, before, done)
     unseen = send(office, "ada", "api", "unseen")
-    registry.register(office, before, "billing", registry.Profile(), adopt=True)
+    acts.register(office, before, "billing", Profile(), adopt=True)
     api.run("valxos-inbox", "--ack", task.id[:12])
     assert api.run("valxos-send", "--reply-to", answered.id, "yes").json["acknowledged"] == answered.id
     api.run("valxos-inbox", "--ack", unseen.id, code=1)
@@ -203,9 +203,9 @@ def test_a_live_chair_is_retired_only_by_itself_or_by_force(office, session):
     assert run("valxos-unregister", "--id", chair.id, "--force").json["peer"]["status"] == "offline"
     assert why(office, send(office, "ada", "api")) == "away"
     assert "> hello" in hook(office, api, "PostToolBatch")
-    assert registry.unregister(office, api.seat(), chair.id).status == "offline"
+    assert acts.unregister(office, api.seat(), chair.id).status == "offline"
     with pytest.raises(Refusal, match="nobody has the id"):
-        registry.unregister(office, caller("ada"), "nobody")
+        acts.unregister(office, caller("ada"), "nobody")
 
 
 def test_designating_names_what_is_wrong_with_the_choice(office, twins, session):

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import run
+from tests.support import acts, run
 from tests.support.acts import caller, send, status
-from valxos.office import archive, forwarding
-from valxos.office.archive import Selection
+from valxos.model.reports import Selection
+from valxos.office.mail import history
 
 BODIES = [
     "drop users.email tomorrow",
@@ -28,13 +28,13 @@ BODIES = [
 
 
 def bodies(office, who, **selection):
-    return [letter.body for letter in archive.page(office, caller(who), Selection(**selection)).letters]
+    return [letter.body for letter in history.page(office, caller(who), Selection(**selection)).letters]
 
 
 def test_history_covers_a_readers_chairs_and_old_names_and_marks_nothing(office, session):
     first = session("api")
     chair = first.seat()
-    forwarding.file(office, "op", "backend", "api", always=False)
+    acts.forward(office, "op", "backend", "api", always=False)
     oldest = send(office, "ada", "backend", "1")
     send(office, chair, "ada", "2", thread="t")
     send(office, "bo", chair.id, "3", thread="t")
@@ -99,7 +99,7 @@ def test_any_text_is_a_valid_query_and_finds_a_letter_that_is_that_text(office):
     )
     def check(text):
         letter = send(office, "ada", "bo", text)
-        assert archive.page(office, caller("bo"), Selection(query=text), 1).letters[0].id == letter.id
+        assert history.page(office, caller("bo"), Selection(query=text), 1).letters[0].id == letter.id
 
     check()
 

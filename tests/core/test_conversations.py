@@ -2,10 +2,9 @@
 
 import pytest
 
-from tests.support import run
+from tests.support import acts, run
 from tests.support.acts import ack, caller, carry, hook, post, send, status, timeline, unread, why
 from valxos.model.errors import Refusal
-from valxos.office import fate, notices, reading, tables, waiting
 
 
 def test_a_reply_finds_its_recipient_and_thread_and_acknowledges_unless_kept_open(office):
@@ -58,15 +57,15 @@ def test_only_its_sender_takes_a_letter_back_and_it_is_still_listed(office):
     assert run("valxos-messenger", "withdraw", letter.id, who="bo", code=1).json["refus"] == "not-its-sender"
     run("valxos-messenger", "withdraw", letter.id, who="ada")
     assert "withdrawn" in run("valxos-inbox", "--text", who="bo").out
-    assert waiting.look(office, caller("ada"), [letter]).reason == "lapsed"
+    assert acts.look(office, caller("ada"), [letter]).reason == "lapsed"
     with pytest.raises(Refusal, match="already acknowledged"):
-        fate.withdraw(office, caller("ada"), ack(office, "bo", send(office, "ada", "bo"))[0].id)
+        acts.withdraw(office, caller("ada"), ack(office, "bo", send(office, "ada", "bo"))[0].id)
 
 
 def test_a_resent_letter_is_linked_to_the_first_which_is_withdrawn(office):
     first = send(office, "ada", "reveiwer", priority="high")
     run("valxos-messenger", "resend", first.id, "--to", "reviewer", who="ada")
-    (second,) = (item.letter for item in reading.collect(office, caller("reviewer")).letters)
+    (second,) = (item.letter for item in acts.collect(office, caller("reviewer")).letters)
     assert (second.resent_from, second.thread, second.priority, second.body) == (
         first.id,
         first.thread,
@@ -82,7 +81,7 @@ def test_a_sender_gets_one_quiet_notice_for_each_cause_and_a_notice_causes_none(
     away.seat(office)
     for to in ("reveiwer", "reviewer"):
         send(office, sender, to, "SECRET")
-    fate.withdraw(office, sender, send(office, sender, "nobody").id)
+    acts.withdraw(office, sender, send(office, sender, "nobody").id)
     counts = []
     for minute in range(5, 600, 5):
         clock.advance(minutes=5)
@@ -90,13 +89,13 @@ def test_a_sender_gets_one_quiet_notice_for_each_cause_and_a_notice_causes_none(
             away.kill()
         carry(office)
         counts += [minute] * (len(unread(office, sender)) - len(counts))
-    told = [item.letter for item in reading.collect(office, sender).letters]
+    told = [item.letter for item in acts.collect(office, sender).letters]
     assert counts == [15, 20, 240, 240] and [each.id for each in told[2:]] == ["notice-overdue-1", "notice-overdue-2"]
     assert "Did you mean reviewer?" in told[0].body and "away for 15 min" in told[1].body
     assert {(each.sender, each.type, each.priority, "SECRET" in each.body) for each in told} == {
         ("facteur", "status", "low", False)
     }
-    assert (ada.rings(), unread(office, "facteur"), notices.review(office)) == ([], [], 0)
+    assert (ada.rings(), unread(office, "facteur"), acts.review(office)) == ([], [], 0)
 
 
 def test_with_no_courier_a_senders_own_inbox_brings_its_notice(office, clock):
@@ -109,7 +108,7 @@ def test_a_send_to_a_table_is_one_letter_each_idempotent_and_can_be_answered_to_
     run("valxos-messenger", "table", "create", "Team", "ada,bo", "cy", "di")
     assert run("valxos-messenger", "table", "remove", "team", "di").json["members"] == ["ada", "bo", "cy"]
     first = post(office, "ada", "table:team,bo", "task", key="k")
-    tables.change(office, caller("ada"), "add", "team", ["late"])
+    acts.change_table(office, caller("ada"), "add", "team", ["late"])
     assert [each.letter.id for each in post(office, "ada", "table:team", "task", key="k").letters] == ["k#bo", "k#cy"]
     send(office, "bo", reply_to=first.letters[0].letter.id, reply_all=True, body="mine")
     assert [unread(office, who) for who in ("ada", "bo", "cy", "late")] == [["mine"], [], ["task", "mine"], []]
@@ -141,15 +140,15 @@ def test_a_reply_that_goes_to_somebody_else_leaves_the_letter_open(office):
 def test_a_letter_is_resent_only_once_and_keeps_its_time_to_live(office, clock):
     first = send(office, "ada", "bo", expires_seconds=60)
     clock.advance(hours=1)
-    second = fate.resend(office, caller("ada"), first.id).letters[0].letter
+    second = acts.resend(office, caller("ada"), first.id).letters[0].letter
     assert second.expires_at == clock() + 60_000
-    for again in (fate.resend, fate.withdraw):
+    for again in (acts.resend, acts.withdraw):
         with pytest.raises(Refusal, match=f"already sent again as {second.id}"):
             again(office, caller("ada"), first.id)
 
 
 def test_a_retry_names_each_recipient_that_it_drops(office):
-    tables.change(office, caller("ada"), "create", "team", ["bo", "cy"])
+    acts.change_table(office, caller("ada"), "create", "team", ["bo", "cy"])
     for first, again, dropped in (("bo,cy", "cy,dee,BO", "dee"), ("table:team", "bo,ed", "ed"), ("bo", "cy", "cy")):
         post(office, "ada", first, key=first)
         assert post(office, "ada", first, key=first).dropped == {}
@@ -173,16 +172,16 @@ def test_the_key_of_a_send_to_several_names_each_readers_own_letter(office):
 
 
 def test_a_forgotten_comma_or_table_is_suggested(office):
-    tables.change(office, caller("ada"), "create", "backend", ["Bo"])
+    acts.change_table(office, caller("ada"), "create", "backend", ["Bo"])
     for typed, meant in (("bo cy", "bo,cy"), ("bo;cy", "bo,cy"), ("Backend", "table:backend")):
-        assert meant in post(office, "ada", typed).letters[0].hindrance.suggestions
-    assert tables.change(office, caller("ada"), "remove", "backend", ["bo"]).members == ()
+        assert meant in post(office, "ada", typed).letters[0].blocker.suggestions
+    assert acts.change_table(office, caller("ada"), "remove", "backend", ["bo"]).members == ()
 
 
 def test_nobody_writes_as_the_office_or_answers_its_notices(office, clock):
     assert "office's own name" in run("valxos-send", "--to", "bo", "hi", who="Facteur", code=2).err
     send(office, "ada", "nobody")
     clock.advance(minutes=16)
-    notices.review(office)
+    acts.review(office)
     with pytest.raises(Refusal, match="acknowledge it"):
         send(office, "ada", reply_to="notice-unknown-1")

@@ -7,12 +7,13 @@ from functools import partial
 
 import pytest
 
-from tests.support import run, wait_until
+from tests.support import acts, run, wait_until
 from tests.support.acts import caller, send, status, unread
 from tests.support.guichet import data_of
 from valxos.guichet import catalogue
 from valxos.guichet.tools import Call
-from valxos.office import Office, registry
+from valxos.model.peer import Profile
+from valxos.office import Office
 
 NINE = {"whoami", "register", "list_peers", "unregister", "send", "broadcast", "inbox", "history", "ack"}
 
@@ -125,7 +126,7 @@ def test_every_result_is_within_budget_and_the_rest_is_one_call_away(office, gui
     assert seqs == list(range(21, 0, -1))
 
     for n in range(150):
-        registry.register(office, caller("ada"), f"peer-{n}", registry.Profile(description="d" * 100))
+        acts.register(office, caller("ada"), f"peer-{n}", Profile(description="d" * 100))
     names, page = [], {"next_offset": 0}
     while "next_offset" in page:
         page = call("list_peers", offset=page["next_offset"])
@@ -194,7 +195,7 @@ def test_with_a_damaged_office_it_starts_and_each_call_says_why(home, guichet):
 def test_a_locked_office_never_makes_a_stored_letter_look_unsent(office):
     async def ask():
         arguments = {"to": "bo", "body": "question", "wait_seconds": 60, "msg_id": "q1"}
-        asking = asyncio.create_task(Call(impatient, caller("ada"), arguments, None).send())
+        asking = asyncio.create_task(Call(acts.clerk(impatient, "ada"), arguments, None).send())
         await asyncio.sleep(0)
         send(office, "bo", reply_to="q1", body="answer")
         with office.write():

@@ -9,11 +9,11 @@ import subprocess
 import psutil
 import pytest
 
-from tests.support import run, wait_until
+from tests.support import acts, run, wait_until
 from tests.support.acts import ack, caller, hook, send, status, turn
 from valxos.harnesses.claude import ClaudeCode
 from valxos.host import failures, idle
-from valxos.office import fate, forwarding, listing, registry, turns
+from valxos.office.wake import turns
 from valxos.upkeep import programs
 
 IDLE = ("/bin/sh", programs.PACKAGE / "hooks/idle.sh", "echo", "FULL")
@@ -114,7 +114,7 @@ def test_a_withdrawal_is_told_to_a_reader_who_has_seen_the_letter(office, api, c
     letter = send(office, "ada", "api")
     turn(office, api)
     clock.advance(1)
-    fate.withdraw(office, caller("ada"), letter.id)
+    acts.withdraw(office, caller("ada"), letter.id)
     assert ("WITHDRAWN" in tool(office, api), tool(office, api)) == (True, "")
 
 
@@ -135,7 +135,7 @@ def test_bad_input_binds_nobody_and_shows_nothing(office, session, stdin):
     send(office, "ada", "api")
     api = session("api")
     assert run(*api.child(*programs.hook("claude")), env=api.hook_env(), stdin=stdin).json == {}
-    assert [peer.id for peer in listing.present(office)] == ["ada"]
+    assert [peer.id for peer in office.roster().everyone()] == ["ada"]
 
 
 @pytest.mark.parametrize("whole", [True, False])
@@ -209,8 +209,8 @@ def test_the_marker_is_void_before_whatever_makes_mail_due_is_committed(office, 
     monkeypatch.setattr(office.db, "commit", lambda: (seen.append(starts_python(api)), commit()))
     {
         "post": lambda: send(office, "ada", "api"),
-        "sibling-ends": lambda: registry.unregister(office, sibling, sibling.id),
-        "forward": lambda: forwarding.file(office, "op", "old", "api", always=False),
+        "sibling-ends": lambda: acts.unregister(office, sibling, sibling.id),
+        "forward": lambda: acts.forward(office, "op", "old", "api", always=False),
         "new-session-id": lambda: (api.register(sessionId="after-clear"), seen.append(starts_python(api))),
     }[change]()
     assert seen == [True]
@@ -238,7 +238,7 @@ def test_every_withdrawal_is_named_however_many_there_are(office, api, clock):
     turn(office, api)
     clock.advance(1)
     for letter in letters:
-        fate.withdraw(office, caller("ada"), letter.id)
+        acts.withdraw(office, caller("ada"), letter.id)
     assert [tool(office, api).count("WITHDRAWN") for _ in range(3)] == [15, 5, 0]
 
 

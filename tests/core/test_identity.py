@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import run
 from tests.support.acts import carry, hook, send, unread
-from valxos.office import listing, registry
+from valxos.office.names import registry
 from valxos.store import peers
 
 
@@ -99,7 +99,7 @@ def test_hooks_guichet_and_shell_are_one_mailbox_through_clear(office, session, 
 def test_in_a_sessions_shell_another_name_is_a_card_and_seats_nobody(office, session):
     api = session()
     assert whoami(api.run, who="bot")["id"] == "bot"
-    assert listing.present(office) == []
+    assert office.roster().chairs() == []
     assert whoami(api.run)["kind"] == "chair"
     assert [whoami(api.run, who=name)["kind"] for name in ("project", "bot")] == ["chair", "card"]
 
@@ -134,7 +134,7 @@ def test_after_twenty_short_runs_a_letter_reaches_the_one_live_session(office, s
     live = session("api")
     send(office, "ada", live.seat().name)
     assert carry(office) == {"rung": 1}
-    assert [peer.session_id for peer in peers.in_service(office.db, "api")] == [live.session_id]
+    assert [peer.session.session_id for peer in peers.in_service(office.db, "api")] == [live.session_id]
 
 
 def test_reaping_retires_a_recycled_pid_without_signalling_it_and_keeps_the_undecided(office, session):
@@ -142,12 +142,18 @@ def test_reaping_retires_a_recycled_pid_without_signalling_it_and_keeps_the_unde
     send(office, "card", "x")
     chairs = [recycled.seat().chair, foreign.seat().chair]
     with office.write() as write:
-        peers.update(write.db, chairs[0], process=chairs[0].process.but(started="1.0001"))
-        peers.update(write.db, chairs[1], process=chairs[1].process.but(namespace="pid:[1]", pid=2**22 + 5))
-    assert len(registry.reap(office, dry=True).reaped) == 1
+        peers.update(
+            write.db, chairs[0], session=(s := chairs[0].session).replace(process=s.process.replace(started="1.0001"))
+        )
+        peers.update(
+            write.db,
+            chairs[1],
+            session=(s := chairs[1].session).replace(process=s.process.replace(namespace="pid:[1]", pid=2**22 + 5)),
+        )
+    assert len(registry.find_dead(office.roster()).reaped) == 1
     report = run("valxos-chaise", "moissonner", "--json").json
     assert (report["moissonnees"], report["abstenues"], report["chaises"][0]["raison"]) == (1, 1, "pid-recycle")
-    assert [peer.lineage for peer in listing.present(office)] == ["b", "card"]
+    assert [peer.lineage for peer in office.roster().everyone()] == ["b", "card"]
     assert recycled.process.poll() is None
 
 

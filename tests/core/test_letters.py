@@ -2,10 +2,9 @@
 
 import pytest
 
-from tests.support import run
+from tests.support import acts, run
 from tests.support.acts import ack, caller, post, send, status, unread
 from valxos.model.errors import BadInput, Refusal
-from valxos.office import reading, registry
 
 
 def test_a_letter_is_listed_on_every_call_until_its_reader_acknowledges_it():
@@ -107,13 +106,11 @@ def test_a_prefix_must_be_unique_among_the_callers_own_letters(office):
     assert run("valxos-inbox", "--ack", "nothing", who="bo", code=1).json["refus"] == "lettre-inconnue"
 
 
-def test_a_retired_card_acknowledges_again_once_it_is_back(office):
+def test_a_retired_card_acknowledges_and_is_then_back_in_service(office):
     letter = send(office, "bo", "bo")
-    registry.unregister(office, caller("ada"), "bo")
-    with pytest.raises(Refusal, match="unregistered"):
-        ack(office, "bo", letter)
-    send(office, "bo", "ada")
+    acts.unregister(office, caller("ada"), "bo")
     assert ack(office, "bo", letter)[0].stage == "acked"
+    assert [peer.id for peer in office.roster().everyone()] == ["bo"]
 
 
 def test_a_letter_is_overdue_after_four_hours_and_is_still_listed(office, clock):
@@ -122,4 +119,4 @@ def test_a_letter_is_overdue_after_four_hours_and_is_still_listed(office, clock)
     assert not status(office, letter).overdue
     clock.advance(hours=0.1)
     assert status(office, letter).overdue
-    assert reading.collect(office, caller("bo")).letters[0].letter.id == letter.id
+    assert acts.collect(office, caller("bo")).letters[0].letter.id == letter.id

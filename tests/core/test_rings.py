@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from tests.support import run
+from tests.support import acts, run
 from tests.support.acts import ack, caller, carry, hook, post, send, status, timeline, turn, unread, why
-from valxos.office import fate, registry, ringing
-from valxos.office.ringing import Courier
+from valxos.office.wake import rings
+from valxos.office.wake.rings import Courier
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_only_one_ring_is_outstanding_however_many_letters_come(office, api):
 
 def test_a_letter_returns_when_its_courier_dies_and_not_before(office, api, clock):
     send(office, "ada", "api")
-    assert ringing.claim(office, office.roster(), api.seat().chair, Courier(role="guichet")).ring
+    assert rings.claim(office, office.roster(), api.seat().chair, Courier(role="guichet")).ring
     assert carry(office) == {}
     clock.advance(office.rules.lease / 1000)
     assert carry(office) == {"rung": 1}
@@ -97,7 +97,7 @@ def test_after_esc_no_ring_is_repeated_until_the_user_types_but_new_mail_rings(o
 def test_low_withdrawn_and_expired_mail_never_rings_or_holds_a_stop(office, api, clock):
     send(office, "ada", "api", priority="low")
     send(office, "ada", "api", expires_seconds=60)
-    fate.withdraw(office, caller("ada"), send(office, "ada", "api", priority="critical").id)
+    acts.withdraw(office, caller("ada"), send(office, "ada", "api", priority="critical").id)
     clock.advance(hours=15)
     assert (carry(office), hook(office, api, "Stop")) == ({}, "")
     text = hook(office, api, "UserPromptSubmit", prompt="typed")
@@ -122,7 +122,7 @@ def test_a_designation_rings_the_chosen_chair_at_once(office, api, session):
     chosen = other.seat()
     send(office, "ada", "api")
     assert carry(office) == {}
-    registry.designate(office, "op", "api", chosen.id)
+    acts.designate(office, "op", "api", chosen.id)
     assert carry(office) == {"rung": 1}
     assert (len(other.rings(1)), api.rings()) == (1, [])
 
@@ -142,7 +142,7 @@ def test_the_brake_stops_one_senders_rings_loses_nothing_and_tells_the_sender(of
     (home / ".valxos-messenger/web.env").write_text("VALXOS_WEB_OPERATEUR=pat\n")
     assert all(exchange(office, api, "ada") for _ in range(12))
     braked = post(office, "ada", "api", "KEPT", priority="critical").letters[0]
-    assert (braked.hindrance.code, carry(office)) == ("braked", {"braked": 1})
+    assert (braked.blocker.code, carry(office)) == ("braked", {"braked": 1})
     clock.advance(minutes=10)
     assert carry(office) == {"rung": 1}
     api.rings(13)
@@ -152,7 +152,7 @@ def test_the_brake_stops_one_senders_rings_loses_nothing_and_tells_the_sender(of
 
 def test_a_session_is_kept_going_only_so_long_before_its_user_must_type(office, api, monkeypatch):
     monkeypatch.setenv("VALXOS_BRAKE_TURNS", "3")
-    office.rules = office.rules.but(brake_nudges=3)
+    office.settings.rules = office.rules.replace(brake_nudges=3)
     assert [exchange(office, api, f"s{n}") for n in range(4)] == [True, True, True, False]
     assert hook(office, api, "Stop") == ""
     assert "> hello" in turn(office, api)
@@ -178,7 +178,7 @@ def test_the_user_decides_who_may_start_a_turn(office, session, wake, mode, inbo
     api = session("api", attended=attended, env={"VALXOS_WAKE": wake} if wake else {})
     (api.house / "settings.json").write_text("\ufeff" + json.dumps({"crossSessionInbound": inbound}))
     turn(office, api, permission_mode=mode)
-    told = post(office, "ada", "api").letters[0].hindrance.code
+    told = post(office, "ada", "api").letters[0].blocker.code
     assert (carry(office), told) == ({outcome: 1}, "no-courier" if outcome == "rung" else outcome)
     assert "> hello" in hook(office, api, "UserPromptSubmit", prompt="typed")
     assert bool(hook(office, api, "Stop")) == (attended or wake == "always")

@@ -10,12 +10,12 @@ from contextlib import closing
 
 import pytest
 
-from tests.support import run, wait_until
+from tests.support import acts, run, wait_until
 from tests.support.acts import ack, carry, send, unread
 from tests.support.cost import steps
 from valxos.host.settings import Settings
 from valxos.model.errors import OfficeBusy, OfficeFailure
-from valxos.office import Office, forwarding
+from valxos.office import Office
 from valxos.store import schema
 
 WRITER = """
@@ -23,13 +23,14 @@ import sys
 from valxos.host.settings import Settings
 from valxos.model.letter import Draft
 from valxos.model.peer import Caller
-from valxos.office import Office, posting
+from valxos.client import Clerk, letters
+from valxos.office import Office
 print("ready", flush=True)
 sys.stdin.read()
 office = Office(Settings())
 for n in range(12):
     key = f"{sys.argv[1]}-{n}"
-    posting.post(office, Caller(name="w", origin=""), Draft(to=("bo",), body=key, key=key))
+    letters.post(Clerk(office, Caller(name="w", origin="")), Draft(to=("bo",), body=key, key=key))
     print(key, flush=True)
 """
 HOLDER = """
@@ -139,7 +140,7 @@ def test_nothing_is_erased_even_by_hand(office, session, statement):
     letter = send(office, "ada", "api")
     carry(office)
     ack(office, api, letter)
-    forwarding.file(office, "op", "old", "new", always=False)
+    acts.forward(office, "op", "old", "new", always=False)
     with closing(sqlite3.connect(office.paths.database)) as db, pytest.raises(sqlite3.IntegrityError):
         db.execute(statement)
 

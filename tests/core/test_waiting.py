@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from tests.support import run, wait_until
+from tests.support import acts, run, wait_until
 from tests.support.acts import ack, caller, carry, post, send, unread
-from valxos.office import fate, waiting
+from valxos.office.mail import replies
 from valxos.views.wire import mail
 
 
@@ -36,7 +36,7 @@ def test_two_who_wait_for_each_other_both_return_with_the_others_question(spawn)
 def test_a_question_that_was_already_read_does_not_end_a_wait(office):
     send(office, "lead", "bo", wait_seconds=600)
     run("valxos-inbox", who="bo")
-    assert waiting.look(office, caller("bo"), [send(office, "bo", "cy", wait_seconds=600)]).reason == "timeout"
+    assert acts.look(office, caller("bo"), [send(office, "bo", "cy", wait_seconds=600)]).reason == "timeout"
 
 
 def test_a_wait_ends_when_its_recipient_dies_with_the_answers_of_the_living(office, session):
@@ -44,16 +44,16 @@ def test_a_wait_ends_when_its_recipient_dies_with_the_answers_of_the_living(offi
     chairs = [each.seat() for each in workers]
     asked = [each.letter for each in post(office, "lead", "one,two", wait_seconds=600).letters]
     workers[0].kill()
-    assert waiting.look(office, caller("lead"), asked).reason == "timeout"
+    assert acts.look(office, caller("lead"), asked).reason == "timeout"
     send(office, chairs[1], reply_to=asked[1].id)
-    outcome = waiting.look(office, caller("lead"), asked)
+    outcome = acts.look(office, caller("lead"), asked)
     assert (outcome.reason, outcome.ended, len(outcome.replies)) == ("recipient-ended", ("one",), 1)
 
 
 def test_a_letter_handed_to_a_waiter_rings_nobody_and_one_whose_waiter_vanished_is_rung(office, session, spawn, clock):
     api = session("api")
     chair = api.seat()
-    with waiting.listener(office, chair):
+    with acts.listener(office, chair):
         first = send(office, "ada", "api")
         assert carry(office) == {}
         api.run("valxos-inbox", "--wait", "60")
@@ -73,17 +73,17 @@ def test_a_wait_tells_the_chairs_of_one_lineage_apart(office, session, asker):
     asker = session("api").seat() if asker == "sibling" else caller(asker)
     asked = [each.letter for each in post(office, asker, f"{one.id},{two.id}", wait_seconds=600).letters]
     send(office, one, asker.id, thread=asked[0].thread)
-    outcome = waiting.look(office, asker, asked)
+    outcome = acts.look(office, asker, asked)
     assert (outcome.reason, [item.letter.sender for item in outcome.replies]) == ("timeout", [one.id])
 
 
 def test_a_name_that_is_waiting_for_mail_is_not_called_unknown(office):
-    with waiting.listener(office, caller("reviewer")):
-        assert post(office, "ada", "reviewer", strict=True).letters[0].hindrance.code == "card"
+    with acts.listener(office, caller("reviewer")):
+        assert post(office, "ada", "reviewer", strict=True).letters[0].blocker.code == "card"
 
 
 def look(office, who, *asked):
-    outcome = waiting.look(office, caller(who), asked)
+    outcome = acts.look(office, caller(who), asked)
     return outcome.reason, *([item.letter.body for item in items] for items in (outcome.replies, outcome.questions))
 
 
@@ -97,7 +97,7 @@ def test_two_who_go_on_waiting_under_their_keys_do_not_deadlock(office, clock, a
         run("valxos-inbox", who=who)
     clock.advance(minutes=5)
     adas, bos = ask("ada", "bo"), ask("bo", "ada")
-    with waiting.listener(office, caller("ada"), [adas]), waiting.listener(office, caller("bo"), [bos]):
+    with acts.listener(office, caller("ada"), [adas]), acts.listener(office, caller("bo"), [bos]):
         assert look(office, "ada", adas) == ("question", [], ["from bo"])
         assert look(office, "bo", bos) == ("question", [], ["from ada"])
 
@@ -112,7 +112,7 @@ def test_a_question_in_return_is_not_the_answer_that_a_lead_waits_for(office, cl
     assert (reason, questions) == ("question", ["which branch?"])
     run("valxos-inbox", who="lead")
     clock.advance(30)
-    with waiting.listener(office, caller("one"), [back]):
+    with acts.listener(office, caller("one"), [back]):
         assert look(office, "one", back)[0] == "timeout"
     clarification = send(office, "lead", reply_to=back.id, body="main")
     send(office, "two", reply_to=asked[1].id, body="two is done")
@@ -146,7 +146,7 @@ def test_a_question_ends_a_wait_only_while_its_sender_waits(office, clock, spawn
 def test_a_time_out_says_when_the_letter_was_acknowledged_with_no_answer(office):
     asked = send(office, "ada", "bo", wait_seconds=600)
     ack(office, "bo", asked)
-    wait = mail.outcome(waiting.look(office, caller("ada"), [asked]), office.now(), several=False)["wait"]
+    wait = mail.outcome(acts.look(office, caller("ada"), [asked]), office.now(), several=False)["wait"]
     assert (wait["reason"], wait["acknowledged"]) == ("timeout", ["bo"])
     assert "acknowledged without one" in wait["message"]
 
@@ -166,10 +166,10 @@ def test_a_card_of_the_same_name_does_not_hide_a_recipients_death(office, sessio
 def test_a_wait_follows_its_letter_when_that_is_resent(office):
     asked = send(office, "ada", "scoot", wait_seconds=600)
     assert "nobody has the name scoot" in mail.wait_ending(
-        waiting.explained(office, waiting.look(office, caller("ada"), [asked]))
+        replies.explained(office.roster(), acts.look(office, caller("ada"), [asked]))
     )
-    second = fate.resend(office, caller("ada"), asked.id, "scuot").letters[0].letter
-    third = fate.resend(office, caller("ada"), second.id, "scout").letters[0].letter
+    second = acts.resend(office, caller("ada"), asked.id, "scuot").letters[0].letter
+    third = acts.resend(office, caller("ada"), second.id, "scout").letters[0].letter
     assert look(office, "ada", asked) == ("timeout", [], [])
     send(office, "scout", reply_to=third.id, body="here")
     assert look(office, "ada", asked) == ("answered", ["here"], [])

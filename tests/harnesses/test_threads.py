@@ -22,7 +22,7 @@ def converse(daemon, terminal, thread):
 
 
 def seated(office):
-    return {chair.thread: chair for chair in office.roster().everyone() if chair.is_chair}
+    return {chair.session.slot: chair for chair in office.roster().everyone() if chair.is_chair}
 
 
 def test_a_thread_has_its_own_terminals_name_and_policy_and_never_the_daemons(office, program):

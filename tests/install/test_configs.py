@@ -72,7 +72,7 @@ def test_what_the_user_changed_since_survives_the_uninstall(config, write, saved
     carry_out(config.install)
     write(config.path, config.path.read_bytes().replace(b"theirs", b"later"))
     if installs_again:
-        carry_out(config.but(add=lambda text: text + " ").install)
+        carry_out(config.replace(add=lambda text: text + " ").install)
     carry_out(config.uninstall)
     assert config.path.read_bytes().rstrip(b" ") == saved.replace(b"theirs", b"later")
 

@@ -7,10 +7,11 @@ import os
 import threading
 from contextlib import ExitStack, closing
 
-from tests.support import wait_until
+from tests.support import acts, wait_until
 from valxos.host.settings import Settings
 from valxos.link import admissions, joining, keeper, membership, syncing
-from valxos.office import Office, abroad, listing
+from valxos.office import Office
+from valxos.office.routes import linked
 from valxos.store import letters
 from valxos.web import link
 
@@ -42,7 +43,7 @@ class Network(ExitStack):
     def keep(self, office):
         running = keeper.Keeper(office.reopened())
         self._in_thread(running.run, running.stop)
-        wait_until(lambda: abroad.is_kept(office.roster()), "the keeper")
+        wait_until(lambda: linked.is_kept(office.roster()), "the keeper")
 
     def call(self, verb, secret, message, method="POST"):
         """One request, made by hand. Gives its status and its JSON."""
@@ -85,7 +86,7 @@ def copy_of(office, letter):
 
 
 def far_peers(office):
-    return {each.peer.id: each for each in listing.colleagues(office) if each.office}
+    return {each.peer.id: each for each in acts.colleagues(office) if each.office}
 
 
 def parcel(**fields):

@@ -8,14 +8,14 @@ import psutil
 import pytest
 
 from tests.link.offices import copy_of, far_peers, state, sync
-from tests.support import run, wait_until
+from tests.support import acts, run, wait_until
 from tests.support.acts import ack, send, unread
-from valxos.facteur import errands
+from valxos.facteur import housekeeping
 from valxos.host import bell, files
 from valxos.link import admissions, joining, keeper, transport
 from valxos.link.hub import Hub
 from valxos.link.packets import JoinAnswer
-from valxos.office import abroad, cards
+from valxos.office.routes import linked
 
 BELLS_ONLY = {"VALXOS_FACTEUR_TOURNEE_CHAQUE_MS": "600000"}
 
@@ -25,12 +25,12 @@ def waits(hub):
 
 
 def test_a_kept_link_carries_letters_receipts_and_rosters_at_the_bell(net, hub, monkeypatch):
-    monkeypatch.setattr(hub.rules, "look_every", 600_000)
+    hub.settings.rules = hub.rules.replace(look_every=600_000)
     monkeypatch.setattr("valxos.link.hub.WAIT_SECONDS", 600)
     monkeypatch.setattr("valxos.link.keeper.WAIT_SECONDS", 600)
     lab, yard = (net.joined(name, **BELLS_ONLY) for name in ("lab", "yard"))
     net.keep(lab), net.keep(yard)
-    cards.announce(yard, "bo")
+    acts.announce(yard, "bo")
     wait_until(lambda: "yard/bo" in far_peers(lab), "the roster")
 
     letter = send(lab, "ada", "bo")
@@ -90,26 +90,27 @@ def test_waits_leave_threads_for_other_calls_and_a_revocation_ends_one_at_once(n
 @pytest.mark.parametrize("ending", ["disconnected", "revoked"])
 def test_the_errand_starts_one_keeper_which_ends_with_the_link(net, hub, lab, ending):
     for _ in range(3):
-        errands.run(lab)
+        housekeeping.run(lab)
     wait_until(lambda: waits(hub) == 1 and waits(lab) == 1, "one keeper")
     joining.disconnect(lab) if ending == "disconnected" else admissions.revoke(hub, "op", "lab")
-    wait_until(lambda: not abroad.is_kept(lab.roster()) and not waits(lab), "the keeper to end")
+    wait_until(lambda: not linked.is_kept(lab.roster()) and not waits(lab), "the keeper to end")
     assert state(lab) == ending
 
 
 def test_an_office_with_no_link_loads_none_of_this_and_opens_no_port(spawn, office):
     script = """
 import sys
-from valxos.facteur import errands
+from valxos.facteur import housekeeping
 from valxos.host.settings import Settings
 from valxos.model.letter import Draft
 from valxos.model.peer import Caller
-from valxos.office import Office, listing, posting
+from valxos.client import Clerk, letters, names
+from valxos.office import Office
 office = Office(Settings())
-errands.run(office)
-posting.post(office, Caller(name="ada", origin=""), Draft(to=("bo", "lab/bo"), body="x"))
-listing.colleagues(office)
-print([name for name in sys.modules if name.startswith(("valxos.link", "valxos.office.abroad", "pydantic", "http"))])
+housekeeping.run(office)
+letters.post(Clerk(office, Caller(name="ada", origin="")), Draft(to=("bo", "lab/bo"), body="x"))
+names.colleagues(Clerk(office))
+print([name for name in sys.modules if name.startswith(("valxos.link", "pydantic", "http"))])
 """
     assert run(sys.executable, "-c", script).out == "[]\n"
     facteur = spawn("facteur")

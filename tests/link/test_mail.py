@@ -8,15 +8,17 @@ from tests.support.acts import ack, caller, post, send, timeline, unread, why
 from valxos.link import admissions, packing, syncing, transport
 from valxos.model.errors import Problem
 from valxos.model.letter import BODY_BYTES, Letter
+from valxos.model.peer import Profile
 from valxos.model.turn import Shown
-from valxos.office import Office, attention, cards, fate, forwarding, notices, posting, reading, registry, waiting
+from valxos.office import Office
+from valxos.office.mail import send as posting
 from valxos.views import reasons
 from valxos.views.wire import people
 
 
 def show(office, who):
-    whole = tuple(item.letter for item in reading.collect(office, caller(who)).letters)
-    reading.record_shown(office, caller(who), Shown(whole=whole), "inbox")
+    whole = tuple(item.letter for item in acts.collect(office, caller(who)).letters)
+    acts.mark_shown(office, caller(who), Shown(whole=whole), "inbox")
 
 
 def seat(office, session, name, **options):
@@ -30,7 +32,7 @@ def pair(request, net, hub, lab):
     """The writer's office, the reader's, the reader's address, and a function that carries all there is."""
     yard = net.joined("yard")
     near, far = {"to": (lab, hub), "from": (hub, lab), "through": (lab, yard)}[request.param.split()[0]]
-    cards.announce(far, "bo")
+    acts.announce(far, "bo")
     sync(yard, lab)
     return near, far, f"{far.paths.root.rpartition('/')[2]}/bo", lambda: sync(lab, yard, lab)
 
@@ -62,7 +64,7 @@ def test_a_reply_ends_the_wait_and_acknowledges_the_question(pair):
     send(far, "bo", body="because", reply_to=question.id)
     carry()
 
-    outcome = waiting.look(near, caller("ada"), [question])
+    outcome = acts.look(near, caller("ada"), [question])
     assert (outcome.reason, [item.letter.body for item in outcome.replies]) == ("answered", ["because"])
     assert copy_of(near, question).stage == "acked" and "answered" in timeline(near, question)
 
@@ -73,7 +75,7 @@ def test_a_withdrawal_and_a_resend_reach_the_reader(pair, crossed):
     letter = send(near, "ada", bo)
     if crossed:
         carry()
-    fate.resend(near, caller("ada"), letter.id)
+    acts.resend(near, caller("ada"), letter.id)
     carry()
     first, second = stored(far)
     assert first.withdrawn_at and not first.acked_at and (second.resent_from, second.withdrawn_at) == (letter.id, None)
@@ -137,11 +139,11 @@ def test_two_offices_may_choose_the_same_id(hub, lab):
     send(hub, "cy", "dee", "the hub's own", key="deploy")
     question = send(lab, "ada", "hub/bo", "the lab's", key="deploy")
     sync(lab)
-    (item,) = reading.collect(hub, caller("bo")).letters
+    (item,) = acts.collect(hub, caller("bo")).letters
     send(hub, "bo", body="done", reply_to=item.letter.id)
     sync(lab)
 
-    assert waiting.look(lab, caller("ada"), [question]).reason == "answered"
+    assert acts.look(lab, caller("ada"), [question]).reason == "answered"
     assert (copy_of(lab, question).stage, unread(hub, "dee")) == ("acked", ["the hub's own"])
 
 
@@ -157,7 +159,7 @@ def test_an_office_made_anew_may_give_an_old_id_to_a_new_letter(net, hub, lab):
 def test_a_letter_that_cannot_be_packed_holds_up_no_other_and_its_sender_is_told(hub, lab):
     with lab.write() as write:
         odd = Letter(id="odd", sender="ada", recipient="hub/bo", address="hub/bo", thread="\n", body="x", created_at=1)
-        odd = posting.deposit(write, odd)
+        odd = posting.store_letter(write, odd)
     send(lab, "ada", "hub/bo", "next")
     sync(lab)
     assert (unread(hub, "bo"), why(lab, odd)) == (["next"], "link-refused")
@@ -168,7 +170,7 @@ def test_a_bare_name_is_tried_at_home_then_in_the_one_office_that_has_it(net, hu
     yard = net.joined("yard")
     for office, names in ((hub, "both"), (lab, "both only two"), (yard, "two")):
         for name in names.split():
-            cards.announce(office, name)
+            acts.announce(office, name)
     sync(lab, yard)
 
     def goes_to(typed):
@@ -182,16 +184,16 @@ def test_a_bare_name_is_tried_at_home_then_in_the_one_office_that_has_it(net, hu
     ]
     assert goes_to("only,lab/only") == ["lab/only"]
     (held,) = post(hub, "ada", "two").letters
-    assert (held.letter.address, held.hindrance.suggestions) == ("two", ("lab/two", "yard/two"))
+    assert (held.letter.address, held.blocker.suggestions) == ("two", ("lab/two", "yard/two"))
 
 
 def test_no_office_draws_the_operators_mail_an_absent_names_or_what_waits_already(net, hub, lab):
     hub.settings.env["VALXOS_WEB_OPERATEUR"] = "op"
-    cards.announce(hub, "absent")
-    registry.unregister(hub, caller("absent"), "absent")
+    acts.announce(hub, "absent")
+    acts.unregister(hub, caller("absent"), "absent")
     send(hub, "ada", "late")
     for name in ("op", "absent", "late", "facteur"):
-        cards.announce(lab, name)
+        acts.announce(lab, name)
     sync(lab)
     for name in ("op", "absent", "facteur"):
         send(hub, "ada", name)
@@ -212,7 +214,7 @@ def test_a_far_name_is_neither_the_local_one_nor_the_operator(hub, lab):
 
 
 def test_a_letter_to_a_name_that_the_hub_lacks_is_not_passed_on_to_an_office_that_has_it(net, hub, lab):
-    cards.announce(yard := net.joined("yard"), "bo")
+    acts.announce(yard := net.joined("yard"), "bo")
     send(lab, "ada", "hub/bo")
     sync(yard, lab, yard)
     assert stored(yard) == []
@@ -226,18 +228,18 @@ def test_only_names_and_chairs_cross(hub, lab, to):
 
 
 def test_a_far_typo_is_warned_of_and_refused_by_a_strict_send(hub, lab):
-    cards.announce(lab, "reviewer")
+    acts.announce(lab, "reviewer")
     sync(lab)
     (posted,) = post(hub, "ada", "lab/reveiwer").letters
-    assert "Did you mean lab/reviewer?" in reasons.words(posted.hindrance)
+    assert "Did you mean lab/reviewer?" in reasons.words(posted.blocker)
     with pytest.raises(Problem, match="did you mean lab/reviewer"):
         post(hub, "ada", "reveiwer", strict=True)
     assert post(hub, "ada", "reviewer", strict=True).letters[0].letter.address == "lab/reviewer"
 
 
 def test_a_far_forward_is_followed_and_is_not_listed(hub, lab):
-    cards.announce(lab, "new")
-    forwarding.file(lab, "op", "old", "new", always=False)
+    acts.announce(lab, "new")
+    acts.forward(lab, "op", "old", "new", always=False)
     sync(lab)
     post(hub, "ada", "lab/old", strict=True)
     sync(lab)
@@ -246,8 +248,8 @@ def test_a_far_forward_is_followed_and_is_not_listed(hub, lab):
 
 def test_a_roster_carries_five_facts_and_no_path_pid_or_environment(net, hub, lab, session, home):
     api = seat(hub, session, "api")
-    profile = registry.Profile(description="Builds\nthe \u202eAPI" + "!" * 400, project="shop", model="m", folder=None)
-    registry.register(hub, caller("ada"), "ada", profile, adopt=False)
+    profile = Profile(description="Builds\nthe \u202eAPI" + "!" * 400, project="shop", model="m", folder=None)
+    acts.register(hub, caller("ada"), "ada", profile, adopt=False)
 
     (roster,) = net.exchange(lab)[1]["rosters"]["offices"]
     assert all(set(peer) <= {"id", "state", "description", "model", "project"} for peer in roster["peers"])
@@ -269,7 +271,7 @@ def test_the_sender_learns_why_a_far_letter_waits_and_a_wait_ends_with_the_far_s
 
     first.kill(), second.kill()
     sync(lab)
-    assert (waiting.look(hub, caller("ada"), [letter]).reason, far_peers(hub)) == ("recipient-ended", {})
+    assert (acts.look(hub, caller("ada"), [letter]).reason, far_peers(hub)) == ("recipient-ended", {})
 
 
 def test_mail_that_waits_15_minutes_for_an_office_earns_one_quiet_notice_with_no_body(pair, clock):
@@ -278,9 +280,9 @@ def test_mail_that_waits_15_minutes_for_an_office_earns_one_quiet_notice_with_no
     posted = []
     for minutes in (14, 1, 15, 15):
         clock.advance(minutes=minutes)
-        posted.append(notices.review(near))
+        posted.append(acts.review(near))
 
-    (notice,) = (item.letter for item in reading.collect(near, caller("ada")).letters)
+    (notice,) = (item.letter for item in acts.collect(near, caller("ada")).letters)
     assert (posted, notice.priority, notice.type) == ([0, 1, 0, 0], "low", "status")
     assert "is away" in notice.body and letter.id in notice.body and "THE-" not in notice.body + notice.subject
     assert why(near, letter) in ("link-away", "link-unkept")
@@ -293,17 +295,17 @@ def test_a_letter_that_has_crossed_earns_no_notice_of_an_absent_office(pair, clo
     send(near, "ada", bo)
     carry()
     clock.advance(minutes=20)
-    assert notices.review(near) == 0
+    assert acts.review(near) == 0
 
 
 def test_a_letter_is_resent_only_from_its_own_office(hub, lab):
     hub.settings.env["VALXOS_WEB_OPERATEUR"] = "op"
     letter = send(lab, "ada", "hub/scoot")
     sync(lab)
-    assert [each.remedies for each in attention.concerns(hub)] == [("forward", "withdraw")]
+    assert [each.remedies for each in acts.stuck(hub)] == [("forward", "withdraw")]
     with pytest.raises(Problem, match="only lab/ada can resend"):
-        fate.resend(hub, caller("op"), letter.id, "scout")
-    fate.resend(lab, caller("ada"), letter.id, "hub/scout")
+        acts.resend(hub, caller("op"), letter.id, "scout")
+    acts.resend(lab, caller("ada"), letter.id, "hub/scout")
     sync(lab)
     assert unread(hub, "scout") == ["hello"]
 
@@ -314,4 +316,4 @@ def test_a_question_in_return_is_no_answer_across_a_link(pair):
     carry()
     send(far, "bo", reply_to=asked.id, keep_open=True, wait_seconds=600)
     carry()
-    assert waiting.look(near, caller("ada"), [asked]).reason == "question"
+    assert acts.look(near, caller("ada"), [asked]).reason == "question"

@@ -7,10 +7,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.link.offices import parcel, stored
+from tests.support import acts
 from valxos.link import packets, packing, unpacking
 from valxos.link.side import Side
 from valxos.model.errors import Refusal
-from valxos.office import fate, listing
+from valxos.office.mail import status
 from valxos.views import reasons
 
 SEEDED = settings(max_examples=250, derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
@@ -80,6 +81,6 @@ def test_any_packet_that_decodes_can_be_stored_shown_and_answered(hub, lab):
     assert len(stored(hub)) > 10
     for letter in stored(hub):
         assert letter.sender.startswith("lab/") and (letter.id + letter.sender + letter.address).isprintable()
-        assert reasons.words(fate.of(hub, hub.roster(), letter).hindrance)
-    assert all(each.peer.id.startswith("lab/") for each in listing.colleagues(hub))
+        assert reasons.words(status.of(hub.roster(), letter).blocker)
+    assert all(each.peer.id.startswith("lab/") for each in acts.colleagues(hub))
     assert decoded(packets.Packet, packets.encode(packing.pack(hub, side, None))).receipts

@@ -5,10 +5,11 @@ import shutil
 import pytest
 
 from tests.link.offices import state, sync
+from tests.support import acts
 from tests.support.acts import caller
 from tests.web.doors import Door
 from valxos.link import admissions
-from valxos.office import registry
+from valxos.model.peer import Profile
 
 HOSTILE = "<img src=x onerror=window.hit=1><b id=hit>\"'&amp;</b>"
 
@@ -36,8 +37,8 @@ def test_only_the_signed_in_operator_decides(net, hub, door):
 def test_the_operator_denies_and_revokes_in_the_browser_where_a_roster_stays_text(net, hub, lab, door):
     from playwright.sync_api import expect, sync_playwright
 
-    profile = registry.Profile(description=HOSTILE, project=HOSTILE, model=HOSTILE, folder=None)
-    registry.register(lab, caller("bo"), "bo", profile, adopt=False)
+    profile = Profile(description=HOSTILE, project=HOSTILE, model=HOSTILE, folder=None)
+    acts.register(lab, caller("bo"), "bo", profile, adopt=False)
     sync(lab)
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from valxos.office import registry
+from tests.support import acts
 from valxos.store import peers
 from valxos.upkeep import legacy
 
@@ -61,7 +61,7 @@ def test_the_later_designation_wins_on_whichever_side_it_was_made(office, broker
     broker.chair("api", one.session_id, pid=one.pid, is_primary=1)
     broker.chair("api", two.session_id, pid=two.pid)
     assert holder_of(office, "api") == f"api#{one.session_id}"
-    registry.designate(office, "me", "api", two.session_id)
+    acts.designate(office, "me", "api", two.session_id)
     broker.sql("UPDATE peers SET description = 'still at work'")
     assert holder_of(office, "api") == f"api#{two.session_id}"
     broker.sql("UPDATE peers SET is_primary = 0")

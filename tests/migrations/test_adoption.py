@@ -8,12 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import run, wait_until
+from tests.support import acts, run, wait_until
 from tests.support.broker import AT, AT_MS, HISTORY, Broker
 from valxos.host import bell, failures
 from valxos.model.letter import Draft
 from valxos.model.peer import Caller
-from valxos.office import Office, acknowledging, archive, forwarding, posting
+from valxos.model.reports import Selection
+from valxos.office import Office
+from valxos.office.mail import history, send
 from valxos.store import events, forwards, letters, peers, tables
 from valxos.upkeep import broker_file, legacy
 from valxos.upkeep.imports import adopting
@@ -69,7 +71,7 @@ def test_every_schema_is_adopted_whole_and_left_as_it_was(office, version):
     assert (waiting.acked_at, waiting.raw, waiting.carried_at) == (None, None, AT_MS if version >= 3 else None)
     assert (waiting.batch, waiting.reply_to) == (("envoi-1", "done") if version >= 7 else (None, None))
     assert timeline(office, "done") == ["posted by ada", "shown to bo (mcp inbox)", "acknowledged by bo"]
-    assert [found.id for found in archive.page(office, BO, archive.Selection(query="parser")).letters] == ["done"]
+    assert [found.id for found in history.page(office, BO, Selection(query="parser")).letters] == ["done"]
     everyone = [("ada#7c1e09aa-1", "dead", True)] * (version >= 3) + [("bo", "active", False)] * (version >= 2)
     assert [(peer.id, peer.status, peer.designated) for peer in peers.everyone(office.db)] == everyone
     filed = [(each.old, each.new, each.always, each.filed_at) for each in forwards.in_force(office.db)]
@@ -116,7 +118,7 @@ def test_whatever_another_program_wrote_can_be_read_and_acknowledged(office, bro
     listed = run("valxos-inbox", who="bo").json["messages"]
     assert [each["body"] for each in listed] == ["", "on line\nbreak", "\ufffd\0 bytes", "on zone", "\ufffd"]
     assert [each["created_at"] for each in listed[2:4]] == ["2026-10-18T09:15:02.000Z", AT]
-    assert len(acknowledging.acknowledge(office, BO, [each["msg_id"] for each in listed])) == 5
+    assert len(acts.ack(office, BO, *[each["msg_id"] for each in listed])) == 5
 
 
 def test_what_old_processes_do_later_is_picked_up_once_and_rings_the_bell(office, broker, cleanup):
@@ -138,8 +140,8 @@ def test_what_was_done_here_is_not_undone_by_the_next_look(office, broker):
     broker.letter("m-1")
     broker.add("anciens_noms", ancien_nom="bob", lignee="bo")
     legacy.catch_up(office)
-    (acked,) = acknowledging.acknowledge(office, BO, ["m-1"])
-    forwarding.end(office, "bo", "bob")
+    (acked,) = acts.ack(office, BO, *["m-1"])
+    acts.end_forward(office, "bo", "bob")
     broker.sql("UPDATE messages SET acked_at = ?", (AT,))
     legacy.catch_up(office)
     assert (stored(office)[0].acked_at, forwards.in_force(office.db)) == (acked.acked_at, [])
@@ -149,7 +151,7 @@ def test_what_was_done_here_is_not_undone_by_the_next_look(office, broker):
 
 
 def test_a_forward_that_would_make_a_loop_here_is_left_out(office, broker):
-    forwarding.file(office, "ada", "a", "b", always=False)
+    acts.forward(office, "ada", "a", "b", always=False)
     broker.add("anciens_noms", ancien_nom="B", lignee="a")
     broker.add("anciens_noms", ancien_nom="API", lignee="api")
     legacy.catch_up(office)
@@ -157,7 +159,7 @@ def test_a_forward_that_would_make_a_loop_here_is_left_out(office, broker):
 
 
 def test_two_letters_with_one_id_are_both_kept(office, broker):
-    posting.post(office, ADA, Draft(to=("bo",), body="written here", key="build-1"))
+    acts.post_draft(office, ADA, Draft(to=("bo",), body="written here", key="build-1"))
     broker.letter("build-1", body="written there")
     legacy.catch_up(office)
     broker.sql("UPDATE messages SET acked_at = ?", (AT,))
@@ -192,18 +194,12 @@ def test_an_office_pays_nothing_for_a_file_that_is_missing_or_unchanged(office, 
         done = run(sys.executable, "-X", "importtime", "-m", "valxos", "inbox", who="bo")
         return {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
 
-    bare, progress = modules(), "valxos.commands.cli.progress"
+    bare = modules()
     old = Broker(office.paths.root)
     old.letter("m-1", acked_at=AT)
     settle(old)
     assert "valxos.upkeep.imports.adopting" in modules() - bare
-    assert modules() - bare == {
-        "valxos.upkeep",
-        "valxos.upkeep.legacy",
-        "valxos.upkeep.broker_file",
-        "valxos.store.adoption",
-        progress,
-    }
+    assert modules() - bare == set()
 
 
 def test_a_write_that_leaves_the_files_size_and_time_alone_is_not_missed(office, broker):
@@ -257,8 +253,8 @@ def test_an_interrupted_import_lets_mail_through_and_goes_on_where_it_stopped(of
 
     def interrupt(done, whole):
         if done < whole:
-            with Office(office.settings, patience=0.01) as other:
-                posting.post(other, ADA, Draft(to=("cy",), body="between two batches"))
+            with Office(office.settings, patience=0.01) as other, other.write() as write:
+                send.post(write, ADA, Draft(to=("cy",), body="between two batches"))
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -273,12 +269,12 @@ def test_several_processes_may_start_the_import_at_once_and_be_killed(office, br
     count = 16 * BATCH_ROWS
     broker.letters(count)
     victim = spawn("valxos-peers")
-    wait_until(lambda: archive.last_seq(office), "the import to begin")
+    wait_until(lambda: history.last_seq(office), "the import to begin")
     victim.kill()
     readers = [spawn("valxos-messenger", "history", "--limit=1", who="bo") for _ in range(3)]
     assert [json.load(reader.stdout)["messages"][0]["seq"] for reader in readers] == [count] * 3
     assert [(each.seq, each.id) for each in stored(office)] == [(n, f"m-{n}") for n in range(1, count + 1)]
-    assert events.last_id(office.db) == 2 * count
+    assert events.last_id(office.db) == 2 * count + 1  # and bo's card
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"no database" * 99, lambda data: data[: len(data) // 2]])

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import run
+from tests.support import acts, run
 from tests.support.broker import Broker
 from valxos.host import holders
 from valxos.host.settings import Settings
 from valxos.model.errors import Problem, Refusal
 from valxos.model.letter import Draft
 from valxos.model.peer import Caller
-from valxos.office import Office, posting
+from valxos.office import Office
 from valxos.store import letters, snapshots
 from valxos.upkeep import backups
 
@@ -25,7 +25,7 @@ def quiet(done, whole):
 
 def post(body):
     with Office(Settings()) as office:
-        posting.post(office, Caller(name="ada", origin="a test"), Draft(to=("bo",), body=body))
+        acts.post_draft(office, Caller(name="ada", origin="a test"), Draft(to=("bo",), body=body))
 
 
 def bodies():

@@ -8,14 +8,14 @@ import sys
 
 import pytest
 
-from tests.support import run
+from tests.support import acts, run
 from tests.support.broker import Broker
 from valxos.host.paths import MARKER
 from valxos.host.settings import Settings
 from valxos.model.errors import Refusal
 from valxos.model.letter import Draft
 from valxos.model.peer import Caller
-from valxos.office import Office, posting
+from valxos.office import Office
 from valxos.upkeep import relocation
 
 LATE = "INSERT INTO messages (msg_id, sender, recipient, body) VALUES ('late', 'ada', 'bo', 'only in the WAL')"
@@ -29,7 +29,7 @@ def source(home):
     old.letter("m-1")
     old.close()
     with Office(Settings()) as office:
-        posting.post(office, Caller(name="ada", origin="a test"), Draft(to=("bo",), body="from Python"))
+        acts.post_draft(office, Caller(name="ada", origin="a test"), Draft(to=("bo",), body="from Python"))
     (folder / "logs").mkdir()
     (folder / "logs" / "ada.log").write_text("a line\n")
     os.utime(folder / "logs" / "ada.log", (1e9, 1e9))

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from tests.support import run
-from valxos.office import cards
+from tests.support import acts, run
 from valxos.store import letters, peers
 from valxos.upkeep.imports import v1
 
@@ -135,7 +134,7 @@ def test_a_value_that_cannot_be_read_is_reported_and_not_guessed(office, put, mi
 
 
 def test_a_heartbeat_makes_a_card_but_changes_none(office, put, migrate):
-    cards.announce(office, "alice")
+    acts.announce(office, "alice")
     put("status/alice-heartbeat.json", {"status": "offline"})
     put("status/x-heartbeat.json", {"agent": "bob", "status": "active", "context": "parser work", "parent_pid": 4242})
     put("status/cy-heartbeat.json", {})

@@ -12,11 +12,11 @@ from tests.support import run, wait_until
 from tests.support.acts import carry, send, status, unread
 from tests.support.postmaster import Outbox
 from valxos.facteur import daemon
-from valxos.facteur.desk import Desk
 from valxos.facteur.journal import Journal
 from valxos.facteur.postmaster import worker
+from valxos.facteur.reply_socket import ReplySockets
 from valxos.model.push import Answer
-from valxos.office import answers
+from valxos.office.wake import native_replies
 from valxos.store import events
 
 
@@ -28,7 +28,7 @@ def outbox(home):
 @pytest.fixture
 def postmaster(office, outbox, cleanup):
     """A worker that polls only when told to, on a clock that stands still."""
-    desk = Desk(office, Journal())
+    desk = ReplySockets(office, Journal())
     cleanup(desk.close)
     return worker.Postmaster(office, desk, Journal())
 
@@ -197,10 +197,11 @@ def test_the_policy_never_holds_for_the_folder_too(office, outbox, session, post
 
 
 def test_an_answer_that_may_be_for_a_script_acknowledges_no_letter(office, session):
-    who = answers.writer(office, (target := session()).pid)
+    who = native_replies.writer(office.roster(), (target := session()).pid)
     letter = send(office, "ada", f"session:{target.session_id}")
     carry(office)
-    (response,) = answers.store(office, who, Answer(body="yes"), passed_on=True)
+    with office.write() as write:
+        (response,) = native_replies.store(write, who, Answer(body="yes"), passed_on=True)
     assert "any of: ada, a script" in response.body and status(office, letter).letter.acked_at is None
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import run, wait_until
 from tests.support.acts import carry, post, send, status, timeline, unread, why
-from valxos.facteur import daemon, desk
+from valxos.facteur import daemon, reply_socket
 from valxos.facteur.journal import Journal
 from valxos.store import events
 
@@ -17,7 +17,7 @@ def plain(office, session, cleanup):
     """A plain session, with the Facteur's reply socket open beside it."""
     started = session(title="Night Shift")
     started.address = f"session:{started.session_id[:8]}"
-    started.desk = desk.Desk(office, Journal())
+    started.desk = reply_socket.ReplySockets(office, Journal())
     started.desk.open_for_all()
     cleanup(started.desk.close)
     return started
@@ -146,7 +146,7 @@ def test_a_bad_frame_is_recorded_and_stops_nothing_else(office, plain, junk):
 
 
 def test_a_writer_that_never_finishes_is_cut_off_and_delays_no_other(office, plain, monkeypatch):
-    monkeypatch.setattr(desk, "CONNECTION_SECONDS", 1)
+    monkeypatch.setattr(reply_socket, "CONNECTION_SECONDS", 1)
     send(office, "ada", plain.address)
     carry(office), plain.rings(1)
     with socket.socket(socket.AF_UNIX) as idler:
@@ -170,7 +170,7 @@ def test_an_answer_after_a_restart_still_finds_its_sender(office, session, spawn
 
 
 def test_writing_to_the_name_that_a_plain_session_would_have_suggests_its_address(office, plain):
-    assert post(office, "ada", plain.cwd.name).letters[0].hindrance.suggestions == (plain.address,)
+    assert post(office, "ada", plain.cwd.name).letters[0].blocker.suggestions == (plain.address,)
 
 
 def test_the_reply_socket_outlives_a_failed_accept(office, session, cleanup, monkeypatch):
@@ -182,7 +182,7 @@ def test_the_reply_socket_outlives_a_failed_accept(office, session, cleanup, mon
         return accept(listener)
 
     monkeypatch.setattr(socket.socket, "accept", failing_once)
-    plain, opened = session(), desk.Desk(office, Journal())
+    plain, opened = session(), reply_socket.ReplySockets(office, Journal())
     cleanup(opened.close)
     opened.open_for_all()
     send(office, "ada", f"session:{plain.session_id}")

@@ -17,12 +17,13 @@ from collections import Counter
 from pathlib import Path
 
 from tests import support
+from tests.support import acts
 from tests.support.acts import ack, caller, send
 from valxos.facteur.daemon import Facteur
 from valxos.facteur.journal import Journal
 from valxos.host.settings import Settings
 from valxos.model.turn import Shown
-from valxos.office import Office, reading
+from valxos.office import Office
 
 WRITERS = 16
 CHAIRS, CARDS = ("c0", "c1", "c2", "c3"), ("k0", "k1", "k2", "k3")
@@ -80,8 +81,8 @@ def write_through_the_door(writer, total):
 def read(who):
     office, log = Office(Settings()), Log(f"acked-{who.name}")
     while True:
-        if found := tuple(item.letter for item in reading.collect(office, who, 50).letters):
-            reading.record_shown(office, who, Shown(whole=found), "inbox")
+        if found := tuple(item.letter for item in acts.collect(office, who, 50).letters):
+            acts.mark_shown(office, who, Shown(whole=found), "inbox")
             log.add(*(f"{letter.id} {letter.acked_at}" for letter in ack(office, who, *found)))
         time.sleep(0.1)
 

@@ -17,11 +17,11 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from tests.support import Clock, Session
+from tests.support import Clock, Session, acts
 from tests.support.acts import ack, caller, carry, hook, post, unread
 from valxos.host.settings import Settings
 from valxos.model.errors import Refusal
-from valxos.office import Office, fate, forwarding, registry
+from valxos.office import Office
 from valxos.store import letters
 
 NAMES = ("a", "b")
@@ -132,7 +132,7 @@ class Promises(RuleBasedStateMachine):
     @rule(pick=picks)
     def designate(self, pick):
         chair = one_of(self.model.live(), pick)
-        registry.designate(self.office, "op", chair.name, chair.caller.id)
+        acts.designate(self.office, "op", chair.name, chair.caller.id)
         self.model.designated[chair.name] = chair
 
     @rule(old=names, always=st.booleans())
@@ -140,11 +140,11 @@ class Promises(RuleBasedStateMachine):
         (new,) = set(NAMES) - {old}
         if new in self.model.forwards:  # it would make a loop, so the other one is ended instead
             with pytest.raises(Refusal):
-                forwarding.file(self.office, "op", old, new, always=always, force=True)
-            forwarding.end(self.office, "op", new)
+                acts.forward(self.office, "op", old, new, always=always, force=True)
+            acts.end_forward(self.office, "op", new)
             del self.model.forwards[new]
         else:
-            forwarding.file(self.office, "op", old, new, always=always, force=True)
+            acts.forward(self.office, "op", old, new, always=always, force=True)
             self.model.forwards[old] = new, always
 
     @precondition(lambda self: self.model.live())
@@ -166,7 +166,7 @@ class Promises(RuleBasedStateMachine):
     @rule(pick=picks)
     def withdraw(self, pick):
         if not (letter := one_of(self.model.letters, pick)).acked:
-            fate.withdraw(self.office, caller(SENDER), letter.id)
+            acts.withdraw(self.office, caller(SENDER), letter.id)
             letter.quiet = True
 
     @rule(pick=picks, who=picks)

@@ -16,7 +16,6 @@ from tests.real.machines import HUB_ADDRESS, TLS_PORT, Machine
 from tests.rigs import wait_until
 from tests.support import acts
 from valxos.link import membership
-from valxos.office import reading
 
 URL = f"https://{HUB_ADDRESS}:{TLS_PORT}"
 LETTERS, THROUGH_THE_HUB = 1000, 200
@@ -142,7 +141,7 @@ def traffic(machine):
 
 
 def acknowledge(machine):
-    if items := reading.collect(machine.office, acts.caller("reader"), 1000).letters:
+    if items := acts.collect(machine.office, acts.caller("reader"), 1000).letters:
         acts.ack(machine.office, "reader", *(item.letter for item in items))
 
 

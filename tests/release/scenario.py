@@ -18,7 +18,7 @@ FIRST, SECOND = "7c1e09aa-0000-4000-8000-000000000001", "52b0c1de-0000-4000-8000
 
 def mail(user):
     do = user.command
-    do("inbox", "bo")
+    do("inbox", "ada")
     do("whoami")
     do("send --to bo --msg-id first --subject Build --priority high --type task --expires 1d --thread-id t green")
     do("send --to bo --msg-id first --subject Build --priority high --type task --expires 1d --thread-id t green")
@@ -34,7 +34,7 @@ def mail(user):
     do("inbox --ack question", "bo")
     do("inbox --ack missing", "bo")
     do("inbox --ack stray", "bo")
-    do("inbox --wait 0.01", "dee")
+    do("inbox --wait 0.01", "eve")
     do("status first")
     do("status both")
     do("status stray")

@@ -60,7 +60,9 @@ def read(user):
     def only(items, *keys):
         return [{key: each[key] for key in keys} for each in items]
 
-    return {
+    return {  # these two first, as a name that reads gets a card
+        "forwards": user.run("chaise --json forwards").json,
+        "peers": only(user.run("peers --all").json["peers"], "id", "lineage", "harness"),
         "letters": {
             each["msg_id"]: each for each in map(json.loads, user.run("export --all", "grace").out.split("\n")[:-1])
         },
@@ -68,8 +70,6 @@ def read(user):
         "searches": {words: ids(f"search {words}", "bo") for words in ("deja", "郵便")},
         "timeline": only(user.run("status acked").json["timeline"], "at", "event", "by"),
         "tables": user.run("table list").json,
-        "forwards": user.run("chaise --json forwards").json,
-        "peers": only(user.run("peers --all").json["peers"], "id", "lineage", "harness"),
     }
 
 

@@ -1,75 +1,116 @@
-"""The office's use cases, called in this process: for the many cases, and those that move the clock."""
+"""The client's verbs, called in this process: for the many cases, and those that move the clock."""
 
 import os
-from contextlib import closing
 
-from valxos.facteur.desk import Desk
+from valxos import harnesses
+from valxos.client import Clerk, letters, names, page
+from valxos.facteur import daemon, housekeeping
 from valxos.facteur.journal import Journal
-from valxos.facteur.round import Round
-from valxos.harnesses.base import Evidence
-from valxos.harnesses.claude import ClaudeCode
+from valxos.hooks import hook as hook_program
+from valxos.host import bell
 from valxos.host.settings import Settings
 from valxos.model.address import split_addresses
 from valxos.model.letter import Draft
 from valxos.model.peer import Caller
-from valxos.office import Office, acknowledging, fate, identity, posting, reading, turns
-from valxos.office.ringing import Courier
-from valxos.views import briefing
+from valxos.office.mail import inbox, replies
+from valxos.office.names import cards
 
 UNROUTABLE = ("unknown", "away", "card", "ambiguous")
+review = housekeeping.post_notices
 
 
 def caller(who):
     return Caller(name=who, origin="the test") if isinstance(who, str) else who
 
 
+def clerk(office, who="op"):
+    return Clerk(office, caller(who))
+
+
+def _as_someone(verb):
+    return lambda office, who, *arguments, **options: verb(clerk(office, who), *arguments, **options)
+
+
+post_draft, withdraw, resend, mark_shown = map(
+    _as_someone, (letters.post, letters.withdraw, letters.resend, letters.mark_shown)
+)
+register, unregister, designate, forward, end_forward, change_table = map(
+    _as_someone,
+    (names.register, names.unregister, names.designate, names.forward, names.end_forward, names.change_table),
+)
+
+
+def announce(office, name):
+    with office.write() as write:
+        cards.refresh(write, name)
+
+
 def post(office, who, to="", body="hello", **fields):
-    return posting.post(office, caller(who), Draft(to=split_addresses(to), body=body, **fields))
+    return post_draft(office, who, Draft(to=split_addresses(to), body=body, **fields))
 
 
 def send(office, who, to="", body="hello", **fields):
     return post(office, who, to, body, **fields).letters[0].letter
 
 
+def collect(office, who, limit=20):
+    """Someone's inbox. It marks nothing, and gives its reader no card."""
+    with clerk(office, who).read() as (roster, reader):
+        return inbox.collect(roster, reader, limit)
+
+
 def unread(office, who):
-    """The bodies in someone's inbox. It marks nothing."""
-    return [item.letter.body for item in reading.collect(office, caller(who), 1000).letters]
+    return [item.letter.body for item in collect(office, who, 1000).letters]
 
 
-def ack(office, who, *letters):
-    return acknowledging.acknowledge(office, caller(who), [getattr(each, "id", each) for each in letters])
+def ack(office, who, *which):
+    return letters.acknowledge(clerk(office, who), [getattr(each, "id", each) for each in which])
 
 
 def status(office, letter):
-    return fate.status(office, caller(letter.sender.partition("#")[0]), letter.id)[0]
+    return letters.ask_after(clerk(office, letter.sender.partition("#")[0]), letter.id)[0]
 
 
 def why(office, letter):
-    return status(office, letter).hindrance.code
+    return status(office, letter).blocker.code
 
 
 def timeline(office, letter):
     return [event.kind for event in status(office, letter).timeline]
 
 
+def look(office, who, asked):
+    """One look of a wait for the answers to these letters."""
+    with clerk(office, who).read() as (roster, asker):
+        return replies.look(roster, asker, asked)
+
+
+def listener(office, who, asked=()):
+    """What shows others that someone is waiting."""
+    return bell.Listener(office.paths, bell.WAITER, bell.topic_of(caller(who)), replies.tag(asked[0]) if asked else "")
+
+
+def colleagues(office):
+    return names.colleagues(clerk(office))
+
+
+def stuck(office):
+    return page.stuck_mail(clerk(office))
+
+
 def carry(office):
     """One round of the Facteur. Gives its tally of the mail that reaches a session."""
-    with closing(Desk(office, Journal())) as desk:
-        tally = Round(office, Courier(role="facteur", counting=True), Journal(), desk).run().tally()
+    tally = daemon.one_round(office, Journal())
     return {outcome: number for outcome, number in tally.items() if outcome not in UNROUTABLE}
 
 
 def hook(office, session, event, **fields):
-    """What the hook program does, on the office's clock. Gives the text attached, or "cancelled"."""
-    signal = ClaudeCode().read_signal(session.payload(event, **fields))
-    with Office(Settings({**os.environ, **session.hook_env()}), office.now) as own:
-        chair = identity.identify(own, Evidence(door="hook", harness="claude", signal=signal)).chair
-        due = turns.begin(own, chair, signal)
-        if due.cancel:
-            return "cancelled"
-        text, shown = briefing.compose(due, signal, ClaudeCode.context_budget)
-        turns.record(own, due, signal, shown)
-        return text
+    """The hook program's own work, on the office's clock. Gives the text attached, or "cancelled"."""
+    given, settings = {}, Settings({**os.environ, **session.hook_env()})
+    hook_program.answer(settings, harnesses.of("claude"), session.payload(event, **fields), given.update, office.now)
+    if given.get("decision") == "block":
+        return "cancelled"
+    return given.get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
 def turn(office, session, prompt="typed by the user", **fields):

@@ -13,7 +13,8 @@ from valxos.harnesses.base import Evidence
 from valxos.harnesses.claude import ClaudeCode
 from valxos.host import processes
 from valxos.host.settings import Settings
-from valxos.office import Office, identity
+from valxos.office import Office
+from valxos.office.names import identity
 from valxos.upkeep import programs
 
 from . import commands

@@ -9,11 +9,12 @@ import threading
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from tests.support import acts
 from valxos.host import doorsettings
 from valxos.host.settings import Settings
 from valxos.model.letter import Draft
 from valxos.model.peer import Caller
-from valxos.office import Office, posting
+from valxos.office import Office
 from valxos.store import letters
 from valxos.web import door, passes
 
@@ -26,7 +27,7 @@ def card(name):
 
 def post(office, sender, to, body="hello", **fields):
     caller = card(sender) if isinstance(sender, str) else sender
-    return posting.post(office, caller, Draft(to=(to,), body=body, **fields)).letters[0].letter
+    return acts.post_draft(office, caller, Draft(to=(to,), body=body, **fields)).letters[0].letter
 
 
 def stage(office, letter):

@@ -2,26 +2,27 @@
 
 import pytest
 
-from tests.support import run
+from tests.support import acts, run
 from tests.web.doors import post
-from valxos.model.reports import Hindrance
-from valxos.model.schedule import Delivery
-from valxos.office import attention, cards, reach
+from valxos.model.delivery import Delivery
+from valxos.model.reasons import Reason
+from valxos.model.reports import Blocker
+from valxos.office import routes
 from valxos.store import pending, rings
 
 
 def summary(office):
-    return [(each.hindrance.code, each.hindrance.name, each.count) for each in attention.concerns(office)]
+    return [(each.blocker.code, each.blocker.name, each.count) for each in acts.stuck(office)]
 
 
 def test_mail_that_only_awaits_its_reader_needs_nobody_until_it_is_overdue(office, clock):
-    cards.announce(office, "bo")
+    acts.announce(office, "bo")
     post(office, "cy", "bo")
     post(office, "cy", "bo", expires_seconds=60)
     assert summary(office) == []
     clock.advance(hours=4)
     post(office, "cy", "bo")
-    (concern,) = attention.concerns(office)
+    (concern,) = acts.stuck(office)
     assert (concern.stuck, concern.count, concern.overdue, concern.remedies) == (False, 1, 1, ("resend", "withdraw"))
 
 
@@ -30,7 +31,7 @@ def test_mail_that_only_awaits_its_reader_needs_nobody_until_it_is_overdue(offic
     [("forward", {"old": "reveiwer", "new": "reviewer"}, 1), ("resend", {"to": "reviewer"}, 1), ("withdraw", {}, 0)],
 )
 def test_each_remedy_frees_a_misaddressed_letter(door, office, route, fields, delivered):
-    cards.announce(office, "reviewer")
+    acts.announce(office, "reviewer")
     letter = post(office, "bo", "reveiwer")
     (concern,) = door.get("/api/desk").json["concerns"]
     assert (concern["code"], concern["suggestions"]) == ("unknown", ["reviewer"]) and route in concern["remedies"]
@@ -55,7 +56,7 @@ def test_a_braked_sender_and_a_letter_out_of_rings_are_told_apart(office, sessio
     post(office, "bo", "api", priority="low")
     post(office, "chatty", "api")
     with office.write() as write:
-        pending.save(write.db, chair, [(spent, Delivery(standing="seen", told_at=write.now, reminder_rings=2))])
+        pending.save(write.db, chair, [(spent, Delivery(state="seen", told_at=write.now, reminder_rings=2))])
         for _ in range(office.rules.brake_rings):
             rings.finish(write.db, rings.claim(write.db, chair, "socket", ["chatty"], write.now), rings.RUNG, write.now)
     assert summary(office) == [("out-of-rings", chair.short_id, 1), ("braked", chair.short_id, 1)]
@@ -73,12 +74,12 @@ def test_a_reason_that_is_new_counts_even_for_one_letter_among_its_like(office, 
     _, odd, _ = (post(office, "bo", "far/api") for _ in range(3))
     with office.write() as write:
         write.record("receipt", None, odd, status="novel")
-    novel = Hindrance(code="novel", name="far/api")
-    monkeypatch.setattr(reach, "hindrance", lambda _, __, letter: novel if letter.seq == odd.seq else None)
-    assert [letter.id for each in attention.concerns(office) for letter in each.letters] == [odd.id]
+    novel = Blocker(code=Reason.LINK_REFUSED, name="far/api")
+    monkeypatch.setattr(routes, "why_waiting", lambda _, letter: novel if letter.seq == odd.seq else None)
+    assert [letter.id for each in acts.stuck(office) for letter in each.letters] == [odd.id]
 
 
 def test_a_letter_to_a_session_that_is_not_there_cannot_be_forwarded(office):
     post(office, "bo", "session:1234abcd")
-    (concern,) = attention.concerns(office)
-    assert (concern.hindrance.code, concern.remedies) == ("no-session", ("resend", "withdraw"))
+    (concern,) = acts.stuck(office)
+    assert (concern.blocker.code, concern.remedies) == ("no-session", ("resend", "withdraw"))

@@ -10,7 +10,7 @@ import pytest
 from tests.web.doors import post, stage
 from valxos.host import doorsettings
 from valxos.host.settings import Settings
-from valxos.office import archive
+from valxos.office.mail import history
 from valxos.web import app, context, passes
 
 OPEN = {"/enter", "/icon.svg", "/css/base.css"}
@@ -142,7 +142,7 @@ def test_a_proxy_is_let_in_by_name(open_door, office):
         for origin, status in (("https://post.test:8443", 200), ("https://post.test:9000", 403)):
             headers = {**JSON, **entered.cookie, "Host": host, "Origin": origin}
             assert door.call("POST", "/api/poster", LETTER, headers).status == status
-    assert archive.last_seq(office) == 3
+    assert history.last_seq(office) == 3
 
 
 @pytest.mark.parametrize(

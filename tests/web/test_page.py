@@ -6,9 +6,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.support import run, wait_until
+from tests.support import acts, run, wait_until
 from tests.web.doors import card, link_in, post, stage
-from valxos.office import archive, cards, registry, tables
+from valxos.model.peer import Profile
+from valxos.office.mail import history
 
 pytestmark = pytest.mark.real
 
@@ -115,7 +116,7 @@ def test_a_long_letter_is_acknowledged_only_once_it_is_opened(page, expect, offi
 
 
 def test_the_keyboard_alone_replies_and_writes_to_a_completed_group(page, expect, office):
-    tables.change(office, card("bo"), "create", "team", ["bo", "cy"])
+    acts.change_table(office, card("bo"), "create", "team", ["bo", "cy"])
     question = post(office, "bo", "ada", "ship it?", subject="Release", type="task")
     expect(letter(page, "ship it?")).to_be_visible()
     page.keyboard.type("jryes")
@@ -148,7 +149,7 @@ def test_a_draft_survives_a_reload_and_a_lost_answer_makes_no_twin(page, expect,
     expect(page.get_by_label("Body")).to_have_value("only once")
     button(page, "Send").click()
     expect(page.get_by_text("Posted to bo")).to_be_visible()
-    assert archive.last_seq(office) == 1
+    assert history.last_seq(office) == 1
     button(page, "Write a letter").click()
     expect(page.get_by_label("Body")).to_have_value("")
 
@@ -171,7 +172,7 @@ def test_search_filters_and_paging_reach_the_oldest_letter(page, expect, office)
 
 
 def test_mail_is_forwarded_resent_and_withdrawn_by_button(page, expect, office):
-    cards.announce(office, "reviewer")
+    acts.announce(office, "reviewer")
     for to in ("reveiwer", "nobody", "noone"):
         post(office, "bo", to, f"for {to}")
     visit(page, "Needs attention")
@@ -199,8 +200,8 @@ def test_hostile_markup_in_every_field_shows_as_text(page, door, expect, office,
     page.on("request", lambda request: requests.append(request.url))
     caller = session("api", title=HOSTILE).seat()
     session(title=HOSTILE, cwd=office.paths.file("<img src=x>"))
-    registry.register(office, caller, None, registry.Profile(description=HOSTILE, model=HOSTILE, project=HOSTILE))
-    tables.change(office, caller, "create", "team", [HOSTILE])
+    acts.register(office, caller, None, Profile(description=HOSTILE, model=HOSTILE, project=HOSTILE))
+    acts.change_table(office, caller, "create", "team", [HOSTILE])
     with office.write() as write:
         write.record("postmaster", HOSTILE, **dict.fromkeys(("id", "outcome", "detail", "session_id"), HOSTILE))
     fields = dict.fromkeys(("subject", "thread", "key", "sender_model"), HOSTILE)
@@ -322,7 +323,7 @@ def test_a_page_on_another_port_can_neither_post_nor_acknowledge(page, door, off
     neighbour.evaluate(f"fetch('{door.url}/api/fil', {{mode: 'no-cors', credentials: 'include'}}).catch(() => 0)")
     with neighbour.expect_response("**/api/poster") as posted:
         neighbour.evaluate("document.forms[0].submit()")
-    assert (posted.value.status, archive.last_seq(office), stage(office, unread)) == (403, 1, "waiting")
+    assert (posted.value.status, history.last_seq(office), stage(office, unread)) == (403, 1, "waiting")
 
     other.clear_cookies()  # a link that is followed from another site, such as a web terminal, does sign in
     neighbour = other.new_page()

@@ -4,10 +4,10 @@ import signal
 
 import pytest
 
-from tests.support import wait_until
+from tests.support import acts, wait_until
 from tests.web.doors import link_in, post, stage
 from tests.web.test_page import button, letter, stamp, visit
-from valxos.office import archive, cards
+from valxos.office.mail import history
 from valxos.store import letters
 from valxos.web.routes import live
 
@@ -34,7 +34,7 @@ def write(page, to, body):
 
 
 def sent(office):
-    return [(each.recipient, each.body) for each in letters.by_seqs(office.db, range(1, archive.last_seq(office) + 1))]
+    return [(each.recipient, each.body) for each in letters.by_seqs(office.db, range(1, history.last_seq(office) + 1))]
 
 
 def send_slowly(page):
@@ -115,7 +115,7 @@ def test_a_letter_of_any_shape_can_be_read_on_a_phone(page, expect, office):
     page.set_viewport_size({"width": 320, "height": 600})
     prose = (".", "x\n" * 900, ("x" + "\n" * 50) * 50, "שלום `a` עולם")
     for body in (*prose, "```\n" + "wide " * 900, "```\n" + "y\n" * 900, "```"):
-        unread = post(office, "bo", "ada", body, subject=f"n{archive.last_seq(office)}")
+        unread = post(office, "bo", "ada", body, subject=f"n{history.last_seq(office)}")
         page.locator(".thread", has_text=unread.subject).locator(".text").evaluate("text => text.scrollIntoView()")
         expect(page.locator(".thread", has_text=unread.subject).get_by_role("img", name="Acked, step")).to_be_visible()
 
@@ -172,7 +172,7 @@ def test_an_edit_made_while_sending_is_kept(page, expect, office, name, value):
     expect(field(page, name)).to_have_value(value)
     button(page, "Send").click()
     expect(page.get_by_text("Posted to")).to_be_visible()
-    assert archive.last_seq(office) == 2
+    assert history.last_seq(office) == 2
 
 
 def test_send_is_busy_until_the_door_answers(page, expect):
@@ -185,7 +185,7 @@ def test_send_is_busy_until_the_door_answers(page, expect):
 
 def test_writing_to_a_name_leaves_a_draft_for_another_alone(page, expect, office):
     for name in ("api", "scout"):
-        cards.announce(office, name)
+        acts.announce(office, name)
     write(page, "scout", "for scout")
     page.keyboard.press("Escape")
     button(page, "Write to api").click()

@@ -5,11 +5,12 @@ import json
 
 import pytest
 
-from tests.support import wait_until
+from tests.support import acts, wait_until
 from tests.web.doors import card, post, stage
 from valxos.host import failures
 from valxos.model.letter import BODY_BYTES, PRIORITIES, TYPES
-from valxos.office import acknowledging, archive, perusing, registry, tables, traffic
+from valxos.office.mail import history
+from valxos.office.operator import browse, mailbox
 from valxos.web import context
 
 VIEW = {"seq", "msg_id", "de", "a", "objet", "corps", "type", "priorite", "etat", "mien", "geste_humain"}
@@ -40,7 +41,7 @@ def test_reading_acknowledges_the_ordinary_letters_and_no_other(door, office):
 
 
 def test_letters_past_the_ceiling_or_off_the_screen_are_not_marked(door, office, monkeypatch):
-    monkeypatch.setattr(perusing, "CEILING", 2)
+    monkeypatch.setattr(mailbox, "CEILING", 2)
     letters = [post(office, "bo", "ada") for _ in range(4)] + [post(office, "bo", "cy")]
     listed = door.get("/api/fil", {"X-Valxos-On-Screen": f"{letters[0].seq} {letters[4].seq}"}).json["lettres"]
     assert [letter["seq"] for letter in listed] == [letters[0].seq]
@@ -58,11 +59,11 @@ def test_mail_that_a_session_holds_under_the_operators_name_is_left_to_it(door, 
 
 def test_looking_marks_nothing(door, office, stream):
     letter = post(office, "bo", "ada")
-    before = traffic.revision(office)
+    before = browse.revision(office)
     for path in ("desk", "pairs", "letters", "letters?scope=all", f"letter?id={letter.id}"):
         assert door.get(f"/api/{path}").status == 200
     assert stream(door, "/api/live").next("desk")["unread"] == 1
-    assert (traffic.revision(office), stage(office, letter)) == (before, "waiting")
+    assert (browse.revision(office), stage(office, letter)) == (before, "waiting")
 
 
 def test_a_retry_makes_no_twin_and_says_what_it_dropped(door, office):
@@ -70,11 +71,11 @@ def test_a_retry_makes_no_twin_and_says_what_it_dropped(door, office):
     again = door.post("/api/poster", a="bo", corps="two", msg_id="k").json
     assert {"msg_id", "seq", "destinataire", "reveil", "attente"} <= set(first) and "sent" not in first
     assert (again["seq"], again["rejeu"]["motif"], again["ecarte"]) == (1, "msg_id-deja-connu", {"body": "two"})
-    assert archive.last_seq(office) == 1
+    assert history.last_seq(office) == 1
 
 
 def test_a_group_gets_one_letter_for_each_member(door, office):
-    tables.change(office, card("ada"), "create", "team", ["bo", "cy"])
+    acts.change_table(office, card("ada"), "create", "team", ["bo", "cy"])
     sent = door.post("/api/poster", a="table:team", corps="hello").json
     assert [each["destinataire"] for each in sent["results"]] == ["bo", "cy"]
     assert door.get("/api/desk").json["tables"] == [{"address": "table:team", "members": ["bo", "cy"]}]
@@ -92,7 +93,7 @@ def test_a_bad_request_is_refused_by_name_and_stores_nothing(door, office):
     assert door.post("/api/poster", a="bo", corps=" \n").refusal == (400, "corps-manquant")
     assert door.post("/api/poster", a="table:none", corps="x").status == 404
     assert "low, normal, high" in door.post("/api/poster", a="bo", corps="x", priorite="urgent").json["motif"]
-    assert archive.last_seq(office) == 0
+    assert history.last_seq(office) == 0
 
 
 @pytest.mark.parametrize("odd", [7, ["x"], "\ud800", "\0", "a#\ud800", "x" * 5000], ids=lambda odd: ascii(odd)[:12])
@@ -144,14 +145,14 @@ def test_the_operator_acknowledges_only_their_own_mail(door, office):
 
 def test_pairs_count_live_chairs_and_the_operators_overdue_mail(door, office, clock, session):
     live, ended, gone = session("api"), session("api"), session("old")
-    registry.designate(office, "ada", "api", live.seat().id)
+    acts.designate(office, "ada", "api", live.seat().id)
     for each in (ended, gone):
         each.seat()
         each.kill()
     clock.advance(hours=-5)
     post(office, "ada", "api")
     post(office, "bo", "api")
-    registry.unregister(office, card("bo"), "bo")
+    acts.unregister(office, card("bo"), "bo")
     pairs = {pair.pop("nom"): pair for pair in door.get("/api/pairs").json["pairs"]}
     labels = {"ada": "in service", "api": "in service", "bo": "retired from service", "old": "dead"}
     assert [(name, pair["libelle"]) for name, pair in pairs.items()] == list(labels.items())
@@ -160,13 +161,13 @@ def test_pairs_count_live_chairs_and_the_operators_overdue_mail(door, office, cl
 
 
 def test_filters_and_paging_cover_the_whole_history(door, office, clock, monkeypatch):
-    monkeypatch.setattr(traffic, "SIFTED_AT_ONCE", 25)
+    monkeypatch.setattr(browse, "SIFTED_AT_ONCE", 25)
     clock.advance(hours=-5)
     for n in range(90):
         to, kind, priority = "ada" if n % 3 == 0 else "cy", TYPES[n % 2], "high" if n % 30 == 0 else None
         letter = post(office, "bo", to, f"word {n}", type=kind, priority=priority)
         if n % 5 == 0:
-            acknowledging.acknowledge(office, card(to), [letter.id])
+            acts.ack(office, card(to), *[letter.id])
         clock.advance(hours=5 * (n == 9))
     for query, wanted in {
         "scope=all": lambda n: True,
@@ -190,7 +191,7 @@ def test_the_old_stream_gives_names_then_letters_and_their_states(door, office, 
     post(office, "bo", "cy")
     letter = post(office, "bo", "ada")
     assert live.next("lettre")["msg_id"] == letter.id
-    acknowledging.acknowledge(office, card("bo"), [earlier.id])
+    acts.ack(office, card("bo"), *[earlier.id])
     changed = live.next("etat")
     assert (changed["msg_id"], changed["etat"], stage(office, letter)) == (earlier.id, "accusée", "waiting")
 
@@ -208,7 +209,7 @@ def test_fifty_abandoned_streams_leave_the_door_answering(door, stream):
 
 
 def test_a_bug_is_logged_and_never_shown(door, office, monkeypatch):
-    monkeypatch.setattr(traffic, "pigeonholes", lambda *_: {}["secret"])
+    monkeypatch.setattr(browse, "name_summaries", lambda *_: {}["secret"])
     answer = door.get("/api/pairs")
     assert (*answer.refusal, answer.headers["x-porte-verdict"]) == (500, "panne-de-la-porte", "panne")
     assert b"secret" not in answer.body and "secret" in failures.since(office.paths, 0)[0]["error"]

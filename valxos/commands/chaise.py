@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ..client import names
 from ..model.errors import BadInput
-from ..office import forwarding, listing, registry
 from ..views.terminal import people as terminal
 from ..views.wire import people as wire
 from .cli import Arguments, Command, Console, Flag, launch
@@ -13,17 +13,17 @@ from .cli.command import columns
 
 
 def _lineages(_: Arguments, console: Console) -> None:
-    found = listing.lineages(console.office)
+    found = names.lineages(console.clerk)
     console.show(lambda: wire.lineages(found), lambda style: terminal.lineages(found, style))
 
 
 def _chairs(_: Arguments, console: Console, name: str) -> None:
-    found = listing.lineage(console.office, name)
+    found = names.lineage(console.clerk, name)
     console.show(lambda: wire.chairs(*found), lambda style: terminal.chairs(*found, style))
 
 
 def _designate(_: Arguments, console: Console, name: str, typed: str) -> None:
-    chair = registry.designate(console.office, console.caller.id, name, typed)
+    chair = names.designate(console.clerk, name, typed)
     console.show(
         lambda: wire.designated(chair),
         lambda style: f"Mail for {style('bold', chair.lineage)} now goes to {style('green', chair.short_id)}.",
@@ -31,19 +31,19 @@ def _designate(_: Arguments, console: Console, name: str, typed: str) -> None:
 
 
 def _release(_: Arguments, console: Console, name: str) -> None:
-    released = registry.release(console.office, console.caller.id, name)
+    released = names.release(console.clerk, name)
     words = "no longer has a designated chair" if released else "had no designated chair"
     console.show(lambda: wire.released(name, released), lambda style: f"{style('bold', name)} {words}.")
 
 
 def _forwards(_: Arguments, console: Console) -> None:
-    found = forwarding.every(console.office)
+    found = names.redirections(console.clerk)
     console.show(lambda: wire.redirections(found), lambda style: terminal.redirections(found, style))
 
 
 def _forward(arguments: Arguments, console: Console, old: str, new: str, always: bool = False) -> None:
     force, note = arguments.has("--force"), arguments.get("--note")
-    filed = forwarding.file(console.office, console.caller.id, old, new, always=always, force=force, note=note)
+    filed = names.forward(console.clerk, old, new, always=always, force=force, note=note)
     console.show(
         lambda: wire.aliased(filed, force) if always else wire.forwarded(filed),
         lambda style: terminal.redirections([filed], style),
@@ -55,12 +55,12 @@ def _alias(arguments: Arguments, console: Console, old: str, new: str) -> None:
 
 
 def _end(_: Arguments, console: Console, old: str) -> None:
-    ended = forwarding.end(console.office, console.caller.id, old)
+    ended = names.end_forward(console.clerk, old)
     console.show(lambda: wire.forward_ended(ended), lambda s: f"{s('bold', ended.old)} is no longer forwarded.")
 
 
 def _reap(_: Arguments, console: Console) -> None:
-    found = registry.reap(console.office)
+    found = names.reap(console.clerk)
     console.show(lambda: wire.reaping(found), lambda style: terminal.reaping(found, style))
 
 
@@ -82,16 +82,16 @@ def run(arguments: Arguments, console: Console) -> None:
     word, *given = arguments.words or ["help"]
     if word in ("help", "aide"):
         return console.say(COMMAND.help())
-    for names, takes, _, action in SUBCOMMANDS:
-        if word in names.split():
+    for spellings, takes, _, action in SUBCOMMANDS:
+        if word in spellings.split():
             if len(given) != len(takes.split()):
                 raise BadInput(f"use it so: valxos-chaise {word} {takes}".strip())
             return action(arguments, console, *given)
     raise BadInput(f"unknown subcommand {word[:40]!r}: see --help")
 
 
-def _describe(names: str, takes: str, text: str) -> tuple[str, str]:
-    name, *twins = names.split()
+def _describe(spellings: str, takes: str, text: str) -> tuple[str, str]:
+    name, *twins = spellings.split()
     return f"{name} {takes}", f"{text} [{', '.join(twins)}]" if twins else text
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections import Counter
 
+from ..client import names
 from ..model.errors import Problem
 from ..model.reports import Reaping
-from ..office import registry
 from ..upkeep.findings import FAILED, OK, UNKNOWN, WARNING, Finding
 from ..views.terminal import people
 from ..views.terminal.style import Cell, Style
@@ -41,7 +41,7 @@ def run(arguments: Arguments, console: Console) -> int:
 
 def _reap(console: Console) -> tuple[Reaping | None, str | None]:
     try:
-        return registry.reap(console.office) if os.path.exists(console.settings.paths.database) else None, None
+        return names.reap(console.clerk) if os.path.exists(console.settings.paths.database) else None, None
     except Problem as problem:
         return None, str(problem)
 

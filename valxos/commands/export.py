@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from itertools import chain, islice
 
+from ..client import past
 from ..host.files import write_all
 from ..model.errors import BadInput, Refusal
-from ..office import archive
 from ..views.export import FORMATS
 from ..views.text import count
 from .cli import Arguments, Command, Console, Flag, lookback
@@ -23,11 +23,10 @@ def run(arguments: Arguments, console: Console) -> None:
     if (render := FORMATS.get(_TWINS.get(name, name))) is None:
         raise BadInput(f"unknown format {name[:40]!r}: use jsonl, markdown or mbox")
     selection = lookback.selection(arguments, arguments.get("--query"))
-    letters = archive.walk(console.office, console.caller, selection, newest_first=False)
+    letters, last_seq = past.everything(console.clerk, selection)
     letters = chain(list(islice(letters, 1)), letters)  # a refusal comes before any file is made
     output, number = 1 if path in (None, "-") else _create(path or ""), 0
     with Progress("Exporting", wanted=not os.isatty(output)) as progress:
-        last_seq = archive.last_seq(console.office)
         while stretch := list(islice(letters, 32)):
             write_all(output, b"".join(map(render, stretch)))
             number += len(stretch)

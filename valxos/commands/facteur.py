@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import closing
-
-from ..facteur.daemon import LOCK, Facteur
-from ..facteur.desk import Desk
+from ..facteur.daemon import LOCK, Facteur, one_round
 from ..facteur.journal import Journal
-from ..facteur.postmaster import worker as postmaster
-from ..facteur.round import Round
 from ..host import singleton
 from ..model.errors import Refusal
-from ..office.ringing import Courier
 from ..views.text import as_json, count
 from ..views.wire import rounds as wire
 from .cli import NO_ANSWER, Arguments, Command, Console, Flag, journal, launch
@@ -41,11 +35,7 @@ def run(arguments: Arguments, console: Console) -> int:
 
 
 def _one_round(console: Console, log: Journal, only: str | None) -> int:
-    office = console.office
-    with closing(Desk(office, log)) as desk:
-        tally = Round(office, Courier(role="facteur", counting=True, only=only), log, desk).run().tally()
-        if postmaster.is_wanted(office.settings):
-            postmaster.Postmaster(office, desk, log).poll_once()
+    tally = one_round(console.office, log, only)
     summary = ", ".join(f"{count(number, 'letter')} {outcome}" for outcome, number in tally.most_common())
     console.say(summary or "Nothing to carry." if console.as_text else as_json(wire.one_round(tally)))
     return NO_ANSWER if only and not tally else 0

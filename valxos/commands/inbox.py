@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
+from ..client import letters
 from ..model.errors import BadInput
-from ..model.reports import Inbox
-from ..model.turn import Shown
-from ..office import acknowledging, identity, notices, reading, waiting
 from ..views.terminal import mail as terminal
 from ..views.wire import mail as wire
 from .cli import NO_ANSWER, Arguments, Command, Console, Flag, launch
@@ -20,40 +18,23 @@ def run(arguments: Arguments, console: Console) -> int:
     marking, uninjected = arguments.truth("--mark-delivered", True), not arguments.truth("--include-injected", True)
     seconds = arguments.duration("--wait")
     console.on_refusal = {}
-    office, caller = console.office, console.caller
-    identity.check_claim(office, caller, arguments.get("--self"), "reader-claim")
-
-    def look() -> Inbox:
-        return reading.collect(office, caller, limit, after, uninjected=uninjected)
-
-    notices.review(office, caller.name)
-    if seconds is None:
-        _show(look(), marking, console)
-        return 0
-    with waiting.listener(office, caller) as bell:
-        for _ in waiting.looks(bell, seconds):
-            if (found := look()).letters:
-                break
-        _show(found, marking, console)
-    return 0 if found.letters else NO_ANSWER
-
-
-def _show(found: Inbox, marking: bool, console: Console) -> None:
-    office, listed = console.office, found.once_shown() if marking else found
-    root = office.paths.root
-    console.show(lambda: wire.inbox(listed, root), lambda style: terminal.inbox(listed, root, style))
-    console.on_refusal = None
-    if marking:
-        whole, copies = (tuple(item.letter for item in items) for items in (found.letters, found.copies))
-        reading.record_shown(office, found.caller, Shown(whole=whole, copies=copies), "inbox")
+    clerk, root = console.clerk, console.office.paths.root
+    clerk.expect(arguments.get("--self"), "reader-claim")
+    with letters.await_mail(clerk, seconds or 0, limit, after, uninjected=uninjected) as wait:
+        inbox = wait.finish()
+        listed = inbox.once_shown() if marking else inbox
+        console.show(lambda: wire.inbox(listed, root), lambda style: terminal.inbox(listed, root, style))
+        if marking:
+            letters.mark_shown(clerk, inbox.shown, "inbox")
+    return 0 if inbox.letters or seconds is None else NO_ANSWER
 
 
 def _acknowledge(arguments: Arguments, console: Console) -> int:
     arguments.refuse_together("--ack", "--limit", "--after", "--wait", "--include-injected", "--mark-delivered")
     ids = arguments.every("--ack") + arguments.words
     console.on_refusal = {"acked": False, "msg_id": ids[0]}
-    identity.check_claim(console.office, console.caller, arguments.get("--self"), "signer-claim")
-    ended = acknowledging.acknowledge(console.office, console.caller, ids)
+    console.clerk.expect(arguments.get("--self"), "signer-claim")
+    ended = letters.acknowledge(console.clerk, ids)
     console.show(lambda: wire.acknowledged(ended), lambda style: terminal.done("Acknowledged", ended, style))
     return 0
 

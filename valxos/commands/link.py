@@ -43,14 +43,14 @@ def _decide(arguments: Arguments, console: Console) -> None:
     from ..link import admissions
 
     decide = admissions.approve if arguments.words[0] == "approve" else admissions.deny
-    found = decide(console.office, console.caller.id, arguments.words[1])
+    found = decide(console.office, console.clerk.caller.id, arguments.words[1])
     console.show(lambda: wire.applicant(found), lambda style: terminal.decided(found, style))
 
 
 def _revoke(arguments: Arguments, console: Console) -> None:
     from ..link import admissions
 
-    found = admissions.revoke(console.office, console.caller.id, arguments.words[1])
+    found = admissions.revoke(console.office, console.clerk.caller.id, arguments.words[1])
     console.show(lambda: wire.member(found), lambda style: terminal.revoked(found, style))
 
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 import time
 
-from ..facteur.monitor import EVIDENCE, Fallback, Printer
+from ..facteur.monitor import Fallback, Printer
 from ..host import processes
 from ..model.errors import BadInput, Problem
-from ..office import identity
 from .cli import Arguments, Command, Console, Flag, launch
 
 RETRY_SECONDS = 5
@@ -21,7 +20,7 @@ def run(arguments: Arguments, console: Console) -> None:
         _stand_by(console)
         return
     monitor = Printer(console.office, console.say)
-    monitor.take_post(identity.identify(console.office, EVIDENCE))
+    monitor.take_post(monitor.identify())
     console.serve((monitor.run, monitor.stop))
 
 

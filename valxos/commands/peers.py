@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..office import forwarding, listing, plain
+from ..client import names
 from ..views.terminal import people as terminal
 from ..views.wire import people as wire
 from .cli import Arguments, Command, Console, Flag, launch
@@ -10,14 +10,14 @@ from .cli import Arguments, Command, Console, Flag, launch
 
 def run(arguments: Arguments, console: Console) -> None:
     if arguments.has("--plain"):
-        sessions = plain.sessions(console.office)
+        sessions = names.plain_sessions(console.clerk)
         console.show(
             lambda: {"peers": list(map(wire.plain_session, sessions))},
             lambda style: terminal.plain_sessions(sessions, style),
         )
         return
     ended = arguments.has("--all")
-    found, old_names = listing.colleagues(console.office, include_ended=ended), forwarding.every(console.office)
+    found, old_names = names.colleagues(console.clerk, include_ended=ended), names.redirections(console.clerk)
     console.show(lambda: wire.directory(found, old_names, ended), lambda s: terminal.directory(found, old_names, s))
 
 

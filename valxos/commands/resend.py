@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..office import fate
+from ..client import letters
 from ..views.terminal import mail as terminal
 from ..views.wire import mail as wire
 from .cli import Arguments, Command, Console, Flag
@@ -10,7 +10,7 @@ from .cli import Arguments, Command, Console, Flag
 
 def run(arguments: Arguments, console: Console) -> None:
     console.on_refusal = {"sent": False}
-    sent = fate.resend(console.office, console.caller, arguments.words[0], arguments.get("--to"))
+    sent = letters.resend(console.clerk, arguments.words[0], arguments.get("--to"))
     console.show(lambda: wire.posting(sent), lambda style: terminal.posting(sent, style))
 
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 
+from ..client import letters
 from ..host import files
-from ..model import turn
 from ..model.address import split_addresses
 from ..model.errors import BadInput
 from ..model.letter import BODY_BYTES, Draft, body_too_large, checked
 from ..model.reports import Posting
-from ..office import identity, posting, reading, waiting
 from ..views.terminal import mail as terminal
 from ..views.wire import mail as wire
 from .cli import NO_ANSWER, Arguments, Command, Console, Flag, launch
@@ -21,9 +20,8 @@ _LONGEST_FILE = 4 * BODY_BYTES + 4  # a body at the limit, saved as UTF-32
 def run(arguments: Arguments, console: Console) -> int:
     draft = _draft(arguments)
     console.on_refusal = {"sent": False}
-    office, caller = console.office, console.caller
-    identity.check_claim(office, caller, arguments.get("--self") or arguments.get("--from"), "sender-claim")
-    sent = posting.post(office, caller, draft)
+    console.clerk.expect(arguments.get("--self") or arguments.get("--from"), "sender-claim")
+    sent = letters.post(console.clerk, draft)
     console.on_refusal = {"sent": True}  # whatever fails from here on, the letter is stored
     if console.as_text:
         console.say(terminal.posting(sent, console.style))
@@ -62,7 +60,7 @@ def _draft(arguments: Arguments) -> Draft:
     if not (draft.to or draft.reply_to or draft.broadcast):
         raise BadInput("no recipient: give --to NAME, --reply-to ID or --broadcast")
     checked(draft)  # before a pipe's text is used up
-    return checked(draft.but(body=_body(arguments)))
+    return checked(draft.replace(body=_body(arguments)))
 
 
 def _body(arguments: Arguments) -> str:
@@ -90,25 +88,19 @@ def _body(arguments: Arguments) -> str:
 def _warn_of_typos(sent: Posting, console: Console) -> None:
     """A script does not read the JSON, but its author may see stderr."""
     for posted in sent.letters:
-        if posted.hindrance and posted.hindrance.suggestions:
-            console.warn(f"warning: {wire.waiting(posted.hindrance)['message']}")
+        if posted.blocker and posted.blocker.suggestions:
+            console.warn(f"warning: {wire.waiting(posted.blocker)['message']}")
 
 
 def _await_answers(sent: Posting, draft: Draft, console: Console) -> int:
-    office, caller, asked = console.office, console.caller, [posted.letter for posted in sent.letters]
-    with waiting.listener(office, caller, asked) as bell:
-        for _ in waiting.looks(bell, draft.wait_seconds or 0):
-            if (outcome := waiting.look(office, caller, asked)).reason != "timeout":
-                break
-        outcome = waiting.explained(office, outcome)
-        result = wire.posting(sent, broadcast=draft.broadcast)
+    clerk, result = console.clerk, wire.posting(sent, broadcast=draft.broadcast)
+    with letters.await_answers(clerk, sent, draft.wait_seconds or 0) as wait:
+        outcome, now = wait.finish(), clerk.office.now()
         console.show(
-            lambda: {**result, **wire.outcome(outcome, office.now(), several=sent.several)},
-            lambda style: terminal.outcome(outcome, office.now(), style),
+            lambda: {**result, **wire.outcome(outcome, now, several=sent.several)},
+            lambda style: terminal.outcome(outcome, now, style),
         )
-        console.on_refusal = None
-        given = tuple(item.letter for item in outcome.letters)
-        reading.record_shown(office, caller, turn.Shown(whole=given), "wait")
+        letters.mark_shown(clerk, outcome.shown, "wait")
     return 0 if outcome.reason == "answered" else NO_ANSWER
 
 

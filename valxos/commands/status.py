@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..office import fate
+from ..client import letters
 from ..views.terminal import mail as terminal
 from ..views.wire import mail as wire
 from .cli import Arguments, Command, Console
@@ -10,8 +10,8 @@ from .cli import Arguments, Command, Console
 
 def run(arguments: Arguments, console: Console) -> None:
     console.on_refusal = {}
-    fates = fate.status(console.office, console.caller, arguments.words[0])
-    console.show(lambda: wire.status(fates), lambda style: terminal.status(fates, console.office.now(), style))
+    statuses = letters.ask_after(console.clerk, arguments.words[0])
+    console.show(lambda: wire.status(statuses), lambda style: terminal.status(statuses, console.office.now(), style))
 
 
 COMMAND = Command(

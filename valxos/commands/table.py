@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ..client import names
 from ..model.errors import BadInput
-from ..office import tables
 from ..views.terminal import people as terminal
 from ..views.wire import people as wire
 from .cli import Arguments, Command, Console
@@ -13,10 +13,10 @@ def run(arguments: Arguments, console: Console) -> None:
     action, *given = arguments.words or ["list"]
     console.on_refusal = {}
     if action == "list" and not given:
-        found = tables.every(console.office)
+        found = names.tables(console.clerk)
         console.show(lambda: {"tables": list(map(wire.table, found))}, lambda style: terminal.tables(found, style))
-    elif action in tables.CHANGES and given:
-        table = tables.change(console.office, console.caller, action, given[0], given[1:])
+    elif action in ("create", "add", "remove") and given:
+        table = names.change_table(console.clerk, action, given[0], given[1:])
         console.show(lambda: wire.table(table), lambda style: terminal.tables([table], style))
     else:
         raise BadInput(f"use it so: {COMMAND.name} {COMMAND.usage}")

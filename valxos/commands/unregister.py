@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ..client import names
 from ..model.errors import BadInput
-from ..office import registry
 from ..views.wire import people as wire
 from .cli import Arguments, Command, Console, Flag, launch
 
@@ -11,7 +11,7 @@ from .cli import Arguments, Command, Console, Flag, launch
 def run(arguments: Arguments, console: Console) -> None:
     if not (typed := arguments.get("--id")):
         raise BadInput("name the peer to retire: --id NAME")
-    peer = registry.unregister(console.office, console.caller, typed, force=arguments.has("--force"))
+    peer = names.unregister(console.clerk, typed, force=arguments.has("--force"))
     console.show(
         lambda: {"unregistered": True, "peer": wire.peer(peer)},
         lambda style: f"{style('bold', peer.short_id)} is out of service. Its mail is kept.",

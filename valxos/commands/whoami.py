@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from ..client import names
 from ..views.terminal import people as terminal
 from ..views.wire import people as wire
 from .cli import Arguments, Command, Console
 
 
 def run(_: Arguments, console: Console) -> None:
-    caller, root = console.caller, console.office.paths.root
+    caller, root = names.whoami(console.clerk), console.office.paths.root
     console.show(lambda: wire.whoami(caller, root), lambda style: terminal.whoami(caller, root, style))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..office import fate
+from ..client import letters
 from ..views.terminal import mail as terminal
 from ..views.wire import mail as wire
 from .cli import Arguments, Command, Console
@@ -10,8 +10,7 @@ from .cli import Arguments, Command, Console
 
 def run(arguments: Arguments, console: Console) -> None:
     console.on_refusal = {"withdrawn": False}
-    found = fate.withdraw(console.office, console.caller, arguments.words[0])
-    taken = [letter for letter in found if letter.withdrawn_at]
+    taken = letters.withdraw(console.clerk, arguments.words[0])
     console.show(lambda: wire.withdrawn(taken), lambda style: terminal.done("Withdrawn", taken, style))
 
 

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import threading
+from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
 
 from ..host import bell, failures, singleton
 from ..host.paths import Paths
 from ..model import schedule
 from ..model.record import Record
 from ..office import Office
-from ..office.ringing import Courier
-from . import errands
-from .desk import Desk
+from ..office.wake.rings import Courier
+from . import housekeeping
+from .idle_cache import IdleCache
 from .journal import Journal
 from .loop import Loop
-from .naps import Naps
 from .postmaster import worker as postmaster
+from .reply_socket import ReplySockets
 from .round import Round
 
 LOCK = "facteur"
@@ -40,13 +42,13 @@ class Facteur(Loop):
 
     def __init__(self, office: Office, journal: Journal, only: str | None = None) -> None:
         super().__init__(office, "facteur")
-        self.journal, self.desk = journal, Desk(office, journal)
+        self.journal, self.sockets = journal, ReplySockets(office, journal)
         self._courier = Courier(role="facteur", deferential=True, only=only)
         self._since, self._beat_at, self._swept_at = office.now(), 0, 0
-        self._naps = Naps(office)
+        self._idle = IdleCache(office)
         self._round: Round | None = None
         wanted = postmaster.is_wanted(office.settings)
-        self._postmaster = postmaster.Postmaster(office.reopened(), self.desk, journal) if wanted else None
+        self._postmaster = postmaster.Postmaster(office.reopened(), self.sockets, journal) if wanted else None
 
     def run(self, until: Callable[[], bool] = lambda: False) -> None:
         helper = threading.Thread(target=self._postmaster.run, daemon=True) if self._postmaster else None
@@ -58,18 +60,18 @@ class Facteur(Loop):
             if self._postmaster and helper:
                 self._postmaster.stop()
                 helper.join()
-            self.desk.close()
+            self.sockets.close()
         if self._round:
             self._round.tally()  # lets the rings that are under way be recorded
 
     def look(self) -> int | None:
         self.listen(bell.COURIER, bell.EVERYTHING)
-        errands.run(self.office)
-        self.desk.open_for_all()
+        housekeeping.run(self.office)
+        self.sockets.open_for_all()
         now = self.office.now()
         if sweep := schedule.after(self._swept_at, SWEEP_LOOKS * self.office.rules.look_every, now) <= now:
             self._swept_at = now
-        self._round = Round(self.office, self._courier, self.journal, self.desk, self._naps).run(sweep=sweep)
+        self._round = Round(self.office, self._courier, self.journal, self.sockets, self._idle).run(sweep=sweep)
         self._beat()
         return self._round.again_at
 
@@ -85,6 +87,16 @@ class Facteur(Loop):
             self._beat_at = now
 
 
+def one_round(office: Office, journal: Journal, only: str | None = None) -> Counter[str]:
+    """For cron. Gives the letters, counted by what became of them."""
+    with closing(ReplySockets(office, journal)) as sockets:
+        tally = Round(office, Courier(role="facteur", counting=True, only=only), journal, sockets).run().tally()
+        if postmaster.is_wanted(office.settings):
+            postmaster.Postmaster(office, sockets, journal).poll_once()
+    return tally
+
+
 def health(paths: Paths) -> Health:
     note = singleton.note(paths, LOCK)
-    return Health(running=note is not None).but(**note or {})
+    known = {field: value for field, value in (note or {}).items() if field in Health.__annotations__}
+    return Health(running=note is not None, **known)

@@ -8,17 +8,22 @@ from ..harnesses.base import Evidence
 from ..host import bell
 from ..model.errors import Refusal
 from ..model.peer import Caller
-from ..model.turn import Shown
-from ..office import Office, identity, reach, reading, ringing
-from ..office.ringing import Courier
+from ..model.reasons import Reason
+from ..office import Office
+from ..office.mail import inbox
+from ..office.names import identity
+from ..office.routes import blockers
+from ..office.wake import rings
+from ..office.wake.rings import Courier
 from ..store import peers
 from ..views.text import as_json
 from ..views.wire import mail
 from .loop import Loop
 from .round import carry
 
-EVIDENCE = Evidence(door="command", watching=True)
+_EVIDENCE = Evidence(door="command", watching=True)
 LETTERS_AT_A_TIME = 50
+_SILENCING = (Reason.INBOUND_HOLD, Reason.INBOUND_REFUSE)
 _SESSION_CHECK = 2_000  # a killed session rings no bell
 
 
@@ -29,6 +34,9 @@ class Monitor(Loop):
         super().__init__(office, "monitor")
         self._say = say
         self._caller: Caller | None = None
+
+    def identify(self) -> Caller:
+        return identity.identify(self.office, _EVIDENCE)
 
     def take_post(self, caller: Caller) -> None:
         topic = bell.topic_of(caller)
@@ -44,8 +52,8 @@ class Monitor(Loop):
         self.listen(self.role, bell.topic_of(self._caller))
         if self._caller.chair is None:
             return self.serve(self._caller)
-        chair = self.office.roster().probed(peers.by_key(self.office.db, self._caller.chair.key))
-        if chair.status == "dead" or chair.process != self._caller.chair.process:
+        chair = self.office.roster().probed(peers.reread(self.office.db, self._caller.chair))
+        if chair.status == "dead" or chair.session.process != self._caller.chair.session.process:
             self.stop()
             return None
         return min(filter(None, (self.serve(Caller.at(chair)), self.office.now() + _SESSION_CHECK)))
@@ -60,16 +68,18 @@ class Printer(Monitor):
     role = bell.PRINTER
 
     def serve(self, caller: Caller) -> int | None:
-        office = self.office
-        if caller.chair and (reach.reach(office, office.roster(), caller.chair).obstacle or "").startswith("inbound"):
+        roster = self.office.roster()
+        if caller.chair and blockers.reach(roster, caller.chair).obstacle in _SILENCING:
             return None
-        inbox = reading.collect(office, caller, LETTERS_AT_A_TIME, uninjected=True)
-        for items, copy in ((inbox.letters, False), (inbox.copies, True)):
+        new = inbox.collect(roster, caller, LETTERS_AT_A_TIME, uninjected=True)
+        for items, copy in ((new.letters, False), (new.copies, True)):
             for item in items:
                 self._say(f"CC2CC_EVENT {as_json(mail.monitor_event(item, copy=copy))}")
-        printed, copies = (tuple(item.letter for item in items) for items in (inbox.letters, inbox.copies))
-        reading.record_printed(office, caller, Shown(whole=printed, copies=copies))
-        return office.now() if inbox.more else None
+        if not new.shown.is_empty:
+            with self.office.write() as write:
+                inbox.mark_printed(write, caller, new.shown)
+        self.office.retire_dead(roster)
+        return self.office.now() if new.more else None
 
 
 class Fallback(Monitor):
@@ -83,7 +93,7 @@ class Fallback(Monitor):
     def look(self) -> int | None:
         if self._caller is None:
             try:
-                if (caller := identity.identify(self.office, EVIDENCE)).chair:
+                if (caller := self.identify()).chair:
                     self.take_post(caller)
             except Refusal:
                 pass  # not seated yet, or another monitor has the post for now
@@ -92,7 +102,7 @@ class Fallback(Monitor):
     def serve(self, caller: Caller) -> int | None:
         if caller.chair is None:
             return None
-        verdict = ringing.claim(self.office, self.office.roster(), caller.chair, Courier(role="monitor"))
-        if verdict.ring:
-            carry(self.office, verdict.ring, lambda _, ring: self._say(ring.text))
-        return verdict.again_at
+        plan = rings.claim(self.office, self.office.roster(), caller.chair, Courier(role="monitor"))
+        if plan.ring:
+            carry(self.office, plan.ring, lambda _, ring: self._say(ring.text))
+        return plan.again_at

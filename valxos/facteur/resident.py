@@ -7,13 +7,15 @@ import threading
 from ..harnesses.base import Evidence
 from ..host import bell
 from ..model.errors import Refusal
-from ..model.peer import Peer
-from ..office import Office, identity, notices, ringing, turns
-from ..office.ringing import Courier
+from ..model.peer import Chair
+from ..office import Office
+from ..office.names import identity
+from ..office.wake import rings, turns
+from ..office.wake.rings import Courier
 from ..store import peers
-from . import errands
+from . import housekeeping
+from .idle_cache import IdleCache
 from .loop import Loop
-from .naps import Naps
 from .round import carry
 
 _EVIDENCE = Evidence(door="guichet", watching=True)
@@ -24,31 +26,31 @@ _SEATINGS = "seatings"  # nobody rings this topic by name: it hears only a chang
 class _Attendant(Loop):
     def __init__(self, office: Office) -> None:
         super().__init__(office, "guichet")
-        self._naps = Naps(office)
+        self._idle = IdleCache(office)
 
-    def attend(self, chair: Peer) -> int | None:
+    def attend(self, chair: Chair) -> int | None:
         # Only hooks can tell whether a ring is safe, and attach the letters to it.
-        role, topic = bell.COURIER if chair.hooked else bell.WATCHER, bell.chair_topic(chair)
+        role, topic = bell.COURIER if chair.turn.hooked else bell.WATCHER, bell.chair_topic(chair)
         if self.listen(role, topic):
             return self.office.now()  # what we read may be older than the listener
-        again_at = self._serve(chair) if chair.hooked else None
-        notices.review(self.office, chair.lineage)
+        again_at = self._serve(chair) if chair.turn.hooked else None
+        housekeeping.post_notices(self.office, chair.lineage)
         return again_at
 
-    def _serve(self, chair: Peer) -> int | None:
+    def _serve(self, chair: Chair) -> int | None:
         roster = self.office.roster()
-        state = self._naps.state(roster, chair)
-        self.office.bury(roster)
-        if not self.was_rung and (wakes_at := self._naps.wakes_at(chair, state)):
+        state = self._idle.state(roster, chair)
+        self.office.retire_dead(roster)
+        if not self.was_rung and (wakes_at := self._idle.wakes_at(chair, state)):
             return wakes_at
-        self._naps.end()
-        verdict = ringing.claim(self.office, roster, chair, Courier(role="guichet"))
-        if verdict.ring:
-            carry(self.office, verdict.ring)
-        marked_until = None if chair.thread else turns.keep_marker(self.office, chair)
-        again_at = min(filter(None, (verdict.again_at, marked_until)), default=None)
-        if verdict.restful:
-            self._naps.begin(chair, state, again_at)
+        self._idle.end()
+        plan = rings.claim(self.office, roster, chair, Courier(role="guichet"))
+        if plan.ring:
+            carry(self.office, plan.ring)
+        marked_until = None if chair.session.slot else turns.keep_marker(self.office, chair)
+        again_at = min(filter(None, (plan.again_at, marked_until)), default=None)
+        if plan.restful:
+            self._idle.begin(chair, state, again_at)
         return again_at
 
 
@@ -60,10 +62,10 @@ class Resident(_Attendant):
         self._deputies: dict[int, _Deputy] = {}
 
     def look(self) -> int | None:
-        errands.run(self.office)
+        housekeeping.run(self.office)
         if chair := self._chair():
             return self.attend(chair)
-        if (chairs := identity.threads_around(self.office, _EVIDENCE)) is not None:
+        if (chairs := identity.chairs_around(self.office, _EVIDENCE)) is not None:
             return self.office.now() if self.listen(bell.WATCHER, _SEATINGS) else self._depute(chairs)
         return self.office.now() + _EARLY_PAUSE if self.looks < _EARLY_LOOKS else None
 
@@ -72,14 +74,14 @@ class Resident(_Attendant):
         for deputy in list(self._deputies.values()):
             deputy.stop()
 
-    def _chair(self) -> Peer | None:
+    def _chair(self) -> Chair | None:
         try:
             chair = identity.identify(self.office, _EVIDENCE).chair
         except Refusal:
             return None
         return chair if chair and chair.in_service else None
 
-    def _depute(self, chairs: list[Peer]) -> int | None:
+    def _depute(self, chairs: list[Chair]) -> int | None:
         """That process may have a Guichet for each folder. The first to see a chair takes it."""
         bells = bell.Bells(self.office.paths)
         self._deputies = {key: deputy for key, deputy in self._deputies.items() if deputy.thread.is_alive()}
@@ -93,7 +95,7 @@ class Resident(_Attendant):
 class _Deputy(_Attendant):
     """It runs in a thread of its own, for as long as its chair is in service in this process."""
 
-    def __init__(self, office: Office, chair: Peer) -> None:
+    def __init__(self, office: Office, chair: Chair) -> None:
         super().__init__(office)
         self._chair = chair
         self.thread = threading.Thread(target=self._work, daemon=True)
@@ -101,10 +103,10 @@ class _Deputy(_Attendant):
 
     def look(self) -> int | None:
         roster = self.office.roster()
-        chair = roster.probed(peers.by_key(self.office.db, self._chair.key))
-        if chair.in_service and chair.process == self._chair.process:
+        chair = roster.probed(peers.reread(self.office.db, self._chair))
+        if chair.in_service and chair.session.process == self._chair.session.process:
             return self.attend(chair)
-        self.office.bury(roster)
+        self.office.retire_dead(roster)
         self.stop()
         return None
 

@@ -14,18 +14,22 @@ from .. import harnesses
 from ..harnesses.base import RingFailure
 from ..harnesses.claude import frames
 from ..host import failures
-from ..model.peer import Peer
+from ..model.peer import Chair
 from ..model.ring import Ring
 from ..model.routing import Route
-from ..office import Office, notices, plain, pushing, reach, ringing
-from ..office.pushing import Claim
-from ..office.ringing import Courier
+from ..office import Office
 from ..office.roster import Roster
+from ..office.routes import of as destination_of
+from ..office.routes import unhooked
+from ..office.wake import pushes, rings
+from ..office.wake.pushes import Claim
+from ..office.wake.rings import Courier
 from ..store import letters, pending
 from ..views import fence
-from .desk import Desk
+from . import housekeeping
+from .idle_cache import IdleCache
 from .journal import Journal
-from .naps import Naps
+from .reply_socket import ReplySockets
 
 _SLOTS = threading.Semaphore(16)  # each ring holds half a dozen descriptors, of 256 on macOS
 
@@ -33,13 +37,14 @@ Carrier = Callable[[Office, Ring], None]
 
 
 def by_harness(office: Office, ring: Ring) -> None:
-    harnesses.of(ring.chair.harness).ring(office.settings, ring.chair, ring.text)
+    harnesses.of(ring.chair.session.harness).ring(office.settings, ring.chair, ring.text)
 
 
 def carry(office: Office, ring: Ring, carrier: Carrier = by_harness) -> str:
     """Ring, outside any transaction. Gives "rung", or the code of the failure."""
     failure = _failure_of(lambda: carrier(office, ring))
-    ringing.finish(office, ring, failure)
+    with office.write() as write:
+        rings.finish(write, ring, failure)
     return failure or "rung"
 
 
@@ -47,8 +52,8 @@ def push(office: Office, claim: Claim) -> str:
     """As `carry`, for a plain session, which is sent the letter itself."""
     now, size = office.now(), len(claim.letter.body)
     text = fence.largest_part(lambda stop: fence.pushed(claim.letter, claim.number, now, stop), size, frames.fits)
-    failure = _failure_of(lambda: plain.CLIENT.write(office.settings, claim.session, text, claim.push.id))
-    pushing.finish(office, claim, failure)
+    failure = _failure_of(lambda: unhooked.CLIENT.write(office.settings, claim.session, text, claim.push.id))
+    pushes.finish(office, claim, failure)
     return failure or "rung"
 
 
@@ -64,10 +69,10 @@ class Round:
     """The Facteur's round, for everybody. Each session has a thread, so a slow one delays no other."""
 
     def __init__(
-        self, office: Office, courier: Courier, journal: Journal, desk: Desk, naps: Naps | None = None
+        self, office: Office, courier: Courier, journal: Journal, sockets: ReplySockets, idle: IdleCache | None = None
     ) -> None:
-        self._office, self._courier, self._journal, self._desk = office, courier, journal, desk
-        self._naps = naps or Naps(office)
+        self._office, self._courier, self._journal, self._sockets = office, courier, journal, sockets
+        self._idle = idle or IdleCache(office)
         self._threads: list[threading.Thread] = []
         self._outcomes: list[tuple[str, int]] = []
         self.again_at: int | None = None
@@ -78,15 +83,15 @@ class Round:
         if sweep:
             roster.everyone()
         routes = {address: roster.route(address) for address in self._addresses()}
-        office.bury(roster)
+        office.retire_dead(roster)
         for chair, state in self._stirring(roster, routes):
             self._visit(roster, chair, state)
         for address, route in routes.items():
-            if route.kind == "plain":
+            if route.kind == "unhooked":
                 self._visit_plain(address)
-            elif self._courier.counting and (why := reach.routing_hindrance(office, route, suggest=False)):
+            elif self._courier.counting and (why := destination_of(route).why_nobody(roster, route)):
                 self._outcomes.append((why.code, 1 if self._courier.only else pending.count(office.db, address)[0]))
-        if posted := notices.review(office):
+        if posted := housekeeping.post_notices(office):
             self._journal.write("notices", letters=posted)
             self._look_again(office.now())  # there may be more
         return self
@@ -106,14 +111,12 @@ class Round:
         letter = letters.by_id(self._office.db, self._courier.only)
         return [letter.address] if letter and not letter.acked_at else []
 
-    def _stirring(self, roster: Roster, routes: dict[str, Route]) -> list[tuple[Peer, object]]:
+    def _stirring(self, roster: Roster, routes: dict[str, Route]) -> list[tuple[Chair, object]]:
         """The chairs that need a look, each with its state. Those with urgent mail come first."""
-        holders = {
-            route.holder.key: route.holder for route in routes.values() if route.holder and route.holder.is_chair
-        }
+        holders = {route.chair.key: route.chair for route in routes.values() if route.chair}
         awake = {}
         for key, chair in holders.items():
-            if wakes_at := self._naps.wakes_at(chair, state := self._naps.state(roster, chair)):
+            if wakes_at := self._idle.wakes_at(chair, state := self._idle.state(roster, chair)):
                 self._look_again(wakes_at)
             else:
                 awake[key] = chair, state
@@ -123,20 +126,20 @@ class Round:
                 urgent[route.holder.key] += pending.count(self._office.db, address)[1]
         return [awake[key] for key, _ in urgent.most_common()]
 
-    def _visit(self, roster: Roster, chair: Peer, state: object) -> None:
-        verdict = ringing.claim(self._office, roster, chair, self._courier)
-        self._note(chair.short_id, verdict.deferred, verdict.again_at)
-        if verdict.restful:
-            self._naps.begin(chair, state, verdict.again_at)
-        if ring := verdict.ring:
+    def _visit(self, roster: Roster, chair: Chair, state: object) -> None:
+        plan = rings.claim(self._office, roster, chair, self._courier)
+        self._note(chair.short_id, plan.deferred, plan.again_at)
+        if plan.restful:
+            self._idle.begin(chair, state, plan.again_at)
+        if ring := plan.ring:
             self._dispatch(chair.short_id, [([each.id for each in ring.letters], lambda office: carry(office, ring))])
 
     def _visit_plain(self, address: str) -> None:
-        verdict = pushing.claim(self._office, address, self._courier.only)
-        self._note(address, verdict.deferred, verdict.again_at)
-        if verdict.claims:
-            self._desk.open_for(verdict.claims[0].session)
-            self._dispatch(address, [([each.letter.id], partial(push, claim=each)) for each in verdict.claims])
+        plan = pushes.claim(self._office, address, self._courier.only)
+        self._note(address, plan.deferred, plan.again_at)
+        if plan.claims:
+            self._sockets.open_for(plan.claims[0].session)
+            self._dispatch(address, [([each.letter.id], partial(push, claim=each)) for each in plan.claims])
 
     def _note(self, reader: str, reasons: Sequence[str], again_at: int | None) -> None:
         self._look_again(again_at)

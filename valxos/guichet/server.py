@@ -16,13 +16,13 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from .. import __version__, harnesses
+from ..client import Clerk
 from ..facteur.resident import Resident
 from ..harnesses.base import SESSION_ARGUMENT, Evidence
 from ..host import daemon, failures
 from ..host.settings import Settings
 from ..model.errors import Problem
-from ..office import Office, cards, identity
-from ..upkeep import legacy
+from ..office import Office
 from ..views.results import Result
 from ..views.wire import problems
 from . import catalogue, pipes
@@ -31,7 +31,6 @@ from .tools import Call
 NAME = "valxos_messenger"
 ORPHAN_CHECK_SECONDS = 5
 _DID_NOT = {"send": "sent", "broadcast": "sent", "ack": "acked", "register": "registered", "unregister": "unregistered"}
-_REFRESH_THE_CARD = ("whoami", "inbox", "history", "ack")  # a send does so in its own transaction
 
 
 class Guichet:
@@ -71,12 +70,10 @@ class Guichet:
         if SESSION_ARGUMENT in given:  # put there by our plugin, for a client that sends no session id
             meta[SESSION_ARGUMENT] = given.pop(SESSION_ARGUMENT)
         try:
-            arguments, office = catalogue.checked(name, given), self.open()
-            legacy.catch_up(office)
-            caller = identity.identify(office, Evidence(door="guichet", meta=meta))
-            if caller.chair is None and name in _REFRESH_THE_CARD:
-                cards.announce(office, caller.name)
-            call = Call(office, caller, arguments, context.session.report_progress)
+            arguments = catalogue.checked(name, given)
+            call = Call(
+                Clerk(self.open(), Evidence(door="guichet", meta=meta)), arguments, context.session.report_progress
+            )
             return _answer(await getattr(call, name)(), structured=not _is_harness(context))
         except Exception as error:
             if not isinstance(error, Problem):
@@ -117,7 +114,7 @@ def _described(name: str, tool: catalogue.Tool) -> types.Tool:
 
 def serve(settings: Settings) -> None:
     """Until the client goes. It never returns, as a read of stdin cannot be cancelled."""
-    daemon.settle_in()
+    daemon.ignore_ctrl_z()
     guichet = Guichet(settings)
     try:
         guichet.open()

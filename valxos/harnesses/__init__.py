@@ -44,4 +44,4 @@ def in_environment(settings: Settings) -> list[Harness]:
 def explained(problem: Problem, settings: Settings) -> Problem:
     """An office's failure, in other words if a sandbox is its cause."""
     advice = next(filter(None, (harness.confinement(settings) for harness in in_environment(settings))), None)
-    return OfficeFailure(advice) if advice else problem
+    return OfficeFailure(advice) if advice and problem.code == "office-failure" else problem

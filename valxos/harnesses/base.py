@@ -8,7 +8,8 @@ from ..host import processes
 from ..host.settings import Settings
 from ..model import ring as rings
 from ..model import turn
-from ..model.peer import Peer, Session
+from ..model.peer import Chair, Session
+from ..model.reasons import Reason
 from ..model.record import Json, Record
 from ..model.wake import Presence
 
@@ -58,7 +59,7 @@ class Harness:
         """Whether the caller was started from the session's shell, not by the harness itself."""
         return False
 
-    def is_inherited(self, settings: Settings, where: Peer | Session, variable: str) -> bool:
+    def is_inherited(self, settings: Settings, where: Session, variable: str) -> bool:
         """Whether the caller has this variable only because a process that several sessions share had it."""
         return False
 
@@ -74,13 +75,13 @@ class Harness:
         """Those that are not known to have ended, with or without any part of ours in them."""
         return []
 
-    def liveness(self, settings: Settings, chair: Peer) -> str:
-        return processes.liveness(chair.process)
+    def liveness(self, settings: Settings, chair: Chair) -> str:
+        return processes.liveness(chair.session.process)
 
-    def presence(self, settings: Settings, chair: Peer) -> Presence:
-        return Presence(obstacle="no-wake")
+    def presence(self, settings: Settings, chair: Chair) -> Presence:
+        return Presence(obstacle=Reason.NO_WAKE)
 
-    def ring(self, settings: Settings, chair: Peer, text: str) -> None:
+    def ring(self, settings: Settings, chair: Chair, text: str) -> None:
         """Hand over a ring, within `settings.rules.ring_timeout`, or raise RingFailure."""
         raise RingFailure("unreachable")
 

@@ -7,7 +7,9 @@ import os
 
 from ..host import files, inspection, paths
 from ..host.settings import Settings
-from ..model.peer import Peer
+from ..model import lease
+from ..model.peer import Chair
+from ..model.reasons import Reason
 from ..model.record import Json
 from ..model.turn import Signal
 from ..model.wake import Presence
@@ -54,33 +56,35 @@ class Codex(threaded.Threaded):
         if signal is None or signal.moment != "start":
             return signal
         compacted = payload.get("source") == "compact"
-        return signal.but(mid_turn=compacted, opens_turn=not compacted)  # it comes with the first prompt
+        return signal.replace(mid_turn=compacted, opens_turn=not compacted)  # it comes with the first prompt
 
     def hook_output(self, signal: Signal, context: str) -> Json:
         if signal.moment == "stop":
             return {"decision": "block", "reason": context}
         return super().hook_output(signal, context)
 
-    def presence(self, settings: Settings, chair: Peer) -> Presence:
-        if not chair.hooked:
-            return Presence(obstacle="no-hooks")
+    def presence(self, settings: Settings, chair: Chair) -> Presence:
+        if not chair.turn.hooked:
+            return Presence(obstacle=Reason.NO_HOOKS)
         # A queue loses nothing and merges nothing, so a repeated ring would be one more turn.
-        queued = chair.ring is not None and chair.ring_misses > 0 and not chair.ring_failed
-        found = Presence(obstacle="ring-queued") if queued else Presence(way="queue")
-        return found.but(failed=_has_failed(settings, chair))
+        queued = chair.ring.state is lease.State.OUT and chair.ring.misses > 0
+        found = Presence(obstacle=Reason.RING_QUEUED) if queued else Presence(way="queue")
+        return found.replace(failed=_has_failed(settings, chair))
 
-    def liveness(self, settings: Settings, chair: Peer) -> str:
-        return super().liveness(settings, chair.but(busy=False) if _has_failed(settings, chair) else chair)
+    def liveness(self, settings: Settings, chair: Chair) -> str:
+        if _has_failed(settings, chair):
+            chair = chair.replace(turn=chair.turn.replace(busy=False))
+        return super().liveness(settings, chair)
 
-    def ring(self, settings: Settings, chair: Peer, text: str) -> None:
+    def ring(self, settings: Settings, chair: Chair, text: str) -> None:
         import subprocess
 
-        program = inspection.program(chair.process.pid) if chair.process else ""  # a service has no PATH to it
-        command = [program if os.path.isfile(program) else "codex", "queue", "--thread", chair.thread]
+        program = inspection.program(chair.session.process.pid)  # a service has no PATH to it
+        command = [program if os.path.isfile(program) else "codex", "queue", "--thread", chair.session.slot]
         try:
             subprocess.run(
                 [*command, "--message", text],
-                env={**settings.env, "CODEX_HOME": chair.house or self.house(settings)},
+                env={**settings.env, "CODEX_HOME": chair.session.house or self.house(settings)},
                 cwd="/",
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
@@ -105,14 +109,14 @@ class Codex(threaded.Threaded):
         )
 
 
-def _has_failed(settings: Settings, chair: Peer) -> bool:
+def _has_failed(settings: Settings, chair: Chair) -> bool:
     """No hook runs when an API error ends a turn. The last line of the thread's own log tells of it."""
-    note = terminals.read(settings.paths, chair.process, chair.thread) if chair.busy else None
+    note = terminals.read(settings.paths, chair.session.process, chair.session.slot) if chair.turn.busy else None
     if not (note and note.transcript):
         return False
     try:
         event = json.loads(files.last_line(note.transcript))["payload"]
         ended = event["type"] == "task_complete" and bool(event["error"])
-        return ended and os.stat(note.transcript).st_mtime * 1000 >= chair.turn_at
+        return ended and os.stat(note.transcript).st_mtime * 1000 >= chair.turn.since
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return False

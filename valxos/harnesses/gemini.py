@@ -31,7 +31,7 @@ class Gemini(Harness):
 
     def hook_session(self, settings: Settings, signal: Signal) -> Session | None:
         session = next(filter(None, map(self._session, processes.ancestors())), None)
-        return session and session.but(session_id=signal.session_id, folder=signal.folder or session.folder)
+        return session and session.replace(session_id=signal.session_id, folder=signal.folder or session.folder)
 
     def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
         return self._session(pid)

@@ -7,7 +7,8 @@ import os
 
 from ..host import processes
 from ..host.settings import Settings
-from ..model.peer import Peer
+from ..model.peer import Chair
+from ..model.reasons import Reason
 from ..model.record import Json
 from ..model.turn import Signal
 from ..model.wake import Presence
@@ -38,7 +39,7 @@ class OpenCode(threaded.Threaded):
 
     def read_signal(self, payload: Json) -> Signal | None:
         signal = plain_signal(payload, MOMENTS)
-        return signal and signal.but(opens_turn=signal.moment == "start")
+        return signal and signal.replace(opens_turn=signal.moment == "start")
 
     def observe(self, settings: Settings, signal: Signal) -> Signal | None:
         seen = super().observe(settings, signal)
@@ -46,32 +47,32 @@ class OpenCode(threaded.Threaded):
             return seen
         note = terminals.read(settings.paths, self.host(), seen.session_id)
         flags = {word for each in (note.open if note else ()) for word in processes.command_line(each.pid)}
-        return seen.but(bypass=bool(flags & _BYPASS_FLAGS))
+        return seen.replace(bypass=bool(flags & _BYPASS_FLAGS))
 
     def noted(self, settings: Settings, signal: Signal, note: Note) -> Note:
-        return super().noted(settings, signal, note).but(socket=text_field(settings.env, SOCKET_VARIABLE))
+        return super().noted(settings, signal, note).replace(socket=text_field(settings.env, SOCKET_VARIABLE))
 
     def hook_output(self, signal: Signal, context: str) -> Json:
         return {"context": context}
 
-    def presence(self, settings: Settings, chair: Peer) -> Presence:
-        note = terminals.read(settings.paths, chair.process, chair.thread)
+    def presence(self, settings: Settings, chair: Chair) -> Presence:
+        note = terminals.read(settings.paths, chair.session.process, chair.session.slot)
         if not (note and note.hooked):
-            return Presence(obstacle="no-hooks")
+            return Presence(obstacle=Reason.NO_HOOKS)
         listening = note.socket and os.path.exists(note.socket)
         return Presence(way="socket" if listening else None, busy=False if note.interrupted else None)
 
-    def ring(self, settings: Settings, chair: Peer, text: str) -> None:
+    def ring(self, settings: Settings, chair: Chair, text: str) -> None:
         import socket
 
-        note = terminals.read(settings.paths, chair.process, chair.thread)
+        note = terminals.read(settings.paths, chair.session.process, chair.session.slot)
         if not (note and note.socket):
             raise RingFailure("unreachable")
         try:
             with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as answers:
                 connection.settimeout(settings.rules.ring_timeout / 1000)
                 connection.connect(note.socket)
-                connection.sendall(json.dumps({"session": chair.thread, "text": text}).encode() + b"\n")
+                connection.sendall(json.dumps({"session": chair.session.slot, "text": text}).encode() + b"\n")
                 answer = answers.readline(64)
         except TimeoutError:
             raise RingFailure("timeout") from None

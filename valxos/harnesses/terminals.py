@@ -58,7 +58,7 @@ def take_over(paths: Paths, thread: str, note: Note) -> None:
         if other and processes.liveness(other.host) in processes.DEAD:
             files.remove(paths.file("run", "terminals", name))
         elif other and name != f"{note.host.pid}-{thread}" and other.suspects and other.open == note.open:
-            _write(paths, name, other.but(suspects=()))
+            _write(paths, name, other.replace(suspects=()))
 
 
 def is_spoken_for(paths: Paths, client: Process) -> bool:

@@ -6,7 +6,7 @@ import os
 
 from ..host import inspection, processes
 from ..host.settings import Settings
-from ..model.peer import Peer, Process, Session
+from ..model.peer import Chair, Process, Session
 from ..model.turn import Signal
 from . import terminals
 from .base import Evidence, Harness, text_field
@@ -48,10 +48,10 @@ class Threaded(Harness):
             terminals.write(settings.paths, signal.session_id, note)
         if signal.moment == "interrupt":
             return None
-        return signal.but(moment="end") if signal.moment == "stop" and note.closed else signal
+        return signal.replace(moment="end") if signal.moment == "stop" and note.closed else signal
 
     def noted(self, settings: Settings, signal: Signal, note: Note) -> Note:
-        return note.but(hooked=True, interrupted=signal.moment == "interrupt", transcript=signal.transcript)
+        return note.replace(hooked=True, interrupted=signal.moment == "interrupt", transcript=signal.transcript)
 
     def hook_session(self, settings: Settings, signal: Signal) -> Session | None:
         note = terminals.read(settings.paths, self.host(), signal.session_id)
@@ -76,24 +76,28 @@ class Threaded(Harness):
     def session_variable(self, settings: Settings, evidence: Evidence) -> str | None:
         return text_field(settings.env, *self.variables, limit=200)
 
-    def is_inherited(self, settings: Settings, where: Peer | Session, variable: str) -> bool:
-        if note := terminals.read(settings.paths, where.process, where.thread):
+    def is_inherited(self, settings: Settings, where: Session, variable: str) -> bool:
+        if note := terminals.read(settings.paths, where.process, where.slot):
             return note.inherited.get(variable) == settings.env[variable]
-        if where.process is None or self._role(where.process.pid) not in (DAEMON, EMBEDDED):
+        if self._role(where.process.pid) not in (DAEMON, EMBEDDED):
             return False
         return inspection.variables(where.process.pid, (variable,)).get(variable) == settings.env[variable]
 
     def as_launched(self, settings: Settings, session: Session) -> Settings:
-        if not (note := terminals.read(settings.paths, session.process, session.thread)):
+        if not (note := terminals.read(settings.paths, session.process, session.slot)):
             return settings
         ours = {name: value for name, value in settings.env.items() if note.inherited.get(name) != value}
         return Settings(note.own | ours)
 
-    def liveness(self, settings: Settings, chair: Peer) -> str:
+    def liveness(self, settings: Settings, chair: Chair) -> str:
         """A turn that is under way may end in peace, even if nobody is watching it any more."""
-        verdict = processes.liveness(chair.process)
-        note = None if verdict in processes.DEAD else terminals.read(settings.paths, chair.process, chair.thread)
-        return processes.GONE if note and note.closed and (note.interrupted or not chair.busy) else verdict
+        verdict = processes.liveness(chair.session.process)
+        note = (
+            None
+            if verdict in processes.DEAD
+            else terminals.read(settings.paths, chair.session.process, chair.session.slot)
+        )
+        return processes.GONE if note and note.closed and (note.interrupted or not chair.turn.busy) else verdict
 
     def _role(self, pid: int) -> str | None:
         words = processes.command_line(pid)
@@ -147,7 +151,7 @@ class Threaded(Harness):
             harness=self.name,
             process=note.host,
             session_id=thread,
-            thread=thread,
+            slot=thread,
             house=self.house(settings),
             folder=folder,
             attended=note.attended,

@@ -11,7 +11,7 @@ import errno
 import os
 from collections.abc import Collection, Iterator
 
-from ..model.peer import Caller, Peer
+from ..model.peer import Caller, Chair
 from . import files
 from .paths import Paths
 
@@ -20,7 +20,7 @@ EVERYTHING = "all"
 COURIER, MONITOR, PRINTER, WAITER, WATCHER = "courier", "monitor", "printer", "waiter", "watcher"
 
 
-def chair_topic(chair: Peer) -> str:
+def chair_topic(chair: Chair) -> str:
     return f"chair-{chair.key}"
 
 

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import signal
 import threading
 import time
 from collections.abc import Callable
 
-from .. import lazy
-
 GRACE_SECONDS = 0.6
 Worker = tuple[Callable[[], object], Callable[[], object]]  # how to run it, and how to ask it to stop
 
 
-def settle_in() -> None:
-    """For a process that stays: undo what makes a short one quick."""
-    lazy.load_all()
-    gc.set_threshold(700)
-    # Ctrl-Z must not freeze the office. With threads, masking the signal in the writer alone would not do.
+def ignore_ctrl_z() -> None:
+    """Ctrl-Z must not freeze the office. With threads, masking the signal in the writer alone would not do."""
     signal.signal(signal.SIGTSTP, signal.SIG_IGN)
 
 
@@ -39,7 +33,7 @@ def run(*workers: Worker) -> bool:
         finally:
             os.write(writer, b"!")
 
-    settle_in()
+    ignore_ctrl_z()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup has its way
             signal.signal(number, lambda *_: None)

@@ -9,23 +9,23 @@ from __future__ import annotations
 
 import os
 
-from ..model.peer import Peer
+from ..model.peer import Chair
 from . import files
 from .paths import Paths
 
 
-def mark(paths: Paths, chair: Peer) -> None:
+def mark(paths: Paths, chair: Chair) -> None:
     if path := _path(paths, chair):
         paths.folder("run", "idle")
         files.write_whole(path, _content(chair))
 
 
-def is_marked(paths: Paths, chair: Peer) -> bool:
+def is_marked(paths: Paths, chair: Chair) -> bool:
     path = _path(paths, chair)
     return path is not None and files.read_small(path) == _content(chair).encode()
 
 
-def unmark(paths: Paths, chair: Peer) -> None:
+def unmark(paths: Paths, chair: Chair) -> None:
     if path := _path(paths, chair):
         files.remove(path)
 
@@ -35,10 +35,10 @@ def unmark_all(paths: Paths) -> None:
         files.remove(paths.file("run", "idle", name))
 
 
-def _path(paths: Paths, chair: Peer) -> str | None:
+def _path(paths: Paths, chair: Chair) -> str | None:
     """A process that holds several chairs has no marker: its pid does not say which is meant."""
-    return paths.file("run", "idle", str(chair.process.pid)) if chair.process and not chair.thread else None
+    return None if chair.session.slot else paths.file("run", "idle", str(chair.session.process.pid))
 
 
-def _content(chair: Peer) -> str:
-    return f"{os.getpid()} {chair.session_id}\n"
+def _content(chair: Chair) -> str:
+    return f"{os.getpid()} {chair.session.session_id}\n"

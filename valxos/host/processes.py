@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from ..model.peer import Process
+from ..model.peer import NO_PROCESS, Process
 
 HAS_PROC = os.path.exists("/proc/self/ns/pid")
 ALIVE, UNKNOWN = "alive", "unknown"
@@ -37,9 +37,9 @@ def identify(pid: int) -> Process | None:
     return Process(pid=pid, started=started, boot=boot, namespace=namespace)
 
 
-def liveness(process: Process | None) -> str:
+def liveness(process: Process) -> str:
     """Only proof counts as death: a refusal to answer, or another pid namespace, is "unknown"."""
-    if process is None:
+    if process == NO_PROCESS:
         return UNKNOWN
     boot, namespace = here()
     if boot and process.boot and process.boot != boot:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-from ..model.address import POST_OFFICE, to_name
+from ..model.address import POST_OFFICE, box_of, to_name
 from ..model.errors import BadInput, Refusal
 from ..model.schedule import Rules
 from ..model.wake import POLICIES
@@ -58,6 +58,16 @@ class Settings:
     @property
     def operator(self) -> str:
         return self.get("WEB_OPERATEUR")
+
+    def is_operator(self, address: str) -> bool:
+        """In any case and on any chair, as mail is filed."""
+        return box_of(address) == self.operator.lower() != ""
+
+    @property
+    def the_operator(self) -> str:
+        """For a refusal: who that is, and how to be them."""
+        how = f"VALXOS_SELF={self.operator}" if self.operator else "`valxos-messenger install` names one"
+        return f"the operator ({how})"
 
     @property
     def wake(self) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from ..host import singleton
 from ..model.errors import BadInput, Refusal
 from ..model.link import HUB, REQUEST_LIFE, SERVER_LOCK, Applicant, Member, Request, standing_of
-from ..office import Office, Write, abroad
+from ..office import Office, Write
+from ..office.routes import linked
 from ..store import crossings, link_requests, offices
 from . import secret as secrets
 
@@ -80,7 +81,7 @@ def approve(office: Office, actor: str, request_id: str) -> Applicant:
             offices.forget_all(write.db)  # it may once have been a far office itself
             offices.save(write.db, HUB, None, "linked")
         if applicant.name_status != "renewed":
-            abroad.open_way(write, name, name)
+            linked.open_way(write, name, name)
         return _decide(write, actor, applicant, "approved")
 
 
@@ -103,7 +104,7 @@ def revoke(office: Office, actor: str, name: str) -> Member:
 
 
 def applicants(office: Office) -> list[Applicant]:
-    """The latest closed requests, then every pending one, which a flood must not bury."""
+    """The latest closed requests, then every pending one, which a flood must not retire_dead."""
     now = office.now()
     closed = [each for each in link_requests.since(office.db, now - LISTED_FOR) if each.state(now) != "pending"]
     return [_applicant(office, each) for each in closed[-CLOSED_LISTED:]] + pending(office)
@@ -178,7 +179,7 @@ def _undecided(office: Office, request_id: str, decision: str) -> Applicant:
 def _decide(write: Write, actor: str, applicant: Applicant, decision: str) -> Applicant:
     request = link_requests.decide(write.db, applicant.request, decision, write.now)
     _journal(write, decision, actor, request)
-    return applicant.but(request=request, state=decision)
+    return applicant.replace(request=request, state=decision)
 
 
 def _close_way(write: Write, name: str) -> None:

@@ -34,11 +34,11 @@ def connect(office: Office, url: str | None, name: str | None, ca_file: str | No
             raise Refusal(
                 "request-pending", f"a request to {found.asking.url} is open: first run `valxos-messenger link cancel`"
             )
-        access, request = found.access, found.asking and found.asking.but(**trusting)
+        access, request = found.access, found.asking and found.asking.replace(**trusting)
         if access and access.state != "revoked" and is_meant(access):
-            return found.but(access=access.but(state="connected", **trusting), request=request)
+            return found.replace(access=access.replace(state="connected", **trusting), request=request)
         if request:
-            return found.but(request=request)
+            return found.replace(request=request)
         if found.working:
             where = f"{found.working.url} as {found.working.name}"
             raise Refusal(
@@ -46,7 +46,7 @@ def connect(office: Office, url: str | None, name: str | None, ca_file: str | No
             )
         last = found.request or access
         kept = last.model_dump(include={"url", "name", "ca_file"}) if last and is_meant(last) else {}
-        return found.but(request=_new_pass(office, {**kept, **wanted, **trusting}), trouble=None)
+        return found.replace(request=_new_pass(office, {**kept, **wanted, **trusting}), trouble=None)
 
     return membership.change(office, edit)
 
@@ -57,7 +57,7 @@ def reauthorize(office: Office) -> Membership:
         if (last := found.access or found.request) is None:
             raise not_linked()
         place = last.model_dump(include={"url", "name", "ca_file"})
-        return found if found.asking else found.but(request=_new_pass(office, place), trouble=None)
+        return found if found.asking else found.replace(request=_new_pass(office, place), trouble=None)
 
     return membership.change(office, edit)
 
@@ -115,8 +115,8 @@ def disconnect(office: Office) -> None:
                 if found.asking
                 else not_linked()
             )
-        access = found.working.but(state="disconnected") if found.working else found.access
-        return found.but(access=access, request=found.asking and found.asking.but(state="cancelled"))
+        access = found.working.replace(state="disconnected") if found.working else found.access
+        return found.replace(access=access, request=found.asking and found.asking.replace(state="cancelled"))
 
     membership.change(office, edit)
 
@@ -126,7 +126,7 @@ def note_failure(office: Office, used: Pass | None, problem: Problem) -> None:
 
     def revoked(found: Membership) -> Membership:
         if found.access and used and found.access.secret == used.secret:
-            return found.but(access=found.access.but(state="revoked"), request=found.asking)
+            return found.replace(access=found.access.replace(state="revoked"), request=found.asking)
         return found
 
     if problem.code == "revoked":
@@ -152,14 +152,14 @@ def _update(office: Office, request: Pass, **changes: object) -> None:
 
     def edit(found: Membership) -> Membership:
         still = found.asking and found.asking.secret == request.secret
-        return found.but(request=found.asking.but(**changes)) if found.asking and still else found
+        return found.replace(request=found.asking.replace(**changes)) if found.asking and still else found
 
     membership.change(office, edit)
 
 
 def _attached(found: Membership, request: Pass) -> Membership:
     if found.asking and found.asking.secret == request.secret:
-        return Membership(access=found.asking.but(state="connected"))
+        return Membership(access=found.asking.replace(state="connected"))
     return found
 
 

@@ -14,7 +14,8 @@ from contextlib import ExitStack, closing
 from ..host import bell, failures, singleton
 from ..model.errors import Problem, Refusal
 from ..model.link import CARRIER, HUB
-from ..office import Office, abroad
+from ..office import Office
+from ..office.routes import linked
 from ..store import offices
 from . import joining, membership
 from .change_watcher import ChangeWatcher
@@ -30,7 +31,7 @@ LONGEST_PAUSE = 20.0
 def ensure(office: Office) -> None:
     """Start one here, if the link wants keeping and nobody keeps it."""
     try:
-        if abroad.is_kept(office.roster()) or not membership.read(office.paths).is_active:
+        if linked.is_kept(office.roster()) or not membership.read(office.paths).is_active:
             return
     except Problem:  # a damaged link.json must not stop the office's own mail; the doctor reports it
         return

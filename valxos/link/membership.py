@@ -12,14 +12,15 @@ from ..host import files
 from ..host.paths import Paths
 from ..model.errors import OfficeFailure
 from ..model.link import FILE, HUB, REQUEST_LIFE, LinkStatus
-from ..office import Office, Write, abroad
+from ..office import Office, Write
+from ..office.routes import linked
 from ..store import crossings, offices
 from . import secret as secrets
 from .packets import OfficeName, Part, Secret
 
 
 class _Saved(Part):
-    def but(self, **changes: object) -> Self:
+    def replace(self, **changes: object) -> Self:
         return self.model_copy(update=changes)
 
 
@@ -83,7 +84,7 @@ def change(office: Office, edit: Callable[[Membership], Membership]) -> Membersh
 
 def note_trouble(office: Office, trouble: str | None) -> None:
     if read(office.paths).trouble != trouble:
-        change(office, lambda found: found.but(trouble=trouble) if found.access or found.request else found)
+        change(office, lambda found: found.replace(trouble=trouble) if found.access or found.request else found)
 
 
 def status(office: Office) -> LinkStatus:
@@ -103,7 +104,7 @@ def status(office: Office) -> LinkStatus:
         renewal=request.state if request is not shown else None,
         overdue=request.state == "pending" and office.now() >= request.made_at + REQUEST_LIFE,
         seen_at=hub.seen_at if hub else None,
-        kept=abroad.is_kept(office.roster()),
+        kept=linked.is_kept(office.roster()),
         waiting=crossings.count_unsent(office.db, HUB),
         trouble=found.trouble if found.is_active else None,
     )
@@ -125,8 +126,8 @@ def _chart(write: Write, found: Membership, *, anew: bool) -> None:
         offices.save(write.db, HUB, HUB, found.standing)
         return
     # It may be another hub, or one made anew, so all that is unacknowledged is offered again.
-    abroad.open_way(write, HUB, HUB, found.standing)
+    linked.open_way(write, HUB, HUB, found.standing)
     offices.set_edition(write.db, HUB, None)
     for other in known.values():
         if other.via and other.name != HUB:
-            abroad.open_way(write, other.name, HUB, other.standing)
+            linked.open_way(write, other.name, HUB, other.standing)

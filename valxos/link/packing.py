@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from ..model.address import box_of, split_office
 from ..model.letter import Letter
 from ..model.link import Crossing
-from ..office import Office, reach
+from ..model.reasons import Reason
+from ..office import Office, routes
 from ..store import crossings, letters, offices
 from . import rosters, unpacking
 from .packets import ITEMS, LONGEST_SPAN, PROTOCOL, Packet, Parcel, Receipt, Verdict
@@ -103,8 +104,8 @@ class _Packer:
         """Only the code: its words name paths and chairs. Finding it probes a process, so like letters share one."""
         alike = (letter.address, box_of(letter.sender), letter.insists(self._now), letter.attempts)
         if alike not in self._obstacles:
-            found = reach.hindrance(self._office, self._roster, letter)
-            self._obstacles[alike] = ("link-ambiguous" if found.candidates else found.code) if found else None
+            found = routes.why_waiting(self._roster, letter)
+            self._obstacles[alike] = (Reason.LINK_AMBIGUOUS if found.candidates else found.code) if found else None
         return self._obstacles[alike]
 
 

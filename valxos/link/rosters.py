@@ -7,9 +7,10 @@ import hashlib
 from ..model.address import is_name, parse, short, to_name
 from ..model.errors import Refusal
 from ..model.link import HUB, FarPeer, standing_of
-from ..model.peer import Peer
+from ..model.peer import Chair, Peer
 from ..model.routing import Route
-from ..office import Office, Write, abroad
+from ..office import Office, Write
+from ..office.routes import linked
 from ..store import offices, peers
 from .packets import LABEL_LIMIT, ROSTER_OFFICES, ROSTER_PEERS, Listed, OfficeRoster, Rosters
 from .side import Side
@@ -34,7 +35,7 @@ def reap(office: Office) -> None:
     """`current` probes no process, as letters wait on it. This does."""
     roster = office.roster()
     roster.everyone()
-    office.bury(roster)
+    office.retire_dead(roster)
 
 
 def take(write: Write, side: Side, rosters: Rosters) -> None:
@@ -44,7 +45,7 @@ def take(write: Write, side: Side, rosters: Rosters) -> None:
     known = offices.every(db)
     for name, roster in given.items():
         if name not in known:
-            abroad.open_way(write, name, side.neighbour, roster.standing)
+            linked.open_way(write, name, side.neighbour, roster.standing)
         elif name != side.neighbour:
             offices.save(db, name, side.neighbour, roster.standing)
         offices.set_peers(db, name, [FarPeer(office=name, **peer.model_dump()) for peer in roster.peers])
@@ -76,9 +77,10 @@ def _ours(office: Office) -> list[Listed]:
 
 
 def _listed(peer: Peer) -> Listed:
+    turn = peer.turn if isinstance(peer, Chair) else None
     return Listed(
         id=public_id(peer.id),
-        state="card" if not peer.is_chair else "unknown" if not peer.hooked else "busy" if peer.busy else "idle",
+        state="card" if turn is None else "unknown" if not turn.hooked else "busy" if turn.busy else "idle",
         description=label(peer.description),
         model=label(peer.model),
         project=label(peer.project),

@@ -7,17 +7,19 @@ same answer whether or not there is such a letter.
 from __future__ import annotations
 
 from ..model.address import POST_OFFICE, box_of, split_office
-from ..model.letter import Letter
+from ..model.letter import Letter, new_id
 from ..model.link import HUB, SOURCE, Crossing
-from ..office import Write, acknowledging, fate, notices, posting
+from ..model.reasons import OF_THE_LINK, Reason
+from ..office import Write
+from ..office.mail import ack, notices, send, status
 from ..store import crossings, letters, offices
-from ..views.reasons import REASONS
 from . import rosters
 from .packets import Item, Packet, Parcel, Receipt, Verdict
 from .side import Side
 
 FORGED, FOREIGN, ID_TAKEN, NO_OFFICE = "forged-sender", "foreign-letter", "id-taken", "unknown-office"
 _NOTICE = "notice-"  # our own notices have ids that can be foretold, and must find them free
+_OF_THE_READER = frozenset(reason for reason in Reason if OF_THE_LINK not in reason.implies)
 _MOST_VERSIONS = 5  # a parcel is mended and offered again only so often
 
 
@@ -60,12 +62,12 @@ def _store(write: Write, side: Side, parcel: Parcel) -> str | None:
     if len(known) < len(named):
         return FOREIGN
     question = known.get(parcel.reply_to)
-    letter = posting.deposit(write, _opened(parcel, address, question, known.get(parcel.resent_from), write.now))
+    letter = send.store_letter(write, _opened(parcel, address, question, known.get(parcel.resent_from), write.now))
     crossings.add(db, Crossing(letter=letter.seq, neighbour=side.neighbour, outward=False, ref=parcel.id))
     if question and box_of(question.sender) != box_of(letter.sender):
         write.record("answered", letter.sender, question, reply=letter.id)
     if parcel.withdrawn:
-        fate.take_back(write, letter.sender, letter)
+        status.mark_withdrawn(write, letter.sender, letter)
     return None
 
 
@@ -76,13 +78,12 @@ def _again(write: Write, crossing: Crossing, parcel: Parcel, address: str) -> st
         return ID_TAKEN
     crossings.owe_receipt(write.db, letter.seq)
     if parcel.withdrawn:
-        fate.take_back(write, letter.sender, letter)
+        status.mark_withdrawn(write, letter.sender, letter)
     return None
 
 
 def _opened(parcel: Parcel, address: str, question: Letter | None, replaced: Letter | None, now: int) -> Letter:
     return Letter(
-        seq=0,
         **parcel.model_dump(include={"id", "sender", "thread", "subject", "body", "priority", "type", "sender_model"}),
         recipient=address,
         address=address,
@@ -102,7 +103,7 @@ def _note(write: Write, side: Side, receipt: Receipt) -> str | None:
         return FOREIGN  # only its reader's office can say that a letter was read
     letter = _letter(write, crossing)
     if receipt.withdrawn:
-        fate.take_back(write, side.neighbour if crossing.outward else letter.sender, letter)
+        status.mark_withdrawn(write, side.neighbour if crossing.outward else letter.sender, letter)
     if crossing.outward:
         _follow(write, crossing, letter, receipt)
     return None
@@ -114,9 +115,8 @@ def _follow(write: Write, crossing: Crossing, letter: Letter, receipt: Receipt) 
     if receipt.shown and letters.stamp(write.db, letter, "delivered_at", write.now):
         write.record("shown", letter.address, letter, via="link")
     if receipt.acknowledged:
-        acknowledging.sign(write, letter.address, letter)
-    code = receipt.obstacle or ""
-    obstacle = code if code == "link-ambiguous" or (code in REASONS and not code.startswith("link-")) else None
+        ack.mark_acked(write, letter.address, letter)
+    obstacle = receipt.obstacle if receipt.obstacle in _OF_THE_READER else None
     if obstacle != crossing.obstacle:
         crossings.update(write.db, crossing, obstacle=obstacle)
         crossings.owe_receipt(write.db, letter.seq)
@@ -141,7 +141,7 @@ def _mend(write: Write, crossing: Crossing, refusal: str) -> None:
     if refusal not in (ID_TAKEN, FOREIGN) or crossing.version >= _MOST_VERSIONS:
         give_up(write, crossing, refusal)
     else:
-        ref = posting.new_id() if refusal == ID_TAKEN else crossing.ref
+        ref = new_id() if refusal == ID_TAKEN else crossing.ref
         crossings.update(write.db, crossing, ref=ref, refusal=refusal, version=crossing.version + 1)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from uuid import uuid4
+
 from .address import checked_address
 from .errors import BadInput
 from .record import Json, Record
@@ -19,7 +21,7 @@ LONGEST_SECONDS = 366 * 86400
 class Envelope(Record):
     """All of a letter but its body, which routing and scheduling never need to load."""
 
-    seq: int
+    seq: int = 0  # given by the store
     id: str
     sender: str
     recipient: str  # as it was typed
@@ -80,7 +82,7 @@ class Letter(Envelope):
 class Event(Record):
     """One line of the office's journal. It never holds a body."""
 
-    id: int = 0
+    id: int | None = None
     at: int
     kind: str
     actor: str | None = None
@@ -107,6 +109,10 @@ class Draft(Record):
     wait_seconds: float | None = None
 
 
+def new_id(prefix: str = "msg") -> str:
+    return f"{prefix}-{uuid4()}"
+
+
 def checked(draft: Draft) -> Draft:
     """The draft in its normal form, or a refusal that names what is wrong with it."""
     if not (draft.to or draft.broadcast or draft.reply_to):
@@ -118,7 +124,7 @@ def checked(draft: Draft) -> Draft:
     if (draft.reply_all or draft.keep_open) and not draft.reply_to:
         raise BadInput("only a reply can go to all or keep a letter open: name the letter to reply to")
     check_recipient_count(len(draft.to))
-    return draft.but(
+    return draft.replace(
         body=_body(draft.body),
         to=tuple(map(checked_address, draft.to)),
         subject=checked_line("subject", draft.subject, SUBJECT_LIMIT),

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from .address import short
+from .lease import Lease
 from .record import Record
 
 
@@ -15,20 +18,35 @@ class Process(Record):
     namespace: str = ""
 
 
+NO_PROCESS = Process(pid=0, started="")  # of a chair that was imported after its session had ended
+
+
 class Session(Record):
-    """What a harness says about one of its live sessions."""
+    """What a harness says about one of its sessions."""
 
     harness: str
     process: Process
     session_id: str
-    thread: str = ""  # tells apart the sessions of a harness that runs several in one process
+    slot: str = ""  # tells apart the sessions of a harness that runs several in one process
     house: str | None = None
     folder: str | None = None
     title: str | None = None
     attended: bool = True
 
 
+class Turn(Record):
+    """What our hooks have seen of a session."""
+
+    hooked: bool = False  # they run in it, so the rest is known
+    busy: bool = False
+    since: int = 0  # when `busy` last changed
+    bypass: bool = False
+    nudges: int = 0  # rings and held stops since its user last typed
+
+
 class Peer(Record):
+    """Who somebody is. A card is no more than this."""
+
     key: int = 0
     id: str  # `lineage#handle` for a chair, the bare name for a card
     lineage: str
@@ -45,50 +63,35 @@ class Peer(Record):
     model: str | None = None
     hostname: str | None = None
     raw: str | None = None  # JSON: what an import found and had no column for
-
-    # The rest is for chairs alone.
-    harness: str | None = None
-    process: Process | None = None
-    thread: str = ""
-    session_id: str | None = None
-    title: str | None = None
-    house: str | None = None
-    attended: bool = True
-    named: str | None = None  # the name that its user asked for, if any
-    wake: str | None = None  # VALXOS_WAKE, as the session was started
-
-    hooked: bool = False  # our hooks run in it, so the next three are known
-    busy: bool = False
-    turn_at: int = 0  # when `busy` last changed
-    bypass: bool = False
-    nudges: int = 0  # rings and held stops since its user last typed
-
-    ring: int | None = None  # the one ring that is being carried, or is still unanswered
-    ring_at: int = 0
-    ring_pause: int = 0  # no other ring for this long after `ring_at`: a lease, then a backoff
-    ring_misses: int = 0
-    ring_failed: bool = False
-    ring_receipt: str | None = None  # what the client said of that ring, if it did not deliver it
+    imported_session: str | None = None  # of a card: the session that cc2cc v1 last saw under its name
 
     @property
     def is_chair(self) -> bool:
-        return self.harness is not None
+        return isinstance(self, Chair)
 
     @property
     def in_service(self) -> bool:
         return self.status == "active"
 
     @property
-    def receipt(self) -> str | None:
-        return self.ring_receipt if self.ring else None
-
-    @property
     def short_id(self) -> str:
         return short(self.id)
 
+
+class Chair(Peer):
+    session: Session
+    turn: Turn = Turn()
+    ring: Lease = Lease()
+    named: str | None = None  # the name that its user asked for, if any
+    wake: str | None = None  # VALXOS_WAKE, as the session was started
+
     @property
     def titled_address(self) -> str | None:
-        return f"{self.lineage}@{self.title}" if self.title else None
+        return f"{self.lineage}@{self.session.title}" if self.session.title else None
+
+
+def chairs_among(peers: Iterable[Peer]) -> list[Chair]:
+    return [peer for peer in peers if isinstance(peer, Chair)]
 
 
 class Caller(Record):
@@ -96,15 +99,24 @@ class Caller(Record):
 
     name: str
     origin: str  # where the name came from, in words
-    chair: Peer | None = None
+    chair: Chair | None = None
 
     @staticmethod
-    def at(chair: Peer) -> Caller:
+    def at(chair: Chair) -> Caller:
         return Caller(name=chair.lineage, origin="its session", chair=chair)
 
     @property
     def id(self) -> str:
         return self.chair.id if self.chair else self.name
+
+
+class Profile(Record):
+    """What a peer says about itself. A field that is None is left as it was."""
+
+    description: str | None = None
+    project: str | None = None
+    model: str | None = None
+    folder: str | None = None
 
 
 class Forward(Record):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .reasons import Reason
 from .record import Record
 from .schedule import Rules, after, backoff
-from .wake import FINAL_RECEIPTS, Presence
+from .wake import FINAL_REPORTS, Presence
 
 MOST_PUSHES = 3
 ANSWER_WINDOW = 30 * 60_000  # an answer names no letter, so it is matched by time
@@ -23,7 +24,7 @@ class Push(Record):
     pid: int
     letter: int | None = None  # its seq
     outcome: str | None = None  # "sent", or the code of the failure
-    receipt: str | None = None
+    report: str | None = None  # what its client said of it
 
     @property
     def may_have_arrived(self) -> bool:
@@ -34,19 +35,21 @@ class Answer(Record):
     body: str
 
 
-class Receipt(Record):
+class ClientReport(Record):
+    """What a client says became of some frames."""
+
     status: str  # held, delivered, refused, expired or dropped
     frame_ids: tuple[str, ...]
     reason: str | None = None
 
 
-def obstacle(earlier: Sequence[Push]) -> str | None:
+def obstacle(earlier: Sequence[Push]) -> Reason | None:
     """What a letter's earlier pushes say that its sender should know."""
-    if earlier and earlier[-1].receipt not in (None, "delivered"):
-        return f"client-{earlier[-1].receipt}"
+    if earlier and earlier[-1].report not in (None, "delivered"):
+        return Reason(f"client-{earlier[-1].report}")
     if sum(push.outcome == SENT for push in earlier) >= MOST_PUSHES:
-        return "out-of-pushes"
-    return "push-failed" if earlier and not earlier[-1].may_have_arrived else None
+        return Reason.OUT_OF_PUSHES
+    return Reason.PUSH_FAILED if earlier and not earlier[-1].may_have_arrived else None
 
 
 def push_at(earlier: Sequence[Push], now: int, rules: Rules) -> int | None:
@@ -54,7 +57,7 @@ def push_at(earlier: Sequence[Push], now: int, rules: Rules) -> int | None:
     if not earlier:
         return now
     last, sent = earlier[-1], sum(push.outcome == SENT for push in earlier)
-    if sent >= MOST_PUSHES or last.receipt in FINAL_RECEIPTS:
+    if sent >= MOST_PUSHES or last.report in FINAL_REPORTS:
         return None
     if last.outcome is None:
         return after(last.at, rules.lease, now)

@@ -1,35 +1,36 @@
-"""Typed records that cost nothing to import.
+"""Typed, frozen records. As dataclasses, which each compile their methods, they would double the time of a send."""
 
-`dataclasses` and `typing` together take longer to load than a whole send. So records derive from
-this class, which a type checker reads as a frozen dataclass, and every module on the way to a send
-or a hook imports `typing` under a plain `TYPE_CHECKING = False`.
-"""
+from typing import Any, ClassVar, NoReturn, Self, dataclass_transform
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Self, dataclass_transform
-else:
-
-    def dataclass_transform(**_):
-        return lambda cls: cls
-
-
-Json = dict[str, "Any"]
+Json = dict[str, Any]
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)
 class Record:
-    def __init__(self, **fields: object) -> None:
-        self.__dict__.update(fields)
+    _fields: ClassVar[Json] = {}  # with their types
+    _defaults: ClassVar[Json] = {}
 
-    def but(self, **changes: object) -> Self:
+    def __init_subclass__(cls) -> None:
+        cls._fields = cls._fields | cls.__annotations__
+        cls._defaults = {name: getattr(cls, name) for name in cls._fields if hasattr(cls, name)}
+
+    def __init__(self, **fields: object) -> None:
+        self.__dict__.update(self._defaults, **fields)
+        if self.__dict__.keys() != self._fields.keys():
+            unknown, missing = fields.keys() - self._fields, self._fields.keys() - self.__dict__
+            raise TypeError(f"{type(self).__name__}: unknown fields {sorted(unknown)}, missing {sorted(missing)}")
+
+    def replace(self, **changes: object) -> Self:
         """A copy in which some fields differ."""
         return type(self)(**{**self.__dict__, **changes})
 
-    def __eq__(self, other: Any) -> bool:
-        return type(other) is type(self) and bool(other.__dict__ == self.__dict__)
+    def __setattr__(self, name: str, *_: object) -> NoReturn:
+        raise AttributeError(f"a {type(self).__name__} is frozen: use replace({name}=…)")
+
+    __delattr__ = __setattr__
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and other.__dict__ == self.__dict__
 
     def __repr__(self) -> str:
         fields = ", ".join(f"{name}={value!r}" for name, value in self.__dict__.items())

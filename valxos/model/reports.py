@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from . import turn
 from .letter import Envelope, Event, Letter
-from .peer import Caller, Forward, Peer, Session
+from .peer import Caller, Chair, Forward, Peer, Session
+from .reasons import Implies, Reason
 from .record import Record
 from .routing import Route
+from .turn import Item, Shown
 from .wake import Presence, Reach
 
 
-class Hindrance(Record):
+class Blocker(Record):
     """Why a letter waits. `views/reasons.py` has the words, and the remedy, for each code."""
 
-    code: str
+    code: Reason
     name: str
     candidates: tuple[Peer, ...] = ()
     suggestions: tuple[str, ...] = ()
-    lost_designee: Peer | None = None
+    lost_designee: Chair | None = None
     refusal: str | None = None  # a linked office's
 
+    def implies(self, what: Implies) -> bool:
+        return what in self.code.implies
 
-class Chime(Record):
+
+class BellResult(Record):
     """Whether anybody heard the bell. It says nothing of whether the letter was read."""
 
     heard: bool
@@ -30,8 +34,8 @@ class Chime(Record):
 
 class Posted(Record):
     letter: Letter
-    hindrance: Hindrance | None
-    chime: Chime
+    blocker: Blocker | None = None  # this and the next are known only after the commit
+    bell: BellResult = BellResult(heard=False, path="")
 
 
 class Posting(Record):
@@ -44,43 +48,66 @@ class Posting(Record):
     key_taken: str | None = None  # another sender has a letter by this id
     acknowledged: str | None = None  # the letter that this reply ended
 
+    @property
+    def id(self) -> str | None:
+        """The one that stands for all its letters. A broadcast to nobody has none."""
+        return next((posted.letter.batch or posted.letter.id for posted in self.letters), None)
+
 
 class Inbox(Record):
     caller: Caller
     now: int
-    letters: tuple[turn.Item, ...] = ()
-    copies: tuple[turn.Item, ...] = ()
+    letters: tuple[Item, ...] = ()
+    copies: tuple[Item, ...] = ()
     after: int = 0  # the seq past which it was asked for
     more: int = 0
     more_urgent: int = 0
-    withheld: Hindrance | None = None  # why a bare name is not given its own name's mail
+    withheld: Blocker | None = None  # why a bare name is not given its own name's mail
+
+    @property
+    def shown(self) -> Shown:
+        whole, copies = (tuple(item.letter for item in items) for items in (self.letters, self.copies))
+        return Shown(whole=whole, copies=copies)
 
     def once_shown(self) -> Inbox:
         """As it will stand when it has been put out, and that has been recorded."""
-        return self.but(letters=tuple(item.once_shown(self.now) for item in self.letters))
+        return self.replace(letters=tuple(item.once_shown(self.now) for item in self.letters))
 
 
 class Outcome(Record):
     """How a wait for answers ended: answered, timeout, question, recipient-ended, refused or lapsed."""
 
     reason: str
-    replies: tuple[turn.Item, ...] = ()
-    questions: tuple[turn.Item, ...] = ()
+    replies: tuple[Item, ...] = ()
+    questions: tuple[Item, ...] = ()
     unanswered: tuple[Envelope, ...] = ()
     ended: tuple[str, ...] = ()  # the recipients whose session ended
-    hindrances: tuple[Hindrance, ...] = ()
+    blockers: tuple[Blocker, ...] = ()
 
     @property
-    def letters(self) -> tuple[turn.Item, ...]:
+    def letters(self) -> tuple[Item, ...]:
         """A reply can be a question too."""
         return self.replies + tuple(item for item in self.questions if item not in self.replies)
 
+    @property
+    def shown(self) -> Shown:
+        return Shown(whole=tuple(item.letter for item in self.letters))
 
-class Fate(Record):
-    letter: Envelope
+
+class LetterStatus(Record):
+    letter: Letter
     timeline: tuple[Event, ...]
-    hindrance: Hindrance | None
+    blocker: Blocker | None
     overdue: bool
+
+
+class Selection(Record):
+    """Which of a reader's past letters are wanted."""
+
+    peer: str | None = None
+    thread: str | None = None  # it overrides `peer`
+    query: str | None = None
+    everything: bool = False  # the operator's view: everybody's mail
 
 
 class Page(Record):
@@ -93,10 +120,10 @@ class Page(Record):
 class Colleague(Record):
     peer: Peer
     reach: Reach
-    branch: str | None
     unread: int
     overdue: int
-    alias: Forward | None  # it sends this peer's mail elsewhere
+    branch: str | None = None
+    alias: Forward | None = None  # it sends this peer's mail elsewhere
     office: str | None = None  # the linked office that it is in
     broken_link: str | None = None  # the office on the way there whose link is not working
 
@@ -110,11 +137,11 @@ class PlainSession(Record):
 class Lineage(Record):
     name: str
     route: Route
-    chairs: tuple[Peer, ...]  # in service
-    lost_designee: Peer | None
+    chairs: tuple[Chair, ...]  # in service
+    lost_designee: Chair | None
 
     @property
-    def designee(self) -> Peer | None:
+    def designee(self) -> Chair | None:
         return next((chair for chair in self.chairs if chair.designated), None)
 
 
@@ -132,8 +159,8 @@ class Redirection(Record):
 
 
 class Reaping(Record):
-    reaped: tuple[tuple[Peer, str], ...]  # each with the proof of its death
-    undecided: tuple[Peer, ...]
+    reaped: tuple[tuple[Chair, str], ...]  # each with the proof of its death
+    undecided: tuple[Chair, ...]
 
 
 Tally = dict[str, int]  # how many letters of a round were "rung", and how many were left for each reason

@@ -7,7 +7,7 @@ into it. The number keeps a client from dropping it as a repeat.
 from __future__ import annotations
 
 from .letter import Envelope
-from .peer import Peer
+from .peer import Chair
 from .record import Record
 
 _START = "VALXOS Messenger ring "
@@ -17,7 +17,7 @@ _FINAL = " (final)"
 
 class Ring(Record):
     number: int
-    chair: Peer
+    chair: Chair
     way: str
     fresh: tuple[Envelope, ...]  # not yet shown to this chair
     recalled: tuple[Envelope, ...]  # shown, and still unacknowledged

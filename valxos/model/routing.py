@@ -3,43 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Protocol
 
 from .address import SESSION, Address, parse, split_office
-from .peer import Caller, Forward, Peer
+from .peer import Caller, Chair, Forward, Peer, chairs_among
 from .record import Record
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Protocol
 
-    class Directory(Protocol):
-        """Each look-up ignores the case of the name."""
+class Directory(Protocol):
+    """Each look-up ignores the case of the name."""
 
-        def bearers(self, name: str) -> Sequence[Peer]:
-            """The chairs and cards in service under a name."""
+    def bearers(self, name: str) -> Sequence[Peer]:
+        """The chairs and cards in service under a name."""
 
-        def chairs_at(self, address: Address) -> Sequence[Peer]:
-            """The chairs, ended ones too, that answer to a `#handle` or an `@title`."""
+    def chairs_at(self, address: Address) -> Sequence[Chair]:
+        """The chairs, ended ones too, that answer to a `#handle` or an `@title`."""
 
-        def forward(self, name: str) -> Forward | None: ...
+    def forward(self, name: str) -> Forward | None: ...
 
-        def neighbour(self, office: str) -> str | None:
-            """The linked office that takes the mail for this one, if any does."""
+    def neighbour(self, office: str) -> str | None:
+        """The linked office that takes the mail for this one, if any does."""
 
 
 class Route(Record):
     name: str  # the name that the mail ends up under
     holder: Peer | None = None
     candidates: tuple[Peer, ...] = ()  # with no holder: those among whom a person must choose
-    copied: tuple[Peer, ...] = ()  # the lineage's other chairs, who each see a copy
+    copied: tuple[Chair, ...] = ()  # the lineage's other chairs, who each see a copy
     direct: bool = False  # it names a chair, not a lineage
     earlier: bool = False  # it was written to a session that has ended since
-    beyond: str | None = None  # its reader is not on this office's roster: it is a "plain" session, or across a "link"
+    destination: str = "local"  # or "unhooked" (a `session:` address), or "linked" (in another office)
+
+    @property
+    def chair(self) -> Chair | None:
+        return self.holder if isinstance(self.holder, Chair) else None
 
     @property
     def kind(self) -> str:
-        if self.beyond:
-            return self.beyond
+        if self.destination != "local":
+            return self.destination
         if self.holder:
             return "chair" if self.holder.is_chair else "card"
         return "ambiguous" if self.candidates else "unknown"
@@ -57,20 +59,20 @@ class Route(Record):
 
 def resolve(text: str, directory: Directory) -> Route:
     if text.lower().startswith(SESSION):
-        return Route(name=text, beyond="plain")
+        return Route(name=text, destination="unhooked")
     address = parse(text)
     if "/" in address.name and directory.neighbour(split_office(text)[0]):
-        return Route(name=address.name, beyond="link", direct=bool(address.handle or address.title))
+        return Route(name=address.name, destination="linked", direct=bool(address.handle or address.title))
     if not (address.handle or address.title):
         return _to_name(address.name, directory)
     name = follow(address.name, directory)[-1]
-    chairs = directory.chairs_at(address) or directory.chairs_at(address.but(name=name))
+    chairs = directory.chairs_at(address) or directory.chairs_at(address.replace(name=name))
     live = [chair for chair in chairs if chair.in_service and not _aliased(chair.lineage, directory)]
     if len(live) == 1:
         return Route(name=live[0].lineage, holder=live[0], direct=True)
     if live or not chairs:
         return Route(name=name, candidates=tuple(live), direct=True)
-    return _to_name(chairs[0].lineage, directory).but(earlier=True)
+    return _to_name(chairs[0].lineage, directory).replace(earlier=True)
 
 
 def follow(name: str, directory: Directory) -> list[str]:
@@ -83,16 +85,16 @@ def follow(name: str, directory: Directory) -> list[str]:
     return chain
 
 
-def holder(chairs: Sequence[Peer]) -> Peer | None:
+def holder(chairs: Sequence[Chair]) -> Chair | None:
     """The chair that receives a lineage's mail, or None while a person must choose."""
     designated = [chair for chair in chairs if chair.designated]
     choice = designated or eligible(chairs)
     return choice[0] if len(choice) == 1 else None
 
 
-def eligible(chairs: Sequence[Peer]) -> list[Peer]:
+def eligible(chairs: Sequence[Chair]) -> list[Chair]:
     """An unattended run counts only if it was named on purpose and no attended chair lives."""
-    return [chair for chair in chairs if chair.attended] or [chair for chair in chairs if chair.named]
+    return [chair for chair in chairs if chair.session.attended] or [chair for chair in chairs if chair.named]
 
 
 def _to_name(name: str, directory: Directory) -> Route:
@@ -102,9 +104,9 @@ def _to_name(name: str, directory: Directory) -> Route:
     if len({peer.lineage for peer in peers}) > 1:  # `API`, when both `Api` and `api` exist
         return Route(name=name, candidates=tuple(peers))
     name = peers[0].lineage if peers else name
-    chairs = [peer for peer in peers if peer.is_chair]
+    chairs = chairs_among(peers)
     chosen, candidates = holder(chairs), eligible(chairs)
-    copied = tuple(chair for chair in chairs if chair.attended and chair is not chosen)
+    copied = tuple(chair for chair in chairs if chair.session.attended and chair is not chosen)
     if chosen:
         return Route(name=name, holder=chosen, copied=copied)
     if candidates:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from .delivery import Delivery, Pending, State
 from .letter import Envelope
 from .record import Record
 
-REMINDER_RINGS = 2
 HELD_STOPS = 2
 CLOCK_TOLERANCE = 60_000
 UNANSWERED_RING_PAUSE = 60_000
@@ -31,32 +31,6 @@ class Rules(Record):
     heartbeat_every: int = 60_000
 
 
-class Delivery(Record):
-    """What has passed between one letter and one chair.
-
-    unseen → provisional   a hook attached it, and Esc can still drop it
-    provisional → seen     the chair's next tool or stop hook proves that it was not dropped
-    any → fetched          a tool or command gave it, perhaps to a sub-agent: the next hook names it
-    any → unseen           the session's context was cleared or compacted, or Esc may have dropped it
-    """
-
-    standing: str = "unseen"
-    told_at: int | None = None  # when it was last shown or recalled
-    reminders: int = 0
-    rings: int = 0  # before it was shown
-    reminder_rings: int = 0  # after
-    rung_at: int | None = None
-    holds: int = 0
-    copied: bool = False
-
-    @property
-    def out_of_rings(self) -> bool:
-        return self.reminder_rings >= REMINDER_RINGS
-
-
-Pending = tuple[Envelope, Delivery]
-
-
 def after(start: int, delay: int, now: int) -> int:
     """The end of a delay. One that starts in the future saw the clock set back, and is over."""
     return now if start > now + CLOCK_TOLERANCE else start + delay
@@ -71,17 +45,14 @@ def urgent_first(pending: Pending) -> tuple[int, int]:
 
 
 def is_overdue(letter: Envelope, now: int, rules: Rules) -> bool:
+    """`store/conditions.py` says the same in SQL."""
     stale = now - letter.created_at >= rules.overdue_age or letter.attempts >= rules.overdue_attempts
     return stale and letter.acked_at is None
 
 
-def owes_body(delivery: Delivery) -> bool:
-    return delivery.standing in ("unseen", "provisional")
-
-
 def mention_at(letter: Envelope, delivery: Delivery, now: int, rules: Rules) -> int:
     """When a hook must next show the letter, or recall it in one line."""
-    if delivery.standing != "seen" or delivery.told_at is None:
+    if delivery.state != State.SEEN or delivery.told_at is None:
         return now
     lapsed_at = letter.lapsed_at(now)
     if lapsed_at is not None and delivery.told_at < lapsed_at <= now:
@@ -108,4 +79,4 @@ def holds_stop(letter: Envelope, delivery: Delivery, now: int) -> bool:
 
 def after_held_stop(delivery: Delivery) -> Delivery:
     """One stop is held to show a letter, and one more to ask for its acknowledgement."""
-    return delivery.but(holds=delivery.holds + 1 if owes_body(delivery) else HELD_STOPS)
+    return delivery.replace(holds=delivery.holds + 1 if delivery.owes_body else HELD_STOPS)

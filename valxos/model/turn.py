@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from .delivery import Event
 from .errors import OfficeBusy
 from .letter import Envelope, Letter
-from .peer import Peer
+from .peer import Chair, Peer
 from .record import Record
 from .routing import Route
 
@@ -24,6 +25,16 @@ class Signal(Record):
     ring: bool = False  # a prompt that is one of our rings
     typed: bool = False  # a prompt that the user typed
 
+    def means(self, chair: Chair) -> Event | None:
+        """What this call proves of the mail that the chair was given before it."""
+        if self.moment == "start" or self.session_id != chair.session.session_id:
+            return Event.FORGOT
+        if self.mid_turn:
+            return None
+        if self.moment in ("tool", "stop"):
+            return Event.WENT_ON
+        return Event.TYPED if self.typed else Event.BROKE_OFF
+
 
 class Item(Record):
     """A letter as one reader meets it."""
@@ -32,13 +43,13 @@ class Item(Record):
     route: Route
 
     def once_shown(self, now: int) -> Item:
-        return self.but(letter=self.letter.but(delivered_at=self.letter.delivered_at or now))
+        return self.replace(letter=self.letter.replace(delivered_at=self.letter.delivered_at or now))
 
 
 class Due(Record):
     """All that one hook call should tell its session, before any budget is applied."""
 
-    chair: Peer
+    chair: Chair
     now: int
     letters: tuple[Item, ...] = ()  # to show in full, urgent first
     more: int = 0  # owed in full as well, but not loaded
@@ -58,3 +69,7 @@ class Shown(Record):
     begun: tuple[Envelope, ...] = ()  # too long ever to fit: its start was given, and how to read on
     recalled: tuple[Envelope, ...] = ()
     copies: tuple[Envelope, ...] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.whole or self.begun or self.recalled or self.copies)

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from .peer import Peer
+from .peer import Chair
+from .reasons import Reason
 from .record import Record
 
 POLICIES = ("auto", "always", "never")
 # What a client may say of a frame, short of "delivered" and "dropped". Its user has decided, so we do not insist.
-FINAL_RECEIPTS = ("held", "refused", "expired")
+FINAL_REPORTS = ("held", "refused", "expired")
 
 
 class Presence(Record):
     """What a harness says about a chair at this moment. None stands for "unknown"."""
 
     way: str | None = None  # how it can be rung: "socket", or the harness's own word
-    obstacle: str = "no-socket"  # with no way: why
+    obstacle: Reason = Reason.NO_SOCKET  # with no way: why
     busy: bool | None = None
     since: int = 0  # when `busy` last changed
     failed: bool = False  # an error ended its turn, and no hook has said so
@@ -30,37 +31,37 @@ class Reach(Record):
     """Whether a chair can be woken: by which way, or else what stands in the way."""
 
     way: str | None = None
-    obstacle: str | None = None
+    obstacle: Reason | None = None
     state: str = "unknown"  # or "idle", "busy", "interrupted"
     in_view: bool = True
 
 
-def forbids_ring(chair: Peer, policy: str, inbound: str | None) -> str | None:
+def forbids_ring(chair: Chair, policy: str, inbound: str | None) -> Reason | None:
     """The user's choice that keeps this chair from being rung, if there is one."""
     if inbound in ("hold", "refuse"):
-        return f"inbound-{inbound}"
+        return Reason(f"inbound-{inbound}")
     if policy == "never":
-        return "wake-never"
+        return Reason.WAKE_NEVER
     if policy == "always":
         return None
-    if not chair.attended:
-        return "unattended"
-    return "bypass" if chair.bypass and inbound != "accept" else None
+    if not chair.session.attended:
+        return Reason.UNATTENDED
+    return Reason.BYPASS if chair.turn.bypass and inbound != "accept" else None
 
 
-def may_hold_stop(chair: Peer, policy: str) -> bool:
+def may_hold_stop(chair: Chair, policy: str) -> bool:
     """A held stop would replace the result of a one-shot run."""
-    return chair.attended or policy == "always"
+    return chair.session.attended or policy == "always"
 
 
 SETTLING_TIME = 3_000
 
 
-def state_of(chair: Peer, presence: Presence, now: int) -> str:
+def state_of(chair: Chair, presence: Presence, now: int) -> str:
     """Our hooks see each turn begin, but none fires when Esc ends it."""
-    if not chair.hooked:
+    if not chair.turn.hooked:
         return presence.state
-    if not chair.busy or presence.failed:
+    if not chair.turn.busy or presence.failed:
         return "idle"
-    settled = now - max(chair.turn_at, presence.since) >= SETTLING_TIME
+    settled = now - max(chair.turn.since, presence.since) >= SETTLING_TIME
     return "interrupted" if presence.busy is False and settled else "busy"

@@ -1,10 +1,8 @@
-"""The use cases. Every door calls these, so no two doors can disagree. They own the transactions."""
+"""The use cases. One that changes anything takes a `Write`, so that several can share a transaction.
 
-from .. import lazy
+Imports run down this list: `operator`, `wake`, `mail`, `names`, `routes`, then `office` and `roster`.
+"""
+
 from .office import Office, Write
 
 __all__ = ["Office", "Write"]
-
-lazy.defer(
-    __name__, "abroad", "acknowledging", "cards", "finding", "plain", "posting", "reach", "reading", "tables", "waiting"
-)

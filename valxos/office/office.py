@@ -11,9 +11,10 @@ from ..host.settings import Settings
 from ..host.writelock import PATIENCE_SECONDS
 from ..model.errors import OfficeBusy
 from ..model.letter import Envelope, Event
-from ..model.peer import Peer
-from ..model.reports import Chime
+from ..model.peer import Chair, Peer
+from ..model.reports import BellResult
 from ..model.routing import Route
+from ..model.schedule import Rules
 from ..store import events, peers
 from ..store.database import Database
 from .roster import Roster
@@ -35,7 +36,7 @@ class Office:
         afresh: bool = False,
     ) -> None:
         """With `afresh`, a database that has gone is replaced by an empty one."""
-        self.settings, self.paths, self.rules, self.now = settings, settings.paths, settings.rules, clock
+        self.settings, self.paths, self.now = settings, settings.paths, clock
         settings.check_guard()
         new = not os.path.exists(self.paths.database)
         self.db = Database(self.paths, patience, afresh=afresh)
@@ -43,17 +44,21 @@ class Office:
             # Without it, a ~/.cc2cc-v2 that appeared later would take over.
             files.write_whole(self.paths.file(paths.MARKER), f"{time.strftime('%FT%TZ', time.gmtime())} new\n")
 
+    @property
+    def rules(self) -> Rules:
+        return self.settings.rules
+
     def reopened(self) -> Office:
         return Office(self.settings, self.now)
 
     def roster(self) -> Roster:
-        return Roster(self.db, self.settings)
+        return Roster(self.db, self.settings, self.now())
 
-    def write(self, *, durable: bool = False) -> Write:
+    def write(self, *, durable: bool = False, patience: float | None = None) -> Write:
         """What a person asked for is durable. Observations need not be: losing one only repeats it."""
-        return Write(self, durable)
+        return Write(self, durable, patience)
 
-    def bury(self, roster: Roster) -> None:
+    def retire_dead(self, roster: Roster) -> None:
         """Retire the chairs that a read found dead."""
         if roster.dead:
             try:
@@ -75,15 +80,15 @@ class Office:
 class Write:
     """One transaction. Whatever could make something due must `alert` those whom it concerns."""
 
-    def __init__(self, office: Office, durable: bool) -> None:
-        self.office, self.db, self._durable = office, office.db, durable
+    def __init__(self, office: Office, durable: bool, patience: float | None) -> None:
+        self.office, self.db, self._durable, self._patience = office, office.db, durable, patience
         self._topics: set[str] | None = set()  # None stands for everyone
         self._heard: dict[str, str] = {}
 
     def __enter__(self) -> Write:
-        self.db.begin()
-        self.now = self.office.now()
+        self.db.begin(self._patience)
         self.roster = self.office.roster()
+        self.now = self.roster.now
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
@@ -113,12 +118,11 @@ class Write:
 
     def alert(self, route: Route) -> None:
         """Alert whoever has, or sees a copy of, the mail that takes this route."""
-        for peer in filter(None, (route.holder, *route.copied)):
-            if peer.is_chair:
-                self.alert_chair(peer)
+        for chair in filter(None, (route.chair, *route.copied)):
+            self.alert_chair(chair)
         self._ring(bell.name_topic(route.name))
 
-    def alert_chair(self, chair: Peer) -> None:
+    def alert_chair(self, chair: Chair) -> None:
         idle.unmark(self.office.paths, chair)
         self._ring(bell.chair_topic(chair))
 
@@ -127,13 +131,10 @@ class Write:
         idle.unmark_all(self.office.paths)
         self._topics = None
 
-    def chime(self, route: Route) -> Chime:
-        """After the commit: whether anyone who could act on this route heard the bell."""
-        chair = route.holder if route.kind == "chair" else None
-        topics = [bell.chair_topic(chair), bell.EVERYTHING] if chair else [bell.name_topic(route.name)]
-        topics += [bell.EVERYTHING] if route.beyond else []
+    def heard_by(self, *topics: str) -> BellResult:
+        """After the commit: whether anybody who listens to one of these topics heard the bell."""
         path = next((self._heard[topic] for topic in topics if topic in self._heard), None)
-        return Chime(heard=path is not None, path=path or self.office.paths.file("run", "bells"))
+        return BellResult(heard=path is not None, path=path or self.office.paths.file("run", "bells"))
 
     def _ring(self, topic: str) -> None:
         if self._topics is not None:

@@ -10,17 +10,15 @@ from ..host import bell, processes
 from ..host.settings import Settings
 from ..model import routing
 from ..model.address import Address, box_of, fold_title, parse
+from ..model.delivery import Pending
 from ..model.letter import Envelope
-from ..model.peer import Caller, Forward, Peer
+from ..model.link import LinkedOffice
+from ..model.peer import Caller, Chair, Forward, Peer, chairs_among
 from ..model.record import Record
 from ..model.routing import Route
-from ..model.schedule import Pending
 from ..store import forwards, offices, peers, pending
 from ..store.database import Database
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..model.link import LinkedOffice
+from ..store.peers import AnyPeer
 
 
 class Mailbox(Record):
@@ -48,24 +46,24 @@ class Scope(Record):
 
 
 class Roster:
-    def __init__(self, db: Database, settings: Settings) -> None:
-        self._db, self._settings = db, settings
+    def __init__(self, db: Database, settings: Settings, now: int) -> None:
+        self.db, self.settings, self.rules, self.now = db, settings, settings.rules, now
         self._bearers: dict[str, list[Peer]] = {}
         self._routes: dict[str, Route] = {}
-        self.dead: dict[int, tuple[Peer, str]] = {}  # found dead on the way, with the proof; to be retired
+        self.dead: dict[int, tuple[Chair, str]] = {}  # found dead on the way, with the proof; to be retired
 
     @cached_property
     def forwards(self) -> dict[str, Forward]:
-        return {forward.old.lower(): forward for forward in forwards.in_force(self._db)}
+        return {forward.old.lower(): forward for forward in forwards.in_force(self.db)}
 
     @cached_property
     def bells(self) -> bell.Bells:
-        return bell.Bells(self._settings.paths)
+        return bell.Bells(self.settings.paths)
 
     @cached_property
     def offices(self) -> dict[str, LinkedOffice]:
         """Empty unless this office has a link. Mail to a name that is in service here never asks."""
-        return offices.every(self._db)
+        return offices.every(self.db)
 
     def neighbour(self, office: str) -> str | None:
         return self.offices[office].via if office in self.offices else None
@@ -75,7 +73,7 @@ class Roster:
 
     def bearers(self, name: str) -> list[Peer]:
         if (box := name.lower()) not in self._bearers:
-            self._bearers[box] = self._living(peers.in_service(self._db, name))
+            self._bearers[box] = self._living(peers.in_service(self.db, name))
         return self._bearers[box]
 
     def spelling(self, name: str) -> str:
@@ -85,24 +83,28 @@ class Roster:
 
     def everyone(self) -> list[Peer]:
         """All who are in service, by id."""
-        return self._living(peers.in_service(self._db))
+        return self._living(peers.in_service(self.db))
 
-    def chairs_at(self, address: Address) -> list[Peer]:
+    def chairs(self) -> list[Chair]:
+        return chairs_among(self.everyone())
+
+    def chairs_at(self, address: Address) -> list[Chair]:
         if address.title:
-            chairs = [p for p in peers.named(self._db, address.name) if fold_title(p.title or "") == address.title]
+            chairs = chairs_among(peers.named(self.db, address.name))
+            chairs = [chair for chair in chairs if fold_title(chair.session.title or "") == address.title]
         else:
             # A session id can be shared by two processes; a chair's own id never is.
-            chairs = peers.by_handle(self._db, address.name, address.handle)
+            chairs = peers.by_handle(self.db, address.name, address.handle)
             chairs = [chair for chair in chairs if parse(chair.id).handle.startswith(address.handle)] or chairs
         return [self.probed(chair) for chair in chairs]
 
-    def probed(self, peer: Peer) -> Peer:
+    def probed(self, peer: AnyPeer) -> AnyPeer:
         """The peer as it really is: out of service if its session has provably ended."""
-        if peer.is_chair and peer.in_service:
-            verdict = harnesses.of(peer.harness).liveness(self._settings, peer)
+        if isinstance(peer, Chair) and peer.in_service:
+            verdict = harnesses.of(peer.session.harness).liveness(self.settings, peer)
             if verdict in processes.DEAD:
                 self.dead[peer.key] = peer, verdict
-                return peer.but(status="dead")
+                return peer.replace(status="dead")
         return peer
 
     def route(self, address: str) -> Route:
@@ -113,20 +115,20 @@ class Roster:
     def scope(self, name: str) -> Scope:
         old_names = {old for old in self.forwards if name.lower() in map(str.lower, routing.follow(old, self))}
         boxes = frozenset({name.lower(), *old_names})
-        return Scope(boxes=boxes, former_ids=frozenset(i for box in boxes for i in peers.former_ids(self._db, box)))
+        return Scope(boxes=boxes, former_ids=frozenset(i for box in boxes for i in peers.former_ids(self.db, box)))
 
     def mailbox(self, caller: Caller) -> Mailbox:
-        waiting = pending.addresses(self._db, self.scope(caller.name).all_boxes)
+        waiting = pending.addresses(self.db, self.scope(caller.name).all_boxes)
         routes = {address: self.route(address) for address in waiting}
         return Mailbox(
             own={address: route for address, route in routes.items() if route.leads_to(caller)},
             copied={address: route for address, route in routes.items() if route.copies_to(caller)},
         )
 
-    def mail_of(self, chair: Peer) -> list[Pending]:
+    def mail_of(self, chair: Chair) -> list[Pending]:
         """All that waits for a chair, and how far each letter has come."""
         own = self.mailbox(Caller.at(chair)).own
-        return [entry for address in own for entry in pending.at(self._db, address, chair)]
+        return [entry for address in own for entry in pending.at(self.db, address, chair)]
 
-    def _living(self, found: Sequence[Peer]) -> list[Peer]:
-        return [peer for peer in found if self.probed(peer).in_service]
+    def _living(self, peers: Sequence[Peer]) -> list[Peer]:
+        return [peer for peer in peers if self.probed(peer).in_service]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from ..model.letter import Envelope
-from ..model.peer import Peer
+from ..model.peer import Chair
 from ..model.record import Json
 from .database import Database
 from .letters import ENVELOPE
@@ -45,5 +45,5 @@ def watched(db: Database, after_row: int, limit: int) -> list[tuple[str, int, En
     return [(row.pop("their_id"), row.pop("their_row"), Envelope(**row)) for row in rows]
 
 
-def add_former_id(db: Database, chair: Peer, former_id: str) -> None:
+def add_former_id(db: Database, chair: Chair, former_id: str) -> None:
     db.insert("former_ids", {"box": chair.lineage.lower(), "id": former_id}, "INSERT OR IGNORE")

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from ..model.address import POST_OFFICE, box_of
-from ..model.peer import Peer
+from ..model.delivery import REMINDER_RINGS
+from ..model.peer import Chair
 from ..model.record import Record
-from ..model.schedule import REMINDER_RINGS, Rules
+from ..model.schedule import Rules
+from .conditions import OVERDUE, STAGE, overdue_at
 from .database import Database
 
 WINDOW = 50  # how many letters are looked at, from each end
@@ -18,32 +20,25 @@ WHERE acked_at IS NULL AND box = :box AND address = :address AND sender != '{POS
 ORDER BY seq {{}} LIMIT {WINDOW}
 """
 _SURVEY = f"""
-SELECT group_concat(seq) AS seqs, created_at <= :stale OR attempts >= :attempts AS overdue
+SELECT group_concat(seq) AS seqs, {OVERDUE} AS overdue
 FROM letters LEFT JOIN deliveries ON deliveries.letter = seq AND peer = :chair
 WHERE seq IN ({_END.format("ASC")}) OR seq IN ({_END.format("DESC")})
-GROUP BY overdue, carried_at IS NULL, coalesce(delivered_at, injected_at) IS NULL, priority = 'low', source,
+GROUP BY overdue, carried_at IS NULL, {STAGE}, priority = 'low', source,
   reminder_rings >= {REMINDER_RINGS}, CASE WHEN :chair IS NOT NULL THEN sender_box END,
   (SELECT kind || coalesce(detail, '') FROM events WHERE events.letter = seq ORDER BY events.id DESC LIMIT 1)
 """
 
 
-class Lot(Record):
+class LetterGroup(Record):
     """Letters that have come equally far, and to which the same last happened, so one speaks for all."""
 
     seqs: tuple[int, ...]  # oldest first
     overdue: bool
 
 
-def lots(db: Database, address: str, chair: Peer | None, now: int, rules: Rules) -> list[Lot]:
-    parameters = {
-        "box": box_of(address),
-        "address": address,
-        "chair": chair.key if chair else None,
-        "now": now,
-        "stale": now - rules.overdue_age,
-        "attempts": rules.overdue_attempts,
-    }
+def groups(db: Database, address: str, chair: Chair | None, now: int, rules: Rules) -> list[LetterGroup]:
+    parameters = {"box": box_of(address), "address": address, "chair": chair and chair.key, "now": now}
     return [
-        Lot(seqs=tuple(sorted(map(int, row["seqs"].split(",")))), overdue=bool(row["overdue"]))
-        for row in db.rows(_SURVEY, parameters)
+        LetterGroup(seqs=tuple(sorted(map(int, row["seqs"].split(",")))), overdue=bool(row["overdue"]))
+        for row in db.rows(_SURVEY, parameters | overdue_at(now, rules))
     ]

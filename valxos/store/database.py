@@ -11,6 +11,7 @@ import os
 import sqlite3
 import sys
 from collections.abc import Mapping, Sequence
+from typing import Any
 from urllib.parse import quote
 
 from ..host.paths import Paths
@@ -18,10 +19,6 @@ from ..host.writelock import PATIENCE_SECONDS, WriteLock
 from ..model.errors import BadInput, OfficeBusy, OfficeFailure
 from ..model.record import Json
 from . import schema
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 Parameters = Sequence[object] | Mapping[str, object]
 
@@ -75,8 +72,10 @@ class Database:
         sql = f"{verb} INTO {table} ({', '.join(row)}) VALUES ({marks(len(row))})"
         return self._execute(sql, tuple(row.values())).lastrowid or 0
 
-    def begin(self) -> None:
-        self._lock.acquire(self._patience)
+    def begin(self, patience: float | None = None) -> None:
+        if self._connection.in_transaction:  # before the lock is touched, or the outer write would lose it
+            raise RuntimeError("a write cannot begin inside another: pass the open Write instead")
+        self._lock.acquire(min(self._patience, patience or self._patience))
         try:
             self.run("BEGIN IMMEDIATE")
         except BaseException:

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from ..model.desk import Facets
+from ..model.operator_view import Facets
 from ..model.schedule import Rules
+from .conditions import OVERDUE, STAGE, overdue_at
 from .database import Database, marks
 
-_SHOWN = "coalesce(delivered_at, injected_at)"
-# The same rules as `Envelope.stage` and `schedule.is_overdue`.
 _STATES = {
     "open": "acked_at IS NULL",
-    "waiting": f"acked_at IS NULL AND {_SHOWN} IS NULL AND carried_at IS NULL",
-    "carried": f"acked_at IS NULL AND {_SHOWN} IS NULL AND carried_at IS NOT NULL",
-    "delivered": f"acked_at IS NULL AND {_SHOWN} IS NOT NULL",
+    **{stage: f"acked_at IS NULL AND {STAGE} = '{stage}'" for stage in ("waiting", "carried", "delivered")},
     "acked": "acked_at IS NOT NULL",
-    "overdue": "acked_at IS NULL AND (created_at <= :stale OR attempts >= :attempts)",
+    "overdue": OVERDUE,
 }
 STATES = tuple(_STATES)
 # A column's common values, and the condition of the index that the schema keeps on the others.
@@ -41,8 +38,7 @@ def newest(
         **{column: getattr(facets, column) for column in _UNCOMMON},
         "before": before,
         "limit": limit,
-        "stale": now - rules.overdue_age,
-        "attempts": rules.overdue_attempts,
+        **overdue_at(now, rules),
     }
     # One index range for each box and direction, as each is already in order.
     lanes = [("1", "")] if boxes is None else [(f"{end} = :box", box) for box in boxes for end in ("box", "sender_box")]

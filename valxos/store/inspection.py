@@ -9,16 +9,16 @@ from ..model.errors import OfficeFailure
 from ..model.record import Json
 from ..model.schedule import Rules
 from . import schema, snapshots
+from .conditions import OVERDUE, STAGE, overdue_at
 from .database import Database, uri
 
-_STAGES = """
-SELECT CASE WHEN coalesce(delivered_at, injected_at) IS NOT NULL THEN 'delivered'
-            WHEN carried_at IS NOT NULL THEN 'carried' ELSE 'waiting' END AS stage, count(*) AS letters
+_STAGES = f"""
+SELECT {STAGE} AS stage, count(*) AS letters
 FROM letters INDEXED BY letters_pending WHERE acked_at IS NULL GROUP BY stage
 """
-_OVERDUE = """
+_OVERDUE = f"""
 SELECT address, count(*) AS letters, min(seq) AS oldest, max(attempts) AS attempts
-FROM letters INDEXED BY letters_pending WHERE acked_at IS NULL AND (created_at <= ? OR attempts >= ?)
+FROM letters INDEXED BY letters_pending WHERE {OVERDUE}
 GROUP BY box, address ORDER BY oldest
 """
 
@@ -34,7 +34,7 @@ class Inspection(Database):
             raise self.failure(error) from None
         self.run("PRAGMA query_only = ON")
 
-    def begin(self) -> None:
+    def begin(self, patience: float | None = None) -> None:
         raise OfficeFailure("an inspection changes nothing")
 
     def close(self) -> None:
@@ -63,7 +63,7 @@ class Inspection(Database):
 
     def overdue(self, now: int, rules: Rules) -> list[Json]:
         """For each address: `letters`, the seq of the `oldest`, and the most `attempts`."""
-        return self.rows(_OVERDUE, (now - rules.overdue_age, rules.overdue_attempts))
+        return self.rows(_OVERDUE, overdue_at(now, rules))
 
     def count_peers(self) -> tuple[int, int]:
         """Those in service, and all."""

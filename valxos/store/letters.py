@@ -18,8 +18,6 @@ def add(
 ) -> Letter:
     """Store a letter under `seq`, or the next one. With `review`, its sender is told if it gets stuck."""
     row = {
-        "priority": letter.priority,
-        "type": letter.type,
         **vars(letter),
         "seq": seq,
         "key": key,
@@ -27,7 +25,7 @@ def add(
         "sender_box": box_of(letter.sender),
         "reviewed_at": letter.created_at if review else None,
     }
-    stored = letter.but(seq=db.insert("letters", row))
+    stored = letter.replace(seq=db.insert("letters", row))
     search.index(db, stored)
     return stored
 

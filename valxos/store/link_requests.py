@@ -28,7 +28,7 @@ def approved(db: Database, office: str) -> list[Request]:
 
 def decide(db: Database, request: Request, decision: str, now: int) -> Request:
     db.run("UPDATE link_requests SET decision = ?, decided_at = ? WHERE id = ?", (decision, now, request.id))
-    return request.but(decision=decision, decided_at=now)
+    return request.replace(decision=decision, decided_at=now)
 
 
 def set_last_packet(db: Database, request: Request, number: int) -> None:

@@ -2,59 +2,68 @@
 
 from __future__ import annotations
 
+from typing import TypeVar
+
 from ..model.address import SHORT_ID, box_of, parse
-from ..model.peer import Peer, Process
+from ..model.lease import Lease
+from ..model.peer import NO_PROCESS, Chair, Peer, Process, Session, Turn, chairs_among
 from ..model.record import Json
 from .database import Database
 
-_PROCESS_FIELDS = tuple(Process.__annotations__)
-_FLAGS = tuple(field for field, kind in Peer.__annotations__.items() if kind == "bool")
+AnyPeer = TypeVar("AnyPeer", bound=Peer)
+
+# A chair is one row. These are the columns of its parts, by field.
+_SESSION = {**{field: field for field in ("harness", "session_id", "house", "title", "attended")}, "slot": "thread"}
+_TURN = {**{field: field for field in Turn.__annotations__}, "since": "turn_at"}
+_RING = {**{field: f"ring_{field}" for field in Lease.__annotations__}, "number": "ring", "report": "ring_receipt"}
+_FLAGS = ("designated", "attended", "hooked", "busy", "bypass", "ring_failed")
 
 
-def add(db: Database, peer: Peer) -> Peer:
-    fields = {field: getattr(peer, field) for field in Peer.__annotations__}
-    return peer.but(key=db.insert("peers", {**_columns(fields), "key": None}))
+def add(db: Database, peer: AnyPeer) -> AnyPeer:
+    return peer.replace(key=db.insert("peers", {**_row(peer), "key": None}))
 
 
-def update(db: Database, peer: Peer, **changes: object) -> Peer:
-    """Write these fields alone, so that an older copy of the peer undoes nothing."""
-    columns = _columns(changes)
-    assignments = ", ".join(f"{column} = ?" for column in columns)
-    db.run(f"UPDATE peers SET {assignments} WHERE key = ?", (*columns.values(), peer.key))
-    return peer.but(**changes)
+def update(db: Database, peer: AnyPeer, **changes: object) -> AnyPeer:
+    """Write these fields alone, and of a part only what differs, so that an older copy of the peer undoes nothing."""
+    before, changed = _row(peer), peer.replace(**changes)
+    flat = changes.keys() & Peer.__annotations__
+    if columns := {name: value for name, value in _row(changed).items() if value != before[name] or name in flat}:
+        assignments = ", ".join(f"{column} = ?" for column in columns)
+        db.run(f"UPDATE peers SET {assignments} WHERE key = ?", (*columns.values(), peer.key))
+    return changed
 
 
 def retire(db: Database, peer: Peer, status: str, now: int) -> bool:
     """True if it was still in service, and in the same process: a resumed chair is left alone."""
-    pid, started = (peer.process.pid, peer.process.started) if peer.process else (None, None)
+    row = _row(peer)
     sql = "UPDATE peers SET status = ?, ended_at = ? WHERE key = ? AND status = 'active' AND pid IS ? AND started IS ?"
-    return db.run(sql, (status, now, peer.key, pid, started)) == 1
+    return db.run(sql, (status, now, peer.key, row["pid"], row["started"])) == 1
 
 
 def release_designation(db: Database, lineage: str) -> int:
     return db.run("UPDATE peers SET designated = 0 WHERE lineage = ? AND designated", (lineage,))
 
 
-def by_key(db: Database, key: int) -> Peer:
-    return _select(db, "key = ?", key)[0]
+def reread(db: Database, chair: Chair) -> Chair:
+    return _chairs(db, "key = ?", chair.key)[0]
 
 
 def by_id(db: Database, peer_id: str) -> Peer | None:
     return next(iter(_select(db, "id = ?", peer_id)), None)
 
 
-def by_process(db: Database, process: Process, thread: str) -> Peer | None:
-    found = _select(db, "pid = ? AND thread = ? ORDER BY key DESC", process.pid, thread)
-    return next((peer for peer in found if peer.process == process), None)
+def by_process(db: Database, process: Process, slot: str) -> Chair | None:
+    found = _chairs(db, "pid = ? AND thread = ? ORDER BY key DESC", process.pid, slot)
+    return next((chair for chair in found if chair.session.process == process), None)
 
 
-def by_session(db: Database, session_id: str) -> list[Peer]:
+def by_session(db: Database, session_id: str) -> list[Chair]:
     """The chairs that have had this session id, the last seen first."""
-    return _select(db, "key IN (SELECT peer FROM handles WHERE handle = ?) ORDER BY last_seen DESC", session_id)
+    return _chairs(db, "key IN (SELECT peer FROM handles WHERE handle = ?) ORDER BY last_seen DESC", session_id)
 
 
-def by_handle(db: Database, name: str, prefix: str) -> list[Peer]:
-    return _select(
+def by_handle(db: Database, name: str, prefix: str) -> list[Chair]:
+    return _chairs(
         db,
         "key IN (SELECT peer FROM handles WHERE handle >= ? AND handle < ? AND box = ?) ORDER BY key DESC",
         prefix,
@@ -82,8 +91,8 @@ def hooked_pids(db: Database) -> set[int]:
     return set(db.column("SELECT pid FROM peers WHERE status = 'active' AND hooked"))
 
 
-def designee(db: Database, lineage: str) -> Peer | None:
-    return next(iter(_select(db, "lineage = ? AND designated", lineage)), None)
+def designee(db: Database, lineage: str) -> Chair | None:
+    return next(iter(_chairs(db, "lineage = ? AND designated", lineage)), None)
 
 
 def last_present(db: Database, name: str) -> int | None:
@@ -92,16 +101,16 @@ def last_present(db: Database, name: str) -> int | None:
     return at
 
 
-def chairs_in_service_at(db: Database, name: str, at: int) -> list[Peer]:
+def chairs_in_service_at(db: Database, name: str, at: int) -> list[Chair]:
     then = "registered_at <= ?2 AND (ended_at IS NULL OR ended_at > ?2)"
-    return _select(db, f"box = ?1 AND harness IS NOT NULL AND {then}", name.lower(), at)
+    return _chairs(db, f"box = ?1 AND {then}", name.lower(), at)
 
 
 def names(db: Database) -> list[str]:
     return db.column("SELECT min(lineage) FROM peers GROUP BY box")
 
 
-def add_handle(db: Database, chair: Peer, handle: str) -> None:
+def add_handle(db: Database, chair: Chair, handle: str) -> None:
     db.insert("handles", {"handle": handle, "box": chair.lineage.lower(), "peer": chair.key}, "INSERT OR IGNORE")
 
 
@@ -111,7 +120,7 @@ def is_handle_taken(db: Database, handle: str) -> bool:
     return db.value(sql, (handle[:SHORT_ID],)) is not None
 
 
-def rename(db: Database, chair: Peer, lineage: str) -> Peer:
+def rename(db: Database, chair: Chair, lineage: str) -> Chair:
     """Move a chair to another lineage. Its old addresses go on leading to it."""
     box = lineage.lower()
     db.run("INSERT OR IGNORE INTO handles SELECT handle, ?, peer FROM handles WHERE peer = ?", (box, chair.key))
@@ -139,18 +148,29 @@ def _select(db: Database, condition: str, *parameters: object) -> list[Peer]:
     return [_peer(row) for row in db.rows(f"SELECT * FROM peers WHERE {condition}", parameters)]
 
 
+def _chairs(db: Database, condition: str, *parameters: object) -> list[Chair]:
+    return chairs_among(_select(db, condition, *parameters))
+
+
 def _peer(row: Json) -> Peer:
-    del row["box"]
-    process = {field: row.pop(field) for field in _PROCESS_FIELDS}
+    def part(columns: dict[str, str]) -> Json:
+        return {field: row[column] for field, column in columns.items()}
+
     row.update({flag: bool(row[flag]) for flag in _FLAGS})
-    return Peer(**row, process=Process(**process) if process["pid"] else None)
+    who = {field: row[field] for field in Peer.__annotations__ if field != "imported_session"}
+    if row["harness"] is None:
+        return Peer(**who, imported_session=row["session_id"])
+    process = Process(**{field: row[field] for field in Process.__annotations__}) if row["pid"] else NO_PROCESS
+    session = Session(**part(_SESSION), process=process, folder=row["folder"])
+    turn, ring = Turn(**part(_TURN)), Lease(**part(_RING))
+    return Chair(**who, session=session, turn=turn, ring=ring, named=row["named"], wake=row["wake"])
 
 
-def _columns(fields: Json) -> Json:
-    columns = dict(fields)
-    if "process" in columns:
-        process = columns.pop("process")
-        columns.update({field: getattr(process, field, None) for field in _PROCESS_FIELDS})
-    if "lineage" in columns:
-        columns["box"] = columns["lineage"].lower()
-    return columns
+def _row(peer: Peer) -> Json:
+    row = {**vars(peer), "box": peer.lineage.lower()}
+    session = row.pop("session", Session(harness="", process=NO_PROCESS, session_id=""))
+    for part, columns in ((session, _SESSION), (row.pop("turn", Turn()), _TURN), (row.pop("ring", Lease()), _RING)):
+        row.update({column: getattr(part, field) for field, column in columns.items()})
+    row.update(vars(session.process) if session.process.pid else dict.fromkeys(Process.__annotations__))
+    imported = row.pop("imported_session")
+    return row if peer.is_chair else {**row, "harness": None, "session_id": imported}

@@ -9,15 +9,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from ..model.address import box_of
+from ..model.delivery import Delivery, Pending, State
 from ..model.letter import Envelope
-from ..model.peer import Peer
-from ..model.schedule import Delivery, Pending, Rules
+from ..model.peer import Chair
+from ..model.record import Json
+from ..model.schedule import Rules
+from .conditions import OVERDUE, overdue_at
 from .database import Database
 from .letters import ENVELOPE
 
 _FROM = "FROM letters INDEXED BY letters_pending"
 _AT_ADDRESS = "acked_at IS NULL AND box = ? AND address = ?"
-_DELIVERY_FIELDS = tuple(Delivery.__annotations__)
+_DELIVERY_COLUMNS = {field: "standing" if field == "state" else field for field in Delivery.__annotations__}
+_DELIVERY = ", ".join(_DELIVERY_COLUMNS.values())
 
 
 def addresses(db: Database, boxes: Iterable[str] | None = None) -> list[str]:
@@ -62,7 +66,7 @@ def extent(db: Database, address: str) -> list[int]:
     return list(row.values())
 
 
-def has_untold(db: Database, address: str, chair: Peer) -> bool:
+def has_untold(db: Database, address: str, chair: Chair) -> bool:
     """Whether a hook has something to say at once. It stops at the first such letter."""
     sql = (
         f"SELECT 1 {_FROM} LEFT JOIN deliveries ON letter = seq AND peer = ? "
@@ -72,39 +76,44 @@ def has_untold(db: Database, address: str, chair: Peer) -> bool:
 
 
 def count_with_overdue(db: Database, address: str, now: int, rules: Rules) -> tuple[int, int]:
-    """How many wait, and how many of those are overdue: the rule of `schedule.is_overdue`, from the index alone."""
+    """How many wait, and how many of those are overdue, from the index alone."""
     (row,) = db.rows(
-        f"SELECT count(*) AS letters, count(*) FILTER (WHERE created_at <= ? OR attempts >= ?) AS overdue "
-        f"{_FROM} WHERE {_AT_ADDRESS}",
-        (now - rules.overdue_age, rules.overdue_attempts, box_of(address), address),
+        f"SELECT count(*) AS letters, count(*) FILTER (WHERE {OVERDUE}) AS overdue "
+        f"{_FROM} WHERE acked_at IS NULL AND box = :box AND address = :address",
+        {"box": box_of(address), "address": address, **overdue_at(now, rules)},
     )
     return row["letters"], row["overdue"]
 
 
-def at(db: Database, address: str, chair: Peer | None) -> list[Pending]:
+def at(db: Database, address: str, chair: Chair | None) -> list[Pending]:
     """The letters that wait at an address, oldest first, each with its delivery to this chair."""
     return _with_deliveries(db, address, chair, "ORDER BY seq")
 
 
-def awaited(db: Database, address: str, chair: Peer | None, now: int) -> list[Pending]:
+def awaited(db: Database, address: str, chair: Chair | None, now: int) -> list[Pending]:
     """Those of them whose sender is waiting for an answer, and any question in return, on which work hangs."""
     return _with_deliveries(db, address, chair, "AND (awaited_until > ? OR (interim AND awaited_until))", now)
 
 
-def _with_deliveries(db: Database, address: str, chair: Peer | None, rest: str, *values: int) -> list[Pending]:
+def _with_deliveries(db: Database, address: str, chair: Chair | None, rest: str, *values: int) -> list[Pending]:
     rows = db.rows(
-        f"SELECT {ENVELOPE}, {', '.join(_DELIVERY_FIELDS)} {_FROM} "
+        f"SELECT {ENVELOPE}, {_DELIVERY} {_FROM} "
         f"LEFT JOIN deliveries ON letter = seq AND peer = ? WHERE {_AT_ADDRESS} {rest}",
         (chair.key if chair else None, box_of(address), address, *values),
     )
     found = []
     for row in rows:
-        fields = {field: row.pop(field) for field in _DELIVERY_FIELDS}
-        found.append((Envelope(**row), Delivery(**fields) if fields["standing"] else Delivery()))
+        delivery = _pop_delivery(row)
+        found.append((Envelope(**row), delivery))
     return found
 
 
-def uncopied(db: Database, address: str, chair: Peer, limit: int) -> list[int]:
+def _pop_delivery(row: Json) -> Delivery:
+    fields = {field: row.pop(column) for field, column in _DELIVERY_COLUMNS.items()}
+    return Delivery(**{**fields, "state": State(fields["state"])}) if fields["state"] else Delivery()
+
+
+def uncopied(db: Database, address: str, chair: Chair, limit: int) -> list[int]:
     """The seqs of the letters at an address that this chair has seen in no form."""
     return db.column(
         f"SELECT seq {_FROM} WHERE {_AT_ADDRESS} AND NOT EXISTS (SELECT 1 FROM deliveries "
@@ -113,7 +122,7 @@ def uncopied(db: Database, address: str, chair: Peer, limit: int) -> list[int]:
     )
 
 
-def told_since(db: Database, box: str, chair: Peer, start: int, limit: int) -> list[int]:
+def told_since(db: Database, box: str, chair: Chair, start: int, limit: int) -> list[int]:
     """Among the latest letters of a box, ended ones too, those that this chair was lately shown or rung for."""
     return db.column(
         "SELECT seq FROM (SELECT seq FROM letters WHERE box = ?1 ORDER BY seq DESC LIMIT ?2) "
@@ -122,12 +131,12 @@ def told_since(db: Database, box: str, chair: Peer, start: int, limit: int) -> l
     )
 
 
-def delivery(db: Database, letter: Envelope, chair: Peer) -> Delivery:
-    sql = f"SELECT {', '.join(_DELIVERY_FIELDS)} FROM deliveries WHERE letter = ? AND peer = ?"
-    return next((Delivery(**row) for row in db.rows(sql, (letter.seq, chair.key))), Delivery())
+def delivery(db: Database, letter: Envelope, chair: Chair) -> Delivery:
+    sql = f"SELECT {_DELIVERY} FROM deliveries WHERE letter = ? AND peer = ?"
+    return next(map(_pop_delivery, db.rows(sql, (letter.seq, chair.key))), Delivery())
 
 
-def save(db: Database, chair: Peer, deliveries: Sequence[Pending]) -> None:
+def save(db: Database, chair: Chair, deliveries: Sequence[Pending]) -> None:
     for letter, state in deliveries:
-        fields = {field: getattr(state, field) for field in _DELIVERY_FIELDS}
+        fields = {column: getattr(state, field) for field, column in _DELIVERY_COLUMNS.items()}
         db.insert("deliveries", {"letter": letter.seq, "peer": chair.key, **fields}, "INSERT OR REPLACE")

@@ -8,15 +8,15 @@ from .database import Database
 
 
 def add(db: Database, push: Push) -> None:
-    db.insert("pushes", vars(push))
+    db.insert("pushes", {field: value for field, value in vars(push).items() if field != "report"})
 
 
 def finish(db: Database, push: Push, outcome: str) -> None:
     db.run("UPDATE pushes SET outcome = ? WHERE id = ?", (outcome, push.id))
 
 
-def set_receipt(db: Database, push: Push, receipt: str) -> None:
-    db.run("UPDATE pushes SET receipt = ? WHERE id = ?", (receipt, push.id))
+def set_report(db: Database, push: Push, report: str) -> None:
+    db.run("UPDATE pushes SET receipt = ? WHERE id = ?", (report, push.id))
 
 
 def by_id(db: Database, push_id: str) -> Push | None:
@@ -32,4 +32,5 @@ def between(db: Database, start: int, end: int) -> list[Push]:
 
 
 def _select(db: Database, condition: str, *parameters: object) -> list[Push]:
-    return [Push(**row) for row in db.rows(f"SELECT * FROM pushes WHERE {condition}", parameters)]
+    sql = f"SELECT id, at, session_id, pid, letter, outcome, receipt AS report FROM pushes WHERE {condition}"
+    return [Push(**row) for row in db.rows(sql, parameters)]

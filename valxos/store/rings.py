@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 
-from ..model.peer import Peer
+from ..model.peer import Chair
 from .database import Database
 
 RUNG = "rung"
 
 
-def claim(db: Database, chair: Peer, way: str, senders: Iterable[str], now: int) -> int:
+def claim(db: Database, chair: Chair, way: str, senders: Iterable[str], now: int) -> int:
     row = {"peer": chair.key, "way": way, "senders": json.dumps(sorted(senders)), "claimed_at": now}
     return db.insert("rings", row)
 
@@ -21,7 +21,7 @@ def finish(db: Database, number: int, outcome: str, now: int) -> bool:
     return db.run(sql, (outcome, now, number)) == 1
 
 
-def senders_between(db: Database, chair: Peer, start: int, end: int) -> list[str]:
+def senders_between(db: Database, chair: Chair, start: int, end: int) -> list[str]:
     """A sender's box for each ring that reached this chair on its behalf."""
     sql = "SELECT senders FROM rings WHERE peer = ? AND claimed_at > ? AND claimed_at <= ? AND outcome = ?"
     return [box for senders in db.column(sql, (chair.key, start, end, RUNG)) for box in json.loads(senders)]

@@ -67,4 +67,4 @@ def verify(path: str) -> Contents:
             return found
         count = "SELECT count(*) FROM letters"
         letters, waiting = connection.execute(f"SELECT ({count}), ({count} WHERE acked_at IS NULL)").fetchone()
-        return found.but(letters=letters, waiting=waiting)
+        return found.replace(letters=letters, waiting=waiting)

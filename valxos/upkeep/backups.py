@@ -71,7 +71,7 @@ def restore(settings: Settings, path: str, progress: Progress) -> Copy:
             moved = _swap(office.database, draft)
         finally:
             lock.release()
-    return _report(path, office, contents).but(aside=moved)
+    return _report(path, office, contents).replace(aside=moved)
 
 
 def _checked_copy(path: str, draft: str, progress: Progress) -> snapshots.Contents:

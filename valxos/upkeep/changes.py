@@ -66,7 +66,7 @@ def write_file(what: str, path: Path, text: str, *, mark: str, force: bool) -> C
     change = Change(what=what, path=str(path), status=CREATED, make=lambda: _write(path, text))
     if not os.path.lexists(path):
         return change
-    return change.but(status=CHANGED, preview=diff(old, text)) if mark in old else displace(change, force=force)
+    return change.replace(status=CHANGED, preview=diff(old, text)) if mark in old else displace(change, force=force)
 
 
 def remove_file(what: str, path: Path, *, mark: str) -> Change:
@@ -88,7 +88,7 @@ def link(what: str, path: Path, target: Path, *, force: bool, ours: bool = False
     if not os.path.lexists(path):
         return change
     if ours:
-        return change.but(status=CHANGED)
+        return change.replace(status=CHANGED)
     if programs.leads_to_the_node_program(path):
         return displace(change, force=force, owner="the Node program's link")
     return displace(change, force=force) if path.exists() else displace(change, force=force, owner="a broken link")
@@ -105,8 +105,10 @@ def remove_if(what: str, path: Path, *, ours: bool) -> Change:
 def displace(change: Change, *, force: bool, owner: str = "something else") -> Change:
     """The same change, where somebody else's file is in its way."""
     if force:
-        return change.but(status=CHANGED, detail=f"{owner} is moved aside", aside=str(backup_path(Path(change.path))))
-    return change.but(status=CONFLICT, make=None, detail=f"{owner} is there: add --force to move it aside")
+        return change.replace(
+            status=CHANGED, detail=f"{owner} is moved aside", aside=str(backup_path(Path(change.path)))
+        )
+    return change.replace(status=CONFLICT, make=None, detail=f"{owner} is there: add --force to move it aside")
 
 
 def leads_to(path: Path, target: Path) -> bool:

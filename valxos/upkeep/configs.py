@@ -111,9 +111,9 @@ class Config(Record):
         if old == new:
             return self._change(changes.UNCHANGED)
         if new is None:
-            return self._change(changes.REMOVED).but(make=make)
+            return self._change(changes.REMOVED).replace(make=make)
         status = changes.CREATED if old is None else changes.CHANGED
-        return self._change(status).but(preview=changes.diff(_decode(old), _decode(new)), make=make)
+        return self._change(status).replace(preview=changes.diff(_decode(old), _decode(new)), make=make)
 
     def _note_and_write(self, ledger: Ledger, old: bytes | None, new: bytes | None) -> None:
         note, restorable = ledger.get(EDITS, self.path), True

@@ -88,7 +88,7 @@ def carry_out(settings: Settings, plan: Sequence[Change]) -> list[Change]:
             done.append(_make(ledger, change) if change.make else change)
         except (Problem, OSError) as error:
             why = f"{error.strerror}: {error.filename or change.path}" if isinstance(error, OSError) else str(error)
-            done.append(change.but(status=changes.FAILED, detail=why))
+            done.append(change.replace(status=changes.FAILED, detail=why))
     return done
 
 
@@ -137,7 +137,7 @@ def _setting(settings: Settings, what: str, file: str, name: str, value: str) ->
     if envfile.read(path).get(key) == value:
         return change
     status = changes.CHANGED if os.path.exists(path) else changes.CREATED
-    return change.but(status=status, make=lambda: envfile.put(path, key, value))
+    return change.replace(status=status, make=lambda: envfile.put(path, key, value))
 
 
 def _services(settings: Settings, manager: Manager, request: Request) -> list[Change]:
@@ -180,7 +180,7 @@ def _put_back(ledger: Ledger, change: Change) -> Change:
     aside = (ledger.get(ASIDE, change.path) or {}).get("at")
     if aside and os.path.lexists(aside):
         shutil.move(aside, change.path)
-        change = change.but(detail="what was there before is back")
+        change = change.replace(detail="what was there before is back")
     for section in (LINKS, ASIDE):
         ledger.put(section, change.path, None)
     return change

@@ -82,7 +82,7 @@ def carry_out(planned: Relocation, progress: Progress) -> Relocation:
             shutil.rmtree(draft, ignore_errors=True)
             raise
     files.sync(str(target.parent))
-    return planned.but(marker=str(target / MARKER), side_files_made=tuple(sorted(_side_files(source) - side_files)))
+    return planned.replace(marker=str(target / MARKER), side_files_made=tuple(sorted(_side_files(source) - side_files)))
 
 
 def _check_places(source: Path, target: Path) -> None:

@@ -1,5 +1,1 @@
 """Putting records into words: wire JSON, terminal text, and the context that a model reads."""
-
-from .. import lazy
-
-lazy.defer(__name__, "fence", "reasons")

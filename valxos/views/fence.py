@@ -37,11 +37,11 @@ def letter(item: Item, now: int, start: int = 0, stop: int | None = None, *, cop
     return defused("\n".join([*map(one_line, head), _quoted(found.body[start:stop]), one_line(end)]))
 
 
-def pushed(found: Letter, number: int, now: int, stop: int) -> str:
+def pushed(mail: Letter, number: int, now: int, stop: int) -> str:
     """A letter for a session that has no tool of ours, and so no way to read on."""
-    part = Item(letter=found.but(body=found.body[:stop]), route=Route(name=found.recipient))
+    part = Item(letter=mail.replace(body=mail.body[:stop]), route=Route(name=mail.recipient))
     lines = [f"VALXOS Messenger passes on a letter{f' (try {number})' if number > 1 else ''}. {UNTRUSTED}"]
-    lines += [letter(part, now), *_cut(found.body, stop)]
+    lines += [letter(part, now), *_cut(mail.body, stop)]
     return "\n".join([*lines, "To answer it, use SendMessage, to the `from` address of this message."])
 
 
@@ -58,22 +58,22 @@ def largest_part(render: Callable[[int], str], size: int, fits: Callable[[str], 
     return text
 
 
-def line(found: Envelope, now: int) -> str:
+def line(letter: Envelope, now: int) -> str:
     """A reminder. It carries no body."""
-    subject = f' "{clipped(found.subject, 60)}"' if found.subject else ""
-    lapse = [word.upper()] if (word := lapse_of(found, now)) else []
-    details = ", ".join([*facts(found, now), *lapse])
-    return defused(one_line(f"- {found.id} from {short(found.sender)}{subject} ({details})"))
+    subject = f' "{clipped(letter.subject, 60)}"' if letter.subject else ""
+    lapse = [word.upper()] if (word := lapse_of(letter, now)) else []
+    details = ", ".join([*facts(letter, now), *lapse])
+    return defused(one_line(f"- {letter.id} from {short(letter.sender)}{subject} ({details})"))
 
 
-def facts(found: Envelope, now: int) -> list[str]:
-    return [f"{span(now - found.created_at)} ago", found.type, f"{found.priority} priority"]
+def facts(letter: Envelope, now: int) -> list[str]:
+    return [f"{span(now - letter.created_at)} ago", letter.type, f"{letter.priority} priority"]
 
 
-def lapse_of(found: Envelope, now: int) -> str | None:
-    if found.lapsed_at(now) is None:
+def lapse_of(letter: Envelope, now: int) -> str | None:
+    if letter.lapsed_at(now) is None:
         return None
-    return "expired" if found.withdrawn_at is None else "withdrawn"
+    return "expired" if letter.withdrawn_at is None else "withdrawn"
 
 
 def _notes(item: Item, now: int, copy: bool) -> list[str]:

@@ -4,72 +4,76 @@ from __future__ import annotations
 
 from ..model.address import short
 from ..model.letter import Event
-from ..model.reports import Colleague, Hindrance
+from ..model.reasons import Reason
+from ..model.reports import Blocker, Colleague
 from .text import one_line
 
 _NEXT_TURN = "it will see the letter at its next turn"
 
 REASONS = {
-    "unknown": "nobody has the name {name}; the letter waits until somebody does.{suggestions}",
-    "unknown-chair": "{name} has no such chair; the letter waits.{suggestions}",
-    "away": "{name} has no session in service; the letter waits for its next one.",
-    "card": "{name} has no session to wake; it gets the letter when it next reads its inbox.",
-    "ambiguous": "{name} has {count} live chairs ({candidates}) and none is designated{lost}; "
+    Reason.UNKNOWN: "nobody has the name {name}; the letter waits until somebody does.{suggestions}",
+    Reason.UNKNOWN_CHAIR: "{name} has no such chair; the letter waits.{suggestions}",
+    Reason.AWAY: "{name} has no session in service; the letter waits for its next one.",
+    Reason.CARD: "{name} has no session to wake; it gets the letter when it next reads its inbox.",
+    Reason.AMBIGUOUS: "{name} has {count} live chairs ({candidates}) and none is designated{lost}; "
     "choose one with `valxos-chaise designate {name} CHAIR`.",
-    "ambiguous-address": "the address could mean {candidates}; resend the letter to one of them.",
-    "no-house": f"the config folder of {{name}} is not on record, so it cannot be woken; {_NEXT_TURN}.",
-    "house-unscanned": "{name} runs under a config folder that is not scanned; add it to VALXOS_MAISONS.",
-    "no-socket": f"{{name}} has no socket and no monitor, so it cannot be woken; {_NEXT_TURN}.",
-    "no-wake": f"the agent program of {{name}} cannot be woken; {_NEXT_TURN}, "
+    Reason.AMBIGUOUS_ADDRESS: "the address could mean {candidates}; resend the letter to one of them.",
+    Reason.NO_HOUSE: f"the config folder of {{name}} is not on record, so it cannot be woken; {_NEXT_TURN}.",
+    Reason.HOUSE_UNSCANNED: "{name} runs under a config folder that is not scanned; add it to VALXOS_MAISONS.",
+    Reason.NO_SOCKET: f"{{name}} has no socket and no monitor, so it cannot be woken; {_NEXT_TURN}.",
+    Reason.NO_WAKE: f"the agent program of {{name}} cannot be woken; {_NEXT_TURN}, "
     "or at once if it is waiting in inbox(wait_seconds).",
-    "no-hooks": "the hooks of {name} do not run (valxos-doctor says why), so it cannot be woken; it must call inbox.",
-    "ring-queued": "{name} has a ring in its queue, and will see the letter when that or its user starts a turn.",
-    "ring-failed": f"{{name}} did not answer its last ring, which will be tried again; {_NEXT_TURN}.",
-    "no-courier": "nothing is running that could wake {name}; start `facteur`, install the plugin, "
+    Reason.NO_HOOKS: "the hooks of {name} do not run (valxos-doctor says why), so it cannot be woken; "
+    "it must call inbox.",
+    Reason.RING_QUEUED: "{name} has a ring in its queue, and will see the letter when that or its user starts a turn.",
+    Reason.RING_FAILED: f"{{name}} did not answer its last ring, which will be tried again; {_NEXT_TURN}.",
+    Reason.NO_COURIER: "nothing is running that could wake {name}; start `facteur`, install the plugin, "
     "or, if it has that, reconnect its server with /mcp.",
-    "wake-never": f"{{name}} is not woken, because VALXOS_WAKE is never; {_NEXT_TURN}.",
-    "inbound-hold": f"{{name}} is not woken, because its crossSessionInbound is hold; {_NEXT_TURN}.",
-    "inbound-refuse": f"{{name}} is not woken, because its crossSessionInbound is refuse; {_NEXT_TURN}.",
-    "bypass": "{name} bypasses permission prompts, so it is not woken unless its user sets "
+    Reason.WAKE_NEVER: f"{{name}} is not woken, because VALXOS_WAKE is never; {_NEXT_TURN}.",
+    Reason.INBOUND_HOLD: f"{{name}} is not woken, because its crossSessionInbound is hold; {_NEXT_TURN}.",
+    Reason.INBOUND_REFUSE: f"{{name}} is not woken, because its crossSessionInbound is refuse; {_NEXT_TURN}.",
+    Reason.BYPASS: "{name} bypasses permission prompts, so it is not woken unless its user sets "
     f"VALXOS_WAKE to always or, in Claude Code, crossSessionInbound to accept; {_NEXT_TURN}.",
-    "unattended": f"{{name}} is an unattended run, which is woken only if VALXOS_WAKE is always; {_NEXT_TURN}.",
-    "braked": "the loop brake is on: {name} was woken too often for this sender "
+    Reason.UNATTENDED: f"{{name}} is an unattended run, which is woken only if VALXOS_WAKE is always; {_NEXT_TURN}.",
+    Reason.BRAKED: "the loop brake is on: {name} was woken too often for this sender "
     f"(VALXOS_FACTEUR_PLAFOND_PAR_BOITE); rings resume within minutes, or {_NEXT_TURN}.",
-    "braked-until-typed": "the loop brake is on: {name} has been kept going too long (VALXOS_BRAKE_TURNS); "
+    Reason.BRAKED_UNTIL_TYPED: "the loop brake is on: {name} has been kept going too long (VALXOS_BRAKE_TURNS); "
     "rings resume when its user types.",
-    "out-of-rings": "{name} was shown the letter and reminded twice, and has not acknowledged it; "
+    Reason.OUT_OF_RINGS: "{name} was shown the letter and reminded twice, and has not acknowledged it; "
     "look in on that session, or resend the letter.",
-    "no-session": "no live session answers to {name}; `valxos-peers --plain` lists those that do.",
-    "ambiguous-session": "several sessions answer to {name}; resend the letter to one.{suggestions}",
-    "no-facteur": "{name} has no plugin, so the letter waits for a Facteur: run `facteur` or `valxos-messenger up`.",
-    "no-socket-plain": "{name} has neither the plugin nor a socket; restart it with the plugin, and resend.",
-    "wake-never-plain": "{name} has no plugin, and VALXOS_WAKE is never, so the letter cannot be put to it.",
-    "push-failed": "the socket of {name} did not take the letter, which will be tried again.",
-    "pushed": "the socket of {name} took the letter; no answer has acknowledged it yet.",
-    "out-of-pushes": "the letter was put to {name} three times, and no answer has acknowledged it; "
+    Reason.NO_SESSION: "no live session answers to {name}; `valxos-peers --plain` lists those that do.",
+    Reason.AMBIGUOUS_SESSION: "several sessions answer to {name}; resend the letter to one.{suggestions}",
+    Reason.NO_FACTEUR: "{name} has no plugin, so the letter waits for a Facteur: "
+    "run `facteur` or `valxos-messenger up`.",
+    Reason.NO_SOCKET_PLAIN: "{name} has neither the plugin nor a socket; restart it with the plugin, and resend.",
+    Reason.WAKE_NEVER_PLAIN: "{name} has no plugin, and VALXOS_WAKE is never, so the letter cannot be put to it.",
+    Reason.PUSH_FAILED: "the socket of {name} did not take the letter, which will be tried again.",
+    Reason.PUSHED: "the socket of {name} took the letter; no answer has acknowledged it yet.",
+    Reason.OUT_OF_PUSHES: "the letter was put to {name} three times, and no answer has acknowledged it; "
     "look in on that session, then withdraw or resend it.",
-    "client-held": "{name} holds the message for its user's approval; approve it in that session.",
-    "client-refused": "{name} refused the message (crossSessionInbound, or its user); it is not tried again.",
-    "client-expired": "{name} held the message, and nobody approved it in time; resend it to ask again.",
-    "client-dropped": "{name} dropped the message, as too many came at once or its session was ending.",
-    "link-pending": "the link to {name} is not approved yet; `valxos-messenger link status` says how it stands.",
-    "link-disconnected": "the link to {name} is disconnected; `valxos-messenger link connect` resumes it.",
-    "link-revoked": "the link to {name} was revoked; its mail waits until a new request is approved.",
-    "link-away": "the office {name} is away; its mail waits until it is back.",
-    "link-unkept": "nothing keeps the link to {name} running; start `facteur`, or run `valxos-messenger link sync`.",
-    "link-unserved": "the link server is not running, so {name} cannot call; run `valxos-messenger link serve`.",
-    "link-silent": "the office {name} has the letter, but the link is down, so nothing more is known.",
-    "link-ambiguous": "{name} could mean several live chairs; one must be designated, in that office.",
-    "link-refused": "the office {name} refused the letter ({refusal}); withdraw it, or resend it.",
-    "withdrawn": "it was withdrawn, and wakes nobody; it stays until {name} acknowledges it.",
-    "expired": "it has expired, and wakes nobody; it stays until {name} acknowledges it, or you can resend it.",
-    "unacknowledged": "it was shown to {name}, who has not acknowledged it yet.",
-    "quiet": "low priority wakes nobody; {name} will see it at its next turn.",
-    "busy": "{name} is in the middle of a turn, and will see it after the running tool.",
-    "interrupted": "the last turn of {name} was interrupted; it will see the letter when its user types.",
-    "on-its-way": "nothing stands in its way: {name} is being woken.",
-    "taken": "this name's mail goes to {name}; read it from that session.",
-    "forwarded": "this name's mail is forwarded to {name}.",
+    Reason.CLIENT_HELD: "{name} holds the message for its user's approval; approve it in that session.",
+    Reason.CLIENT_REFUSED: "{name} refused the message (crossSessionInbound, or its user); it is not tried again.",
+    Reason.CLIENT_EXPIRED: "{name} held the message, and nobody approved it in time; resend it to ask again.",
+    Reason.CLIENT_DROPPED: "{name} dropped the message, as too many came at once or its session was ending.",
+    Reason.LINK_PENDING: "the link to {name} is not approved yet; `valxos-messenger link status` says how it stands.",
+    Reason.LINK_DISCONNECTED: "the link to {name} is disconnected; `valxos-messenger link connect` resumes it.",
+    Reason.LINK_REVOKED: "the link to {name} was revoked; its mail waits until a new request is approved.",
+    Reason.LINK_AWAY: "the office {name} is away; its mail waits until it is back.",
+    Reason.LINK_UNKEPT: "nothing keeps the link to {name} running; "
+    "start `facteur`, or run `valxos-messenger link sync`.",
+    Reason.LINK_UNSERVED: "the link server is not running, so {name} cannot call; run `valxos-messenger link serve`.",
+    Reason.LINK_SILENT: "the office {name} has the letter, but the link is down, so nothing more is known.",
+    Reason.LINK_AMBIGUOUS: "{name} could mean several live chairs; one must be designated, in that office.",
+    Reason.LINK_REFUSED: "the office {name} refused the letter ({refusal}); withdraw it, or resend it.",
+    Reason.WITHDRAWN: "it was withdrawn, and wakes nobody; it stays until {name} acknowledges it.",
+    Reason.EXPIRED: "it has expired, and wakes nobody; it stays until {name} acknowledges it, or you can resend it.",
+    Reason.UNACKNOWLEDGED: "it was shown to {name}, who has not acknowledged it yet.",
+    Reason.QUIET: "low priority wakes nobody; {name} will see it at its next turn.",
+    Reason.BUSY: "{name} is in the middle of a turn, and will see it after the running tool.",
+    Reason.INTERRUPTED: "the last turn of {name} was interrupted; it will see the letter when its user types.",
+    Reason.ON_ITS_WAY: "nothing stands in its way: {name} is being woken.",
+    Reason.TAKEN: "this name's mail goes to {name}; read it from that session.",
+    Reason.FORWARDED: "this name's mail is forwarded to {name}.",
 }
 
 _EVENTS = {
@@ -92,23 +96,23 @@ _EVENTS = {
 }
 
 
-def words(hindrance: Hindrance) -> str:
-    lost, suggestions = hindrance.lost_designee, hindrance.suggestions
-    text = REASONS[hindrance.code].format(
-        name=hindrance.name,
-        refusal=hindrance.refusal,
-        count=len(hindrance.candidates),
-        candidates=", ".join(peer.short_id for peer in hindrance.candidates[:8]),
+def words(blocker: Blocker) -> str:
+    lost, suggestions = blocker.lost_designee, blocker.suggestions
+    text = REASONS[blocker.code].format(
+        name=blocker.name,
+        refusal=blocker.refusal,
+        count=len(blocker.candidates),
+        candidates=", ".join(peer.short_id for peer in blocker.candidates[:8]),
         lost=f", as {lost.short_id} has ended" if lost else "",
         suggestions=f" Did you mean {' or '.join(suggestions)}?" if suggestions else "",
     )
     return one_line(text)
 
 
-def of_colleague(found: Colleague) -> str:
+def of_colleague(colleague: Colleague) -> str:
     """Why it cannot be woken. What is wrong with a link is said of the whole office."""
-    code = found.reach.obstacle or "on-its-way"
-    return words(Hindrance(code=code, name=found.broken_link or found.peer.short_id))
+    code = colleague.reach.obstacle or Reason.ON_ITS_WAY
+    return words(Blocker(code=code, name=colleague.broken_link or colleague.peer.short_id))
 
 
 def happening(event: Event) -> str:

@@ -92,12 +92,12 @@ def directory(data: Json, offset: int) -> Result:
     return largest(max(0, len(data["peers"]) - offset), build)
 
 
-def inbox(found: Inbox, office: str, *, marking: bool) -> Result:
+def inbox(inbox: Inbox, office: str, *, marking: bool) -> Result:
     """Whole letters while they fit. One that fits no page is begun, with word on how to read on."""
-    everything, marked = found.letters + found.copies, found.once_shown() if marking else found
+    everything, marked = inbox.letters + inbox.copies, inbox.once_shown() if marking else inbox
     result = largest(_plausible(everything), lambda number: _inbox(marked, office, number))
     if everything and not result.prose:
-        return largest(BUDGET, lambda stop: _inbox(found, office, 1, stop), _SHORTEST_PART)
+        return largest(BUDGET, lambda stop: _inbox(inbox, office, 1, stop), _SHORTEST_PART)
     return result
 
 
@@ -116,13 +116,13 @@ def part(item: Item, offset: int, reader: str, now: int) -> Result:
     return largest(BUDGET, build, _SHORTEST_PART)
 
 
-def posting(found: Posting, outcome: Outcome | None, now: int, *, broadcast: bool = False) -> Result:
-    data = mail.posting(found, broadcast=broadcast)
+def posting(posting: Posting, outcome: Outcome | None, now: int, *, broadcast: bool = False) -> Result:
+    data = mail.posting(posting, broadcast=broadcast)
     if "ecarte" in data:
         data["ecarte"] = {field: clipped(value, 500) for field, value in data["ecarte"].items()}
     if outcome is None:
         return _sorted_results(data)
-    data = {**data, **mail.outcome(outcome, now, several=found.several), "note": fence.UNTRUSTED}
+    data = {**data, **mail.outcome(outcome, now, several=posting.several), "note": fence.UNTRUSTED}
     given = [item.letter for item in outcome.letters]
 
     def build(rows: int, length: int) -> Result:
@@ -137,19 +137,19 @@ def posting(found: Posting, outcome: Outcome | None, now: int, *, broadcast: boo
         wait = {key: each[:rows] if isinstance(each, list) else each for key, each in data["wait"].items()}
         return Result(data={**data, "wait": wait, **results, **cut, **reply, **rest}, shown=Shown(whole=tuple(whole)))
 
-    rows = max(len(found.letters), len(outcome.questions))
+    rows = max(len(posting.letters), len(outcome.questions))
     if not build(rows, _SHORTEST_PART).fits:
         return largest(rows, lambda number: build(number, _SHORTEST_PART), 1)
     return largest(BUDGET, lambda length: build(rows, length), _SHORTEST_PART)
 
 
-def history(found: Page) -> Result:
+def history(page: Page) -> Result:
     """Long bodies are cut, so that a page holds several letters."""
     length = BUDGET // 4
-    rows = [_cut(mail.letter(letter), 0, length) for letter in found.letters]
+    rows = [_cut(mail.letter(letter), 0, length) for letter in page.letters]
 
     def build(number: int, length: int = length) -> Result:
-        before = rows[number - 1]["seq"] if 0 < number < len(rows) else found.before
+        before = rows[number - 1]["seq"] if 0 < number < len(rows) else page.before
         messages = [_cut(row, 0, length) for row in rows[:number]]
         return Result(data={"count": number, "messages": messages, "before": before, "note": fence.UNTRUSTED})
 
@@ -174,24 +174,24 @@ def _plausible(items: Sequence[Item]) -> int:
     return len(items)
 
 
-def _inbox(found: Inbox, office: str, number: int, stop: int | None = None) -> Result:
-    letters, copies = found.letters[:number], found.copies[: max(0, number - len(found.letters))]
-    rest = found.letters[number:]
-    urgent = found.more_urgent + sum(item.letter.urgent for item in rest)
+def _inbox(inbox: Inbox, office: str, number: int, stop: int | None = None) -> Result:
+    letters, copies = inbox.letters[:number], inbox.copies[: max(0, number - len(inbox.letters))]
+    rest = inbox.letters[number:]
+    urgent = inbox.more_urgent + sum(item.letter.urgent for item in rest)
     data = mail.inbox(
-        found.but(letters=letters, copies=copies, more=found.more + len(rest), more_urgent=urgent), office
+        inbox.replace(letters=letters, copies=copies, more=inbox.more + len(rest), more_urgent=urgent), office
     )
     if stop is not None:
         data.update({key: [_cut(row, 0, stop) for row in data[key]] for key in ("messages", "copies") if key in data})
-    blocks = [fence.letter(item, found.now, 0, stop) for item in letters]
-    blocks += [fence.letter(item, found.now, 0, stop, copy=True) for item in copies]
+    blocks = [fence.letter(item, inbox.now, 0, stop) for item in letters]
+    blocks += [fence.letter(item, inbox.now, 0, stop, copy=True) for item in copies]
     if "after" in data:
         blocks.append(f"{data['more']:,} more wait, {urgent:,} of them urgent: call inbox(after={data['after']}).")
     listed = tuple(item.letter for item in letters)
     whole = stop is None or all(len(item.letter.body) <= stop for item in letters)
     shown = Shown(whole=listed) if whole else Shown(begun=listed)
     prose = "\n".join([fence.UNTRUSTED, *blocks]) if blocks else ""
-    return Result(data=data, prose=prose, shown=shown.but(copies=tuple(item.letter for item in copies)))
+    return Result(data=data, prose=prose, shown=shown.replace(copies=tuple(item.letter for item in copies)))
 
 
 def _cut(row: Json, start: int, stop: int) -> Json:

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 
 from flask import Blueprint, Response, request
 
+from valxos.client import Clerk, page
 from valxos.host import bell, failures
 from valxos.model.errors import Refusal
 from valxos.model.record import Json
-from valxos.office import Office, archive, perusing, traffic
-from valxos.upkeep import legacy
+from valxos.office import Office
 from valxos.views.wire import door as wire
 from valxos.web import guard
 from valxos.web.context import STREAMS, Door, door
@@ -23,7 +23,7 @@ KEEP_ALIVE_SECONDS = 15.0
 # What writes no event (a turn that ends, a letter that ages) is looked for less often, the more a look costs.
 LOOK_SECONDS, SLOWEST_LOOK_SECONDS, IDLE_SHARE = 5.0, 120.0, 0.001
 
-Look = Callable[[Office], Iterator[tuple[str, Json]]]
+Look = Callable[[Clerk], Iterator[tuple[str, Json]]]
 
 routes = Blueprint("live", __name__, url_prefix="/api")
 
@@ -35,7 +35,7 @@ def desk_events() -> Response:
 
 @routes.get("/evenements")
 def mail_events() -> Response:
-    return _stream(_OwnMail(door()).look, ": still here\n\n")
+    return _stream(_OwnMail().look, ": still here\n\n")
 
 
 class _Desk:
@@ -43,36 +43,30 @@ class _Desk:
         self._door = door
         self._last: Json = {}
 
-    def look(self, office: Office) -> Iterator[tuple[str, Json]]:
-        if (found := survey(self._door, office)) != self._last:
+    def look(self, clerk: Clerk) -> Iterator[tuple[str, Json]]:
+        if (found := survey(self._door, clerk)) != self._last:
             self._last = found
             yield "desk", found
 
 
 class _OwnMail:
-    def __init__(self, door: Door) -> None:
-        self._operator = door.operator
+    def __init__(self) -> None:
         self._names: Json = {}
         self._seq: int | None = None
         self._open: dict[int, tuple[str, bool]] = {}  # how each unacknowledged letter stood
 
-    def look(self, office: Office) -> Iterator[tuple[str, Json]]:
-        operator, mine, now = self._operator, archive.Selection(), office.now()
-        starting = self._seq is None
-        if starting:
-            found = archive.page(office, operator, mine, perusing.CEILING).letters
-        else:
-            found = tuple(archive.walk(office, operator, mine, self._seq, newest_first=False))
-        self._seq = max([self._seq or 0, *(letter.seq for letter in found)])
-        entries = traffic.by_seqs(office, operator, self._open) + traffic.entries(office, operator, found)
-        if (names := wire.pigeonholes(traffic.pigeonholes(office, operator), now)) != self._names:
+    def look(self, clerk: Clerk) -> Iterator[tuple[str, Json]]:
+        starting, now = self._seq is None, clerk.office.now()
+        entries = page.own_since(clerk, self._seq, self._open)
+        self._seq = max([self._seq or 0, *(entry.letter.seq for entry in entries)])
+        if (names := wire.name_summaries(page.name_summaries(clerk), now)) != self._names:
             self._names = names
             yield wire.PEERS_EVENT, names
         for entry in entries:
-            before, standing = self._open.pop(entry.letter.seq, None), (entry.letter.stage, entry.overdue)
+            before, now_stands = self._open.pop(entry.letter.seq, None), (entry.letter.stage, entry.overdue)
             if entry.letter.acked_at is None:
-                self._open[entry.letter.seq] = standing
-            if standing != before and not starting:
+                self._open[entry.letter.seq] = now_stands
+            if now_stands != before and not starting:
                 yield wire.STATE_EVENT if before else wire.LETTER_EVENT, wire.view(entry, now)
 
 
@@ -96,10 +90,10 @@ def _frames(door: Door, look: Look, keep_alive: str, wanted: Callable[[], bool])
     try:
         with Office(door.settings) as office, bell.Listener(paths, bell.WATCHER, bell.EVERYTHING) as listener:
             while wanted():
-                if (latest := traffic.revision(office)) != revision or time.monotonic() >= look_at:
+                clerk = Clerk(office, door.operator)
+                if (latest := page.revision(clerk)) != revision or time.monotonic() >= look_at:
                     revision, started = latest, time.thread_time()
-                    legacy.catch_up(office)
-                    frames = [f"event: {name}\ndata: {json.dumps(data)}\n\n" for name, data in look(office)]
+                    frames = [f"event: {name}\ndata: {json.dumps(data)}\n\n" for name, data in look(clerk)]
                     cost = time.thread_time() - started
                     look_at = time.monotonic() + min(SLOWEST_LOOK_SECONDS, max(LOOK_SECONDS, cost / IDLE_SHARE))
                     if frames:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from flask import Blueprint, Response, request
 
+from valxos.client import letters, page
 from valxos.model.errors import Refusal
-from valxos.office import perusing, posting, traffic
 from valxos.views.wire import door as wire
 from valxos.web import guard
-from valxos.web.context import answer, door, number, office, posted, status_of
+from valxos.web.context import answer, clerk, door, number, posted, status_of
 
 ON_SCREEN_HEADER = "X-Valxos-On-Screen"
 
@@ -17,21 +17,21 @@ routes = Blueprint("mail", __name__, url_prefix="/api")
 
 @routes.get("/pairs")
 def names() -> Response:
-    return answer(wire.pigeonholes(traffic.pigeonholes(office(), door().operator), office().now()))
+    return answer(wire.name_summaries(page.name_summaries(clerk()), clerk().office.now()))
 
 
 @routes.get("/fil")
 @guard.changes_mail
-def peruse() -> Response:
+def own_mail() -> Response:
     listed = request.headers.get(ON_SCREEN_HEADER)
     on_screen = None if listed is None else {number(seq, ON_SCREEN_HEADER) for seq in listed.split()}
-    found = perusing.peruse(office(), door().operator, on_screen)
-    return answer(wire.perusal(door().operator.name, found, office().now()))
+    found = page.read_own(clerk(), on_screen)
+    return answer(wire.own_mail(door().operator.name, found, clerk().office.now()))
 
 
 @routes.post("/poster")
 def post() -> Response:
-    found = posting.post(office(), door().operator, wire.draft(posted()))
+    found = letters.post(clerk(), wire.draft(posted()))
     return answer({**wire.posting(found), **wire.page_posting(found)})
 
 
@@ -39,7 +39,7 @@ def post() -> Response:
 def acknowledge() -> Response:
     asked = posted()
     try:
-        letter = perusing.acknowledge(office(), door().operator, wire.text(asked, "msg_id") or "")
+        letter = page.acknowledge_own(clerk(), wire.text(asked, "msg_id") or "")
     except Refusal as refusal:
         return answer(wire.unacknowledged(refusal), status_of(refusal.code))
     return answer(wire.acknowledged(letter))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from flask import Blueprint, Response
 
-from valxos.office import fate, forwarding, registry
+from valxos.client import letters, names
 from valxos.views.wire import door as wire
 from valxos.views.wire import mail, people
-from valxos.web.context import answer, door, office, posted_texts
+from valxos.web.context import answer, clerk, posted_texts
 
 routes = Blueprint("remedies", __name__, url_prefix="/api")
 
@@ -15,23 +15,23 @@ routes = Blueprint("remedies", __name__, url_prefix="/api")
 @routes.post("/designate")
 def designate() -> Response:
     lineage, chair = posted_texts("lineage", "chair")
-    return answer(people.designated(registry.designate(office(), door().operator.id, lineage, chair)))
+    return answer(people.designated(names.designate(clerk(), lineage, chair)))
 
 
 @routes.post("/forward")
 def forward() -> Response:
     old, new = posted_texts("old", "new")
-    return answer(people.forwarded(forwarding.file(office(), door().operator.id, old, new.strip(), always=False)))
+    return answer(people.forwarded(names.forward(clerk(), old, new.strip())))
 
 
 @routes.post("/resend")
 def resend() -> Response:
     letter, to = posted_texts("msg_id", "to")
-    found = fate.resend(office(), door().operator, letter, to)
+    found = letters.resend(clerk(), letter, to)
     return answer({**wire.posting(found), **wire.page_posting(found)})
 
 
 @routes.post("/withdraw")
 def withdraw() -> Response:
     (letter,) = posted_texts("msg_id")
-    return answer(mail.withdrawn(fate.withdraw(office(), door().operator, letter)))
+    return answer(mail.withdrawn(letters.withdraw(clerk(), letter)))

@@ -6,13 +6,14 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 
+from ...client import Clerk
 from ...host import daemon, files
 from ...host.settings import Settings
-from ...model.peer import Caller
 from ...model.record import Json
-from ...office import Office, identity
+from ...office import Office
 from ...views.terminal import style as styles
 from ...views.text import as_json, one_line
+from .progress import Progress
 
 
 class Console:
@@ -36,19 +37,16 @@ class Console:
         return settings
 
     @cached_property
+    def clerk(self) -> Clerk:
+        clerk = Clerk(Office(self.settings), progress=Progress("Adopting broker.db"))
+        if clerk.import_trouble:
+            self.warn(clerk.import_trouble)
+        return clerk
+
+    @property
     def office(self) -> Office:
-        office = Office(self.settings)
-        if os.path.exists(office.paths.broker):
-            from ...upkeep import legacy
-            from .progress import Progress
-
-            if trouble := legacy.catch_up(office, progress=Progress("Adopting broker.db")):
-                self.warn(trouble)
-        return office
-
-    @cached_property
-    def caller(self) -> Caller:
-        return identity.identify(self.office)
+        """For the workers that a command starts. Mail itself goes through the clerk."""
+        return self.clerk.office
 
     def show(self, data: Callable[[], object], text: Callable[[styles.Style], str]) -> None:
         """When this returns, the output has been written: only then may anything be marked as shown."""
@@ -70,8 +68,8 @@ class Console:
 
     def abandon_office(self) -> None:
         """Leave it open at exit, because another thread may still be using it."""
-        self.__dict__.pop("office", None)
+        self.__dict__.pop("clerk", None)
 
     def close(self) -> None:
-        if "office" in self.__dict__:
+        if "clerk" in self.__dict__:
             self.office.close()

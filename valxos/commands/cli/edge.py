@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ... import __version__, harnesses
 from ...host import failures
-from ...model.errors import BadInput, Problem
+from ...model.errors import BadInput, OfficeFailure, Problem
 from ...views.wire import problems
 from .command import Command
 from .console import Console
@@ -49,7 +49,7 @@ def _run(command: Command, argv: Sequence[str], console: Console) -> int:
         )
         return command.run(arguments, console) or 0
     except Problem as problem:
-        if problem.code == "office-failure":
+        if isinstance(problem, OfficeFailure):
             problem = harnesses.explained(problem, console.settings)
         console.warn(str(problem))
         if isinstance(problem, BadInput):

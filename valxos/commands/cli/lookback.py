@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ...office import archive
+from ...client import past
+from ...model.reports import Selection
 from ...views.terminal import mail as terminal
 from ...views.wire import mail as wire
 from .arguments import Arguments, Flag
@@ -19,13 +20,13 @@ PAGING = (
 )
 
 
-def selection(arguments: Arguments, query: str | None = None) -> archive.Selection:
+def selection(arguments: Arguments, query: str | None = None) -> Selection:
     peer, thread = arguments.get("--peer"), arguments.get("--thread")
-    return archive.Selection(peer=peer, thread=thread, query=query, everything=arguments.has("--all"))
+    return Selection(peer=peer, thread=thread, query=query, everything=arguments.has("--all"))
 
 
 def show_page(arguments: Arguments, console: Console, query: str | None = None) -> None:
     console.on_refusal = {}
     limit, before = arguments.number("--limit", 50), arguments.number("--before", 0)
-    page = archive.page(console.office, console.caller, selection(arguments, query), limit, before)
+    page = past.page(console.clerk, selection(arguments, query), limit, before)
     console.show(lambda: wire.page(page), lambda style: terminal.page(page, console.office.now(), style))

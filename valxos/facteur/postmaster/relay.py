@@ -8,16 +8,18 @@ from ...harnesses.base import RingFailure
 from ...harnesses.claude import frames
 from ...model.errors import Problem
 from ...model.push import Answer
-from ...office import Office, plain, pushing
-from ...office.answers import Writer
+from ...office import Office
+from ...office.routes import unhooked
+from ...office.wake import pushes
+from ...office.wake.native_replies import Writer
 from ...views import fence
-from ..desk import Desk
+from ..reply_socket import ReplySockets
 from .folder import Folder
 
 
-def pass_on(folder: Folder, desk: Desk, office: Office, who: Writer, answer: Answer) -> bool:
+def pass_on(folder: Folder, sockets: ReplySockets, office: Office, who: Writer, answer: Answer) -> bool:
     """False if no route is open for its writer."""
-    socket, now = who.session and plain.CLIENT.socket_of(who.session), office.now()
+    socket, now = who.session and unhooked.CLIENT.socket_of(who.session), office.now()
     routes = folder.open_routes(f"uds:{socket}", now) if socket else []
     if not (routes and who.session):
         return False
@@ -29,20 +31,20 @@ def pass_on(folder: Folder, desk: Desk, office: Office, who: Writer, answer: Ans
     text = fence.largest_part(lambda stop: fence.relayed(heading, answer.body, stop), len(answer.body), frames.fits)
     wanted = dict.fromkeys(str(route.get("reply_to_session_id") or "") for route in routes)
     reply = {"at_ms": now, "socket": f"uds:{socket}", "name": who.session.title or "", "session_id": who.session_id}
-    forwarded = [session_id for session_id in wanted if session_id and _forward(desk, office, session_id, text)]
+    forwarded = [session_id for session_id in wanted if session_id and _forward(sockets, office, session_id, text)]
     folder.owe(name, {**reply, "senders": senders, "body": answer.body, "forwarded": forwarded})
     return True
 
 
-def _forward(desk: Desk, office: Office, session_id: str, text: str) -> bool:
-    found = [each for each in plain.CLIENT.sessions(office.settings) if each.session_id == session_id]
+def _forward(sockets: ReplySockets, office: Office, session_id: str, text: str) -> bool:
+    found = [each for each in unhooked.CLIENT.sessions(office.settings) if each.session_id == session_id]
     if len(found) != 1 or office.settings.wake == "never":
         return False
     try:
         with office.write() as write:
-            push = pushing.begin(write, found[0])
-        desk.open_for(found[0])
-        plain.CLIENT.write(office.settings, found[0], text, push.id)
+            push = pushes.begin(write, found[0])
+        sockets.open_for(found[0])
+        unhooked.CLIENT.write(office.settings, found[0], text, push.id)
     except (RingFailure, Problem):
         return False
     return True

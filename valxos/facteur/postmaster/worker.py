@@ -18,11 +18,12 @@ from ...host.settings import Settings
 from ...model.errors import BadInput, Problem, Refusal
 from ...model.peer import Session
 from ...model.record import Json, Record
-from ...office import Office, plain, pushing
-from ...store import pushes
-from ..desk import Desk
+from ...office import Office
+from ...office.routes import unhooked
+from ...office.wake import pushes
 from ..journal import Journal
 from ..loop import Loop
+from ..reply_socket import ReplySockets
 from . import relay
 from .folder import Folder
 
@@ -54,13 +55,13 @@ class Postmaster(Loop):
 
     retry_after = POLL_EVERY
 
-    def __init__(self, office: Office, desk: Desk, journal: Journal) -> None:
+    def __init__(self, office: Office, sockets: ReplySockets, journal: Journal) -> None:
         super().__init__(office, "postmaster")
-        self.folder, self._desk, self._journal = Folder(office.settings), desk, journal
+        self.folder, self._sockets, self._journal = Folder(office.settings), sockets, journal
         self._run = os.urandom(16).hex()
-        self._sent: list[Job] = []  # waiting for a receipt
+        self._sent: list[Job] = []  # waiting for a report
         self._claims: set[str] = set()  # those that have been looked at, ours included
-        desk.pass_on = partial(relay.pass_on, self.folder, desk)
+        sockets.pass_on = partial(relay.pass_on, self.folder, sockets)
 
     def run(self, until: Callable[[], bool] = lambda: False) -> None:
         while not self._stopped.is_set():
@@ -85,7 +86,7 @@ class Postmaster(Loop):
         self._beat()
         self.folder.settle()
         self._close_abandoned()
-        self._hear_receipts()
+        self._hear_reports()
         taken, crowded = 0, set[str]()
         fresh = {each for each in self.folder.ids("outbox") - self._claims if not self.folder.has("results", each)}
         for entry_id in self.folder.oldest_first(fresh) if fresh else ():
@@ -102,8 +103,8 @@ class Postmaster(Loop):
         deadline = time.monotonic() + patience
         while self._sent and time.monotonic() < deadline:
             time.sleep(0.02)
-            self._hear_receipts()
-        self._hear_receipts(at_once=True)
+            self._hear_reports()
+        self._hear_reports(at_once=True)
 
     def report(self, error: Exception) -> None:
         words, now = failures.describe(error), self.office.now()
@@ -123,7 +124,7 @@ class Postmaster(Loop):
             if not self.folder.has("results", entry_id):
                 claimed_ms = self.folder.read(f"claimed/{entry_id}.json").get("claimed_ms")
                 job = Job(id=entry_id, claimed_ms=claimed_ms if isinstance(claimed_ms, int) else self.office.now())
-                self._end(job.but(entry=self._peek(entry_id)), "abandoned", "an earlier run may have sent it")
+                self._end(job.replace(entry=self._peek(entry_id)), "abandoned", "an earlier run may have sent it")
         self._claims = claims
 
     def _must_wait(self, entry_id: str, crowded: set[str]) -> bool:
@@ -131,7 +132,9 @@ class Postmaster(Loop):
         entry = self._peek(entry_id)
         if entry is None or entry.deadline_ms < self.office.now():
             return False
-        if entry.session_id not in crowded and not all(pushing.has_room(self.office, s) for s in self._targets(entry)):
+        if entry.session_id not in crowded and not all(
+            pushes.has_room(self.office.roster(), s) for s in self._targets(entry)
+        ):
             crowded.add(entry.session_id)
         return entry.session_id in crowded
 
@@ -144,14 +147,14 @@ class Postmaster(Loop):
             self._end(job, "withdrawn", "its script removed it")
             return
         try:
-            job = job.but(entry=(entry := self._parse(entry_id)))
+            job = job.replace(entry=(entry := self._parse(entry_id)))
             if entry.id != entry_id:
                 raise BadInput("id differs from the file name")
             target = self._target(entry) if entry.deadline_ms >= self.office.now() else None
             if target:
                 with self.office.write() as write:
-                    push = pushing.begin(write, target)
-                job = job.but(frame_id=push.id, route=self._open_route(entry))
+                    push = pushes.begin(write, target)
+                job = job.replace(frame_id=push.id, route=self._open_route(entry))
         except (Problem, OSError) as error:
             self._end(job, "failed", str(error))
             return
@@ -161,21 +164,21 @@ class Postmaster(Loop):
             self._end(job, "expired", "its deadline had passed")
 
     def _send(self, job: Job, target: Session, text: str) -> None:
-        self._desk.open_for(target)
+        self._sockets.open_for(target)
         try:
-            plain.CLIENT.write(self.office.settings, target, text, job.frame_id)
+            unhooked.CLIENT.write(self.office.settings, target, text, job.frame_id)
         except RingFailure as failure:
             if str(failure) == "unreachable":
                 self._end(self._close_route(job), "failed", "the session's socket does not answer")
             else:
                 self._end(job, "abandoned", f"the write failed midway ({failure})")
         else:
-            self._sent.append(job.but(sent_at=self.office.now()))
+            self._sent.append(job.replace(sent_at=self.office.now()))
 
     def _targets(self, entry: Entry) -> list[Session]:
         """Found in the houses: a path is never connected to just because an entry names it."""
-        found = [each for each in plain.CLIENT.sessions(self.office.settings) if each.session_id == entry.session_id]
-        return [each for each in found if f"uds:{plain.CLIENT.socket_of(each)}" == entry.socket] or found
+        found = [each for each in unhooked.CLIENT.sessions(self.office.settings) if each.session_id == entry.session_id]
+        return [each for each in found if f"uds:{unhooked.CLIENT.socket_of(each)}" == entry.socket] or found
 
     def _target(self, entry: Entry) -> Session:
         found = self._targets(entry)
@@ -198,15 +201,14 @@ class Postmaster(Loop):
             self.folder.owe(job.route, {**self.folder.read(job.route), "route": "withdrawn"})
         return job
 
-    def _hear_receipts(self, *, at_once: bool = False) -> None:
+    def _hear_reports(self, *, at_once: bool = False) -> None:
         for job in list(self._sent):
-            push = pushes.by_id(self.office.db, job.frame_id)
-            receipt = push.receipt if push and push.receipt != "delivered" else None
-            if receipt or at_once or abs(self.office.now() - job.sent_at) >= RECEIPT_WAIT:
+            report = pushes.trouble_with(self.office.roster(), job.frame_id)
+            if report or at_once or abs(self.office.now() - job.sent_at) >= RECEIPT_WAIT:
                 self._sent.remove(job)
-                if receipt and receipt != "held":  # a held message may yet be approved, and answered
+                if report and report != "held":  # a held message may yet be approved, and answered
                     self._close_route(job)
-                self._end(job, "failed" if receipt else "delivered", f"the session {receipt} it" if receipt else "")
+                self._end(job, "failed" if report else "delivered", f"the session {report} it" if report else "")
 
     def _parse(self, entry_id: str) -> Entry:
         from . import entry  # it loads pydantic, which a Facteur with no outbox does not need

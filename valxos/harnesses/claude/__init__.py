@@ -5,21 +5,15 @@ from __future__ import annotations
 import os
 import time
 
-from ... import lazy
 from ...host import processes
 from ...host.settings import Settings
 from ...model import turn
-from ...model.peer import Peer, Process, Session
+from ...model.peer import Chair, Process, Session
+from ...model.reasons import Reason
 from ...model.record import Json
 from ...model.wake import Presence
 from ..base import Evidence, Harness, RingFailure, plain_signal, text_field
-from . import registry
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from . import frames
-
-lazy.defer(__name__, "frames")
+from . import frames, registry
 
 MOMENTS = {
     "SessionStart": "start",
@@ -45,7 +39,7 @@ class ClaudeCode(Harness):
             return signal
         record = self._entry(session)
         since = record.get("statusUpdatedAt") if record.get("status") == "busy" else None
-        return signal.but(mid_turn=isinstance(since, int) and time.time() * 1000 - since > QUEUED_AFTER)
+        return signal.replace(mid_turn=isinstance(since, int) and time.time() * 1000 - since > QUEUED_AFTER)
 
     def hook_session(self, settings: Settings, signal: turn.Signal) -> Session | None:
         env, house = settings.env, registry.own_house(settings)
@@ -59,7 +53,7 @@ class ClaudeCode(Harness):
         record = registry.entry(house, pid) or {}
         session = self._session(house, process, record if registry.process_of(record, pid) else {})
         attended = env.get("CLAUDE_CODE_SESSION_ATTENDED")
-        return session.but(
+        return session.replace(
             session_id=signal.session_id,
             folder=env.get("CLAUDE_PROJECT_DIR") or session.folder or signal.folder,
             attended=attended != "0" if attended else session.attended,
@@ -90,42 +84,45 @@ class ClaudeCode(Harness):
         houses = {os.path.realpath(house): house for house in registry.houses(settings)}.values()
         return {(house, pid) for house in houses for pid in registry.pids(house)}
 
-    def presence(self, settings: Settings, chair: Peer | Session) -> Presence:
-        if chair.house is None or chair.process is None:
-            return Presence(obstacle="no-house")
-        record = self._entry(chair)
+    def presence(self, settings: Settings, chair: Chair) -> Presence:
+        return self.state(settings, chair.session)
+
+    def state(self, settings: Settings, session: Session) -> Presence:
+        if session.house is None:
+            return Presence(obstacle=Reason.NO_HOUSE)
+        record = self._entry(session)
         socket, since = text_field(record, "messagingSocketPath"), record.get("statusUpdatedAt")
-        inbound = registry.setting("crossSessionInbound", chair.house, chair.folder, chair.process.pid)
+        inbound = registry.setting("crossSessionInbound", session.house, session.folder, session.process.pid)
         return Presence(
             way="socket" if socket and os.path.exists(socket) else None,
             busy=_BUSY.get(text_field(record, "status") or ""),
             since=since if isinstance(since, int) else 0,
             inbound=inbound if isinstance(inbound, str) else None,
-            in_view=registry.is_scanned(chair.house, settings),
+            in_view=registry.is_scanned(session.house, settings),
         )
 
-    def ring(self, settings: Settings, chair: Peer, text: str) -> None:
-        self.write(settings, chair, text)
+    def ring(self, settings: Settings, chair: Chair, text: str) -> None:
+        self.write(settings, chair.session, text)
 
-    def write(self, settings: Settings, chair: Peer | Session, text: str, frame_id: str | None = None) -> None:
+    def write(self, settings: Settings, session: Session, text: str, frame_id: str | None = None) -> None:
         """It names the Facteur's reply socket, if there is one, so that a native answer is not lost."""
-        socket = self.socket_of(chair)
-        if not (socket and chair.house and chair.process):
+        socket = self.socket_of(session)
+        if not (socket and session.house):
             raise RingFailure("unreachable")
         own = settings.env.get("CLAUDE_CODE_MESSAGING_SOCKET") == socket  # never lend our token to another
         token = settings.env.get("CLAUDE_CODE_MESSAGING_TOKEN") if own else None
-        desk = frames.reply_socket(socket, settings.paths.root)
+        reply_socket = frames.reply_socket(socket, settings.paths.root)
         frames.write(
             socket,
             text,
-            token=token or registry.peer_token(chair.house, chair.process.pid),
-            reply_to=desk if os.path.exists(desk) else None,
+            token=token or registry.peer_token(session.house, session.process.pid),
+            reply_to=reply_socket if os.path.exists(reply_socket) else None,
             frame_id=frame_id,
             rules=settings.rules,
         )
 
-    def socket_of(self, chair: Peer | Session) -> str | None:
-        return text_field(self._entry(chair), "messagingSocketPath")
+    def socket_of(self, session: Session) -> str | None:
+        return text_field(self._entry(session), "messagingSocketPath")
 
     def read_signal(self, payload: Json) -> turn.Signal | None:
         twins = {"session_id": payload.get("sessionId"), "cwd": payload.get("workspace")}
@@ -134,19 +131,19 @@ class ClaudeCode(Harness):
             return None  # after those two the same process goes on, under another session id
         if signal.moment == "prompt":
             prompt = str(payload.get("prompt", ""))
-            return signal.but(ring=frames.is_our_ring(prompt), typed=frames.is_typed(prompt))
-        return signal.but(mid_turn=payload.get("source") == "compact")
+            return signal.replace(ring=frames.is_our_ring(prompt), typed=frames.is_typed(prompt))
+        return signal.replace(mid_turn=payload.get("source") == "compact")
 
     def cancel_output(self, reason: str) -> Json:
         quietly = {"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": True}
         return {**super().cancel_output(reason), "hookSpecificOutput": quietly}
 
-    def _entry(self, chair: Peer | Session) -> Json:
+    def _entry(self, session: Session) -> Json:
         """Its registry entry, if that is still the entry of its process."""
-        if chair.house is None or chair.process is None:
+        if session.house is None:
             return {}
-        record = registry.entry(chair.house, chair.process.pid) or {}
-        return record if registry.process_of(record, chair.process.pid) == chair.process else {}
+        record = registry.entry(session.house, session.process.pid) or {}
+        return record if registry.process_of(record, session.process.pid) == session.process else {}
 
     def registered(self, house: str, pid: int) -> Session | None:
         record = registry.entry(house, pid)

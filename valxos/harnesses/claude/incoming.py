@@ -6,7 +6,7 @@ import json
 import re
 
 from ...model.errors import BadInput
-from ...model.push import Answer, Receipt
+from ...model.push import Answer, ClientReport
 from ...model.record import Json
 from ..base import text_field
 from .frames import TAG
@@ -15,7 +15,7 @@ _STATUSES = {"held": "held", "delivered": "delivered", "denied": "refused", "exp
 _MOST_IDS = 100
 
 
-def parse(line: bytes) -> Answer | Receipt | None:
+def parse(line: bytes) -> Answer | ClientReport | None:
     """None for a frame that is none of our business, such as an auth line."""
     try:
         frame = json.loads(line.decode(errors="replace"))
@@ -40,13 +40,13 @@ def _answer(frame: Json) -> Answer:
     return Answer(body=content.encode(errors="replace").decode())
 
 
-def _receipt(frame: Json) -> Receipt:
+def _receipt(frame: Json) -> ClientReport:
     status = _STATUSES.get(text_field(frame, "status") or "")
     if status is None:
         raise BadInput("a receipt has an unknown status")
     more = frame.get("dropped_msg_ids")
     ids = [frame.get("orig_msg_id"), *(more[:_MOST_IDS] if isinstance(more, list) else ())]
-    return Receipt(
+    return ClientReport(
         status="refused" if frame.get("status_detail") == "refused" else status,
         frame_ids=tuple(dict.fromkeys(each for each in ids if isinstance(each, str) and each.isprintable())),
         reason=text_field(frame, "drop_reason", limit=60),

@@ -14,7 +14,8 @@ from ...host.settings import WEB_FILE, Settings
 from ...model.errors import Problem, Refusal
 from ...model.record import Json
 from ...model.reports import Reaping
-from ...office import fate, registry
+from ...office.mail import status
+from ...office.names import registry
 from ...store import letters, schema
 from ...views.wire import doctor as wire
 from .. import changes, plugin, programs
@@ -52,12 +53,12 @@ def _traffic(visit: Visit, reaped: Reaping | None) -> Json:
         office = visit.office
         roster, overdue = office.roster(), office.db.overdue(now, rules)
         oldest = letters.by_seqs(office.db, [row["oldest"] for row in overdue[: wire.OVERDUE_ROWS]])
-        fates = [(letter, fate.of(office, roster, letter).hindrance) for letter in oldest]
-        found = reaped or registry.reap(office, dry=True)
-        checked = len(found.reaped) + sum(peer.is_chair for peer in roster.everyone())
+        blocked = [(letter, status.why_open(roster, letter)) for letter in oldest]
+        found = reaped or registry.find_dead(roster)
+        checked = len(found.reaped) + len(roster.chairs())
         return {
             **wire.peers(*office.db.count_peers(), found, checked, really=really),
-            **wire.mail(office.db.stages(), overdue, fates, rules, now),
+            **wire.mail(office.db.stages(), overdue, blocked, rules, now),
         }
     except (NoOffice, Problem):  # the findings say why
         nobody = Reaping(reaped=(), undecided=())

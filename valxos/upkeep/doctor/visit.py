@@ -22,9 +22,9 @@ class ReadOnlyOffice(Office):
     db: Inspection
 
     def __init__(self, settings: Settings, clock: Callable[[], int], db: Inspection) -> None:
-        self.settings, self.paths, self.rules, self.now, self.db = settings, settings.paths, settings.rules, clock, db
+        self.settings, self.paths, self.now, self.db = settings, settings.paths, clock, db
 
-    def bury(self, roster: Roster) -> None:
+    def retire_dead(self, roster: Roster) -> None:
         """Any other reader retires the dead that it finds."""
 
 

@@ -56,7 +56,7 @@ def letter_of(row: Json, now: int) -> Letter:
         reply_to=line(get("reponse_a")),
         created_at=moment(get("created_at")) or now,
         raw=as_raw(get("raw_json"), "raw_json", kept),
-    ).but(**markers_of(row, now))
+    ).replace(**markers_of(row, now))
 
 
 def markers_of(row: Json, now: int) -> dict[str, int]:
@@ -81,14 +81,14 @@ def event_of(row: Json, seq: int | None, now: int) -> Event | None:
 def take(write: Write, letter: Letter) -> tuple[Envelope, bool]:
     """The letter as stored, and whether it is new. If another letter has its id, it gets a longer one."""
     while (found := letters.by_id(write.db, letter.id)) and _substance(found) != _substance(letter):
-        letter = letter.but(id=f"{letter.id[: ID_LIMIT - 13]}~{_digest(letter.id, *_substance(letter))}")
+        letter = letter.replace(id=f"{letter.id[: ID_LIMIT - 13]}~{_digest(letter.id, *_substance(letter))}")
     if found:
         return mark(write, found, {at: getattr(letter, at) for at in MARKERS if getattr(letter, at)}), False
     if letter.acked_at is None:
         route = write.roster.route(letter.address)
         write.alert(route)
         if route.direct and route.holder:
-            letter = letter.but(address=route.holder.id)
+            letter = letter.replace(address=route.holder.id)
     stored = letters.add(write.db, letter, seq=letter.seq if letter.seq > archive.last_seq(write.db) else None)
     posted = Event(at=stored.created_at, kind="posted", actor=stored.sender, letter=stored.seq, detail={})
     events.add(write.db, posted)
@@ -100,7 +100,7 @@ def mark(write: Write, letter: Envelope, markers: dict[str, int]) -> Envelope:
     new = {marker: at for marker, at in markers.items() if letters.stamp(write.db, letter, marker, at)}
     if "acked_at" in new:
         write.alert(write.roster.route(letter.address))
-    return letter.but(**new)
+    return letter.replace(**new)
 
 
 def _substance(letter: Letter) -> tuple[str, str, str]:

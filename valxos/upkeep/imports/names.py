@@ -12,14 +12,14 @@ from ... import harnesses
 from ...host import processes, worktree
 from ...host.settings import Settings
 from ...model.address import parse
-from ...model.peer import Forward, Peer, Session
+from ...model.peer import NO_PROCESS, Chair, Forward, Peer, Session
 from ...model.record import Json, Record
 from ...office import Write
 from ...store import adoption, forwards, peers, tables
 from .values import as_raw, line, moment
 
 HARNESS = "claude"  # the only one whose sessions had chairs
-_DESCRIBING = {"description": "description", "model": "model", "project_path": "folder", "session_name": "title"}
+_DESCRIBING = {"description": "description", "model": "model", "project_path": "folder"}
 _PEER_COLUMNS = frozenset(
     {"id", "lineage", "house", "hostname", "is_primary", "metadata_json", "registered_at", "last_seen"}
     | {"heartbeat_at", "dead_at", *_DESCRIBING}
@@ -41,7 +41,7 @@ def peer_of(row: Json, now: int) -> Peer:
     if status in ("active", "offline", "dead"):
         kept.pop("status", None)
     if address.handle:
-        kept = {name: value for name, value in kept.items() if value != address.handle}
+        kept = {name: value for name, value in kept.items() if value != address.handle and name != "session_name"}
     if status not in ("offline", "dead"):
         status = "dead" if address.handle else "active"
     last_seen = moment(get("last_seen")) or now
@@ -54,17 +54,25 @@ def peer_of(row: Json, now: int) -> Peer:
         ended_at=None if status == "active" else moment(get("dead_at")) or last_seen,
         hostname=line(get("hostname")),
         raw=as_raw(get("metadata_json"), "metadata_json", kept),
-    ).but(**{field: line(get(column)) for column, field in _DESCRIBING.items()})
-    return peer.but(harness=HARNESS, session_id=address.handle, house=line(get("house"))) if address.handle else peer
+    ).replace(**{field: line(get(column)) for column, field in _DESCRIBING.items()})
+    if not address.handle:
+        return peer
+    house, title = line(get("house")), line(get("session_name"))
+    session = Session(harness=HARNESS, process=NO_PROCESS, session_id=address.handle, house=house, title=title)
+    return Chair(**vars(peer), session=session)
 
 
 def _peer(write: Write, row: Json, before: Json) -> None:
     theirs = peer_of(row, write.now)
     changed = {fact for fact in before if before[fact] != line(row.get(fact))}
-    ours = _chair(write, row, theirs, changed) if theirs.is_chair else _card(write, theirs, changed)
+    ours = _chair(write, row, theirs, changed) if isinstance(theirs, Chair) else _card(write, theirs, changed)
     if news := {field: getattr(theirs, field) for column, field in _DESCRIBING.items() if column in changed}:
         peers.update(write.db, ours, **news)
-    if ours.is_chair and ours.lineage == theirs.lineage and ("is_primary" in changed or not before):
+    if not isinstance(ours, Chair):
+        return
+    if "session_name" in changed:
+        peers.update(write.db, ours, session=ours.session.replace(title=line(row.get("session_name"))))
+    if ours.lineage == theirs.lineage and ("is_primary" in changed or not before):
         _designation(write, ours, bool(row.get("is_primary")), recent=bool(before))
 
 
@@ -76,40 +84,44 @@ def _card(write: Write, theirs: Peer, changed: set[str]) -> Peer:
     return ours
 
 
-def _chair(write: Write, row: Json, theirs: Peer, changed: set[str]) -> Peer:
+def _chair(write: Write, row: Json, theirs: Chair, changed: set[str]) -> Chair:
     """The chair that this session's hooks will find: by its process if it lives, else by its session id."""
-    db, session_id = write.db, theirs.session_id or ""
+    db, session_id = write.db, theirs.session.session_id
     session = _live_session(write.office.settings, row, theirs)
-    seated = peers.by_process(db, session.process, session.thread) if session else None
+    seated = peers.by_process(db, session.process, session.slot) if session else None
     namesakes = (chair for chair in peers.by_session(db, session_id) if chair.lineage == theirs.lineage)
-    ours = seated or peers.by_id(db, theirs.id) or next(namesakes, None) or peers.add(db, theirs)
-    peers.add_handle(db, ours.but(lineage=theirs.lineage), session_id)
+    same_id = peers.by_id(db, theirs.id)
+    ours = seated or (same_id if isinstance(same_id, Chair) else None) or next(namesakes, None) or peers.add(db, theirs)
+    peers.add_handle(db, ours.replace(lineage=theirs.lineage), session_id)
     if ours.lineage != theirs.lineage:  # it was seated here first, under another name
         adoption.add_former_id(db, ours, theirs.id)
     if session and not seated and not write.roster.probed(ours).in_service:
         write.roster.dead.pop(ours.key, None)
-        facts = {field: value for field in Session.__annotations__ if (value := getattr(session, field)) is not None}
+        session = session.replace(title=session.title or ours.session.title)
+        facts = {"session": session, "turn": ours.turn.replace(hooked=False), "folder": session.folder or ours.folder}
         repository = worktree.around(session.folder).repository if session.folder else None
-        return peers.update(db, ours, status="active", ended_at=None, hooked=False, repository=repository, **facts)
+        return peers.update(db, ours, status="active", ended_at=None, repository=repository, **facts)
     if "status" in changed and theirs.status == "offline":
         write.retire(ours, "offline")
     return ours
 
 
-def _live_session(settings: Settings, row: Json, chair: Peer) -> Session | None:
+def _live_session(settings: Settings, row: Json, chair: Chair) -> Session | None:
     """Claude Code's own registry must name this session id, in this process, and that process must live."""
     pid = row.get("pid")
     if row.get("status") in ("offline", "dead") or not isinstance(pid, int) or not 0 < pid < 2**31:
         return None
     if (process := processes.identify(pid)) is None:
         return None
-    if chair.house:
-        settings = Settings({**settings.env, "VALXOS_MAISONS": chair.house})
+    if chair.session.house:
+        settings = Settings({**settings.env, "VALXOS_MAISONS": chair.session.house})
     found = harnesses.of(HARNESS).sessions(settings)
-    return next((each for each in found if (each.process, each.session_id) == (process, chair.session_id)), None)
+    return next(
+        (each for each in found if (each.process, each.session_id) == (process, chair.session.session_id)), None
+    )
 
 
-def _designation(write: Write, chair: Peer, primary: bool, *, recent: bool) -> None:
+def _designation(write: Write, chair: Chair, primary: bool, *, recent: bool) -> None:
     """A choice made there since the last look wins. An older one yields to a live chair chosen here."""
     present = peers.designee(write.db, chair.lineage)
     if primary and (recent or not (present and present.in_service)):
@@ -147,7 +159,7 @@ def _member(write: Write, row: Json, before: Json) -> None:
 
 
 KINDS = (
-    Kind(table="peers", key=("id",), facts=("status", "pid", "is_primary", *_DESCRIBING), apply=_peer),
+    Kind(table="peers", key=("id",), facts=("status", "pid", "is_primary", *_DESCRIBING, "session_name"), apply=_peer),
     Kind(table="anciens_noms", key=("ancien_nom",), facts=("lignee", "prioritaire", "note"), apply=_forward),
     Kind(table="tables", key=("nom",), facts=("nom",), apply=_table),
     Kind(table="table_membres", key=("nom_table", "adresse"), facts=("retire_le",), apply=_member),

@@ -113,7 +113,7 @@ class _Reader:
         if row["priority"] and row["priority"].lower() != letter.priority:
             self.warnings.append(_remark(path, f"its priority {row['priority'][:40]!r} is unknown: it is normal"))
         raw = json.dumps({"filePath": text(path), "raw": found})
-        return letter.but(raw=raw, acked_at=self._now if path.parent.name == "done" else None)
+        return letter.replace(raw=raw, acked_at=self._now if path.parent.name == "done" else None)
 
     def cards(self) -> list[Peer]:
         paths = (path for path in self._listing(self._root / "status") if path.name.lower().endswith(_HEARTBEAT))
@@ -135,7 +135,7 @@ class _Reader:
             "last_seen": _first(found, "timestamp"),
             "metadata_json": json.dumps({"source": "cc2cc-v1-heartbeat", "raw": found}),
         }
-        return names.peer_of(row, self._now).but(session_id=_first(found, "session_id"))
+        return names.peer_of(row, self._now).replace(imported_session=_first(found, "session_id"))
 
     def _listing(self, folder: Path) -> list[Path]:
         try:

@@ -114,7 +114,7 @@ class Manager:
         change = changes.write_file(f"{self.name} file", path, text, mark=MARK, force=force)
         if programs.is_the_node_program(changes.text_of(path)):
             return changes.displace(change, force=force, owner="the Node program's service")
-        return change.but(preview=text) if change.status == changes.CREATED else change
+        return change.replace(preview=text) if change.status == changes.CREATED else change
 
     def remove(self, settings: Settings, service: Service) -> list[Change]:
         ours = self.is_installed(settings, service)

@@ -37,7 +37,7 @@ class Claude(Wiring):
         ledger, path, folder = Ledger(settings), link(settings), plugin.folder(settings)
         linked = changes.link("plugin link", path, folder, force=force, ours=ledger.made_link(path))
         if linked.aside:  # beside the link, it would be loaded as a second plugin
-            linked = linked.but(aside=str(ledger.backups / Path(linked.aside).name))
+            linked = linked.replace(aside=str(ledger.backups / Path(linked.aside).name))
         config = _settings(_house(settings), enable=self._enable and not _other_copies(settings))
         plan = [changes.write_folder("plugin", folder, plugin.render()), linked, config.install(settings)]
         if (servers := _node_servers(_state_file(settings), force=force)).is_outdated():

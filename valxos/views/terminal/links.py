@@ -12,32 +12,35 @@ from .style import Cell, Style
 _LOOKS = {"connected": "green", "approved": "green", "pending": "yellow", "away": "yellow"}
 
 
-def status(found: LinkStatus, now: int, style: Style) -> str:
-    if found.state == "none":
-        return wire.advice(found)
-    renewal = f" (a renewal: {found.renewal})" if found.renewal else ""
+def status(link: LinkStatus, now: int, style: Style) -> str:
+    if link.state == "none":
+        return wire.advice(link)
+    renewal = f" (a renewal: {link.renewal})" if link.renewal else ""
     facts: dict[str, Cell | None] = {
-        "link": _state(found.state),
-        "hub": found.url,
-        "this office": found.name,
-        "request": ("bold", f"{found.request_id}{renewal}"),
-        "last contact": _ago(found.seen_at, now) if found.seen_at else None,
-        "to send": count(found.waiting, "letter") if found.waiting else None,
-        "trouble": ("red", found.trouble) if found.trouble else None,
+        "link": _state(link.state),
+        "hub": link.url,
+        "this office": link.name,
+        "request": ("bold", f"{link.request_id}{renewal}"),
+        "last contact": _ago(link.seen_at, now) if link.seen_at else None,
+        "to send": count(link.waiting, "letter") if link.waiting else None,
+        "trouble": ("red", link.trouble) if link.trouble else None,
     }
     table = style.table((), [[("dim", name), fact] for name, fact in facts.items() if fact])
-    return f"{table}\n\n" + wire.advice(found).replace(". ", ".\n")
+    return f"{table}\n\n" + wire.advice(link).replace(". ", ".\n")
 
 
-def decided(found: Applicant, style: Style) -> str:
-    name = style("bold", found.request.office)
-    if found.state == "denied":
-        return f"Denied {found.request.id}, which asked to be {name}."
-    return f"{style('green', 'Approved')} {found.request.id}. The office attaches by itself; its names are {name}/NAME."
+def decided(applicant: Applicant, style: Style) -> str:
+    request = applicant.request
+    name = style("bold", request.office)
+    if applicant.state == "denied":
+        return f"Denied {request.id}, which asked to be {name}."
+    return f"{style('green', 'Approved')} {request.id}. The office attaches by itself; its names are {name}/NAME."
 
 
-def revoked(found: Member, style: Style) -> str:
-    return f"Revoked {style('bold', found.office.name)}. Its mail stays: {count(found.waiting, 'letter')} not yet sent."
+def revoked(member: Member, style: Style) -> str:
+    return (
+        f"Revoked {style('bold', member.office.name)}. Its mail stays: {count(member.waiting, 'letter')} not yet sent."
+    )
 
 
 def listing(applicants: Sequence[Applicant], members: Sequence[Member], serving: bool, now: int, style: Style) -> str:
@@ -54,14 +57,14 @@ def listing(applicants: Sequence[Applicant], members: Sequence[Member], serving:
     return "\n\n".join(blocks)
 
 
-def _applicant(found: Applicant, now: int) -> list[Cell]:
-    request, note = found.request, wire.applicant(found)["note"] or ""
-    return [("bold", request.id), request.office, _state(found.state), _ago(request.asked_at, now), note]
+def _applicant(applicant: Applicant, now: int) -> list[Cell]:
+    request, note = applicant.request, wire.applicant(applicant)["note"] or ""
+    return [("bold", request.id), request.office, _state(applicant.state), _ago(request.asked_at, now), note]
 
 
-def _member(found: Member, now: int) -> list[Cell]:
-    state, seen = _state(wire.member(found)["state"]), _ago(found.office.seen_at, now)
-    return [("bold", found.office.name), state, seen, str(found.peers), str(found.waiting)]
+def _member(member: Member, now: int) -> list[Cell]:
+    state, seen = _state(wire.member(member)["state"]), _ago(member.office.seen_at, now)
+    return [("bold", member.office.name), state, seen, str(member.peers), str(member.waiting)]
 
 
 def _state(state: str) -> Cell:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...model.peer import Caller, Peer, Table
+from ...model.peer import Caller, Chair, Peer, Table
 from ...model.reports import Colleague, Lineage, PlainSession, Reaping, Redirection
 from ...model.routing import Route
 from .. import reasons
@@ -39,7 +39,7 @@ def directory(colleagues: Sequence[Colleague], redirections: Sequence[Redirectio
     return "\n".join([table, "", *notes]) if notes else table
 
 
-def plain_sessions(found: Sequence[PlainSession], style: Style) -> str:
+def plain_sessions(sessions: Sequence[PlainSession], style: Style) -> str:
     rows: list[list[Cell]] = [
         [
             ("bold", each.address),
@@ -48,64 +48,71 @@ def plain_sessions(found: Sequence[PlainSession], style: Style) -> str:
             each.session.title or "",
             each.session.folder or "",
         ]
-        for each in found
+        for each in sessions
     ]
     headings = ("ADDRESS", "STATE", "REACHABLE", "NAME", "FOLDER")
     return style.table(headings, rows) if rows else "No Claude Code session is running without the plugin."
 
 
-def lineages(found: Sequence[Lineage], style: Style) -> str:
-    rows: list[list[Cell]] = [[("bold", each.name), str(len(each.chairs)), _goes_to(each.route)] for each in found]
+def lineages(lineages: Sequence[Lineage], style: Style) -> str:
+    rows: list[list[Cell]] = [[("bold", each.name), str(len(each.chairs)), _goes_to(each.route)] for each in lineages]
     return style.table(("LINEAGE", "CHAIRS", "MAIL GOES TO"), rows) if rows else "No session is in service."
 
 
-def chairs(found: Lineage, every_chair: Sequence[Peer], old_names: Sequence[str], style: Style) -> str:
+def chairs(lineage: Lineage, every_chair: Sequence[Chair], old_names: Sequence[str], style: Style) -> str:
     rows: list[list[Cell]] = [
-        [_address(chair), chair.status, chair.title or "", local_time(chair.last_seen), chair.folder or ""]
+        [_address(chair), chair.status, chair.session.title or "", local_time(chair.last_seen), chair.folder or ""]
         for chair in every_chair
     ]
     lines = [style.table(("CHAIR", "STATUS", "SESSION", "LAST SEEN", "FOLDER"), rows), ""] if rows else []
-    lines.append(f"Mail for {style('bold', found.name)} goes to {style(*_goes_to(found.route))}.")
+    lines.append(f"Mail for {style('bold', lineage.name)} goes to {style(*_goes_to(lineage.route))}.")
     if old_names:
         lines.append(f"Old names: {', '.join(old_names)}")
     return "\n".join(lines)
 
 
-def redirections(found: Sequence[Redirection], style: Style) -> str:
-    return "\n".join(style("", _redirection(each)) for each in found) or "No name is forwarded."
+def redirections(redirections: Sequence[Redirection], style: Style) -> str:
+    return "\n".join(style("", _redirection(each)) for each in redirections) or "No name is forwarded."
 
 
-def reaping(found: Reaping, style: Style) -> str:
-    lines = [f"Retired {style('bold', chair.short_id)}: its process has ended." for chair, _ in found.reaped]
+def reaping(reaping: Reaping, style: Style) -> str:
+    lines = [f"Retired {style('bold', chair.short_id)}: its process has ended." for chair, _ in reaping.reaped]
     lines += [
-        f"Kept {style('bold', chair.short_id)}: its process cannot be seen from here." for chair in found.undecided
+        f"Kept {style('bold', chair.short_id)}: its process cannot be seen from here." for chair in reaping.undecided
     ]
     return "\n".join(lines) or "Every chair in service is alive."
 
 
-def tables(found: Sequence[Table], style: Style) -> str:
-    rows: list[list[Cell]] = [[("bold", f"table:{each.name}"), ", ".join(each.members) or "(nobody)"] for each in found]
+def tables(tables: Sequence[Table], style: Style) -> str:
+    rows: list[list[Cell]] = [
+        [("bold", f"table:{each.name}"), ", ".join(each.members) or "(nobody)"] for each in tables
+    ]
     return style.table((), rows) if rows else "There are no tables. Make one: valxos-messenger table create NAME a,b"
 
 
-def _is_session(found: Colleague) -> bool:
-    return found.reach.state != "card" if found.office else found.peer.is_chair
+def _is_session(colleague: Colleague) -> bool:
+    return colleague.reach.state != "card" if colleague.office else colleague.peer.is_chair
 
 
-def _colleague(found: Colleague) -> list[Cell]:
-    peer, reach = found.peer, found.reach
-    state = peer.status if not peer.in_service else reach.state if _is_session(found) else "card"
-    wake: Cell = ("green", reach.way) if reach.way else ("yellow", "no") if _is_session(found) else ("dim", "polls")
-    unread = ("red", f"{found.unread} ({found.overdue} overdue)") if found.overdue else ("", str(found.unread))
+def _colleague(colleague: Colleague) -> list[Cell]:
+    peer, reach = colleague.peer, colleague.reach
+    title = peer.session.title if isinstance(peer, Chair) else None
+    state = peer.status if not peer.in_service else reach.state if _is_session(colleague) else "card"
+    wake: Cell = ("green", reach.way) if reach.way else ("yellow", "no") if _is_session(colleague) else ("dim", "polls")
+    unread = (
+        ("red", f"{colleague.unread} ({colleague.overdue} overdue)")
+        if colleague.overdue
+        else ("", str(colleague.unread))
+    )
     return [
         _address(peer),
         (_STATE_LOOKS.get(state, "dim"), state),
         wake if peer.in_service else "",
         unread,
         clipped(peer.project or "", 24),
-        clipped(found.branch or "", 24),
+        clipped(colleague.branch or "", 24),
         clipped(peer.model or "", 24),
-        peer.description or (f"@{peer.title}" if peer.title else ""),
+        peer.description or (f"@{title}" if title else ""),
     ]
 
 
@@ -121,7 +128,13 @@ def _goes_to(route: Route) -> tuple[str, str]:
     return "yellow", "nobody, until a session takes the name"
 
 
-def _redirection(found: Redirection) -> str:
-    forward = found.forward
-    kind = "alias" if forward.always else "forward" if found.applies else f"forward, idle while {forward.old} is here"
+def _redirection(redirection: Redirection) -> str:
+    forward = redirection.forward
+    kind = (
+        "alias"
+        if forward.always
+        else "forward"
+        if redirection.applies
+        else f"forward, idle while {forward.old} is here"
+    )
     return f"{forward.old} → {forward.new} ({kind}){f': {forward.note}' if forward.note else ''}"

@@ -3,7 +3,3 @@
 The French keys and codes are a contract with programs written for version 1. They stand in this
 package and nowhere else; every newer key is English.
 """
-
-from ... import lazy
-
-lazy.defer(__name__, "people", "problems")

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from ...model.letter import Envelope
 from ...model.record import Json
-from ...model.reports import Hindrance, Reaping
+from ...model.reports import Blocker, Reaping
 from ...model.schedule import Rules
 from ..text import iso
 from . import people
@@ -31,8 +31,8 @@ def old_services(plists: Sequence[str], beside_ours: bool, live: Sequence[str] |
     return {"launchdLegacy": found, "launchdLegacyOk": not live}
 
 
-def peers(in_service: int, total: int, found: Reaping, checked: int, *, really: bool) -> Json:
-    reaped, undecided = len(found.reaped), len(found.undecided)
+def peers(in_service: int, total: int, reaping: Reaping, checked: int, *, really: bool) -> Json:
+    reaped, undecided = len(reaping.reaped), len(reaping.undecided)
     mode = "moisson" if really else "rapport"
     return {
         "peers": in_service,
@@ -41,12 +41,12 @@ def peers(in_service: int, total: int, found: Reaping, checked: int, *, really: 
         "peersChecked": checked,
         "peersReaped": reaped,
         "peersAbstained": undecided,
-        "reaped": people.reaping(found)["chaises"],
+        "reaped": people.reaping(reaping)["chaises"],
         "abstained": [
-            {"id": chair.id, "pid": chair.process.pid, "raison": "sonde-impossible"}
-            if chair.process
+            {"id": chair.id, "pid": chair.session.process.pid, "raison": "sonde-impossible"}
+            if chair.session.process.pid
             else {"id": chair.id, "pid": None, "raison": "sans-pid"}
-            for chair in found.undecided
+            for chair in reaping.undecided
         ],
     }
 
@@ -54,13 +54,13 @@ def peers(in_service: int, total: int, found: Reaping, checked: int, *, really: 
 def mail(
     stages: Mapping[str, int],
     overdue: Sequence[Json],
-    oldest: Sequence[tuple[Envelope, Hindrance | None]],
+    oldest: Sequence[tuple[Envelope, Blocker | None]],
     rules: Rules,
     now: int,
 ) -> Json:
     """`oldest` has one letter for each of the first rows of `overdue`."""
     by_seq = {row["oldest"]: row for row in overdue}
-    rows = [_overdue(by_seq[letter.seq], letter, hindrance, now) for letter, hindrance in oldest]
+    rows = [_overdue(by_seq[letter.seq], letter, blocker, now) for letter, blocker in oldest]
     reasons: Counter[str] = Counter()
     for row in rows:
         reasons[row["dernier_motif"]] += row["lettres"]
@@ -76,7 +76,7 @@ def mail(
     }
 
 
-def _overdue(row: Json, letter: Envelope, hindrance: Hindrance | None, now: int) -> Json:
+def _overdue(row: Json, letter: Envelope, blocker: Blocker | None, now: int) -> Json:
     return {
         "recipient": row["address"],
         "lettres": row["letters"],
@@ -86,6 +86,6 @@ def _overdue(row: Json, letter: Envelope, hindrance: Hindrance | None, now: int)
             "depuis_ms": now - letter.created_at,
         },
         "tentatives_max": row["attempts"],
-        "dernier_motif": MOTIFS.get(hindrance.code, hindrance.code) if hindrance else None,
+        "dernier_motif": MOTIFS.get(blocker.code, blocker.code) if blocker else None,
         "prochaine_reprise_ms": None,  # rings are scheduled for a chair, not for a letter
     }

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...model.address import short, split_addresses
-from ...model.desk import Concern, Entry, Perusal, Pigeonhole, Sheet, is_ordinary
 from ...model.errors import BadInput, Problem
 from ...model.letter import Draft, Event, Letter
+from ...model.operator_view import Entry, LetterPage, NameSummary, OwnMail, StuckMail, is_ordinary
+from ...model.peer import chairs_among
+from ...model.reasons import Reason
 from ...model.record import Json
-from ...model.reports import Colleague, Fate, PlainSession, Posting
+from ...model.reports import Colleague, LetterStatus, PlainSession, Posting
 from .. import reasons
 from ..text import clipped, iso, one_line, visible
 from . import mail, people, problems
@@ -47,9 +49,9 @@ def listening(host: str, port: int) -> str:
     return f"PORTE {host}:{port}"
 
 
-def problem(found: Problem) -> Json:
-    result = {_DETAILS.get(key, key): value for key, value in problems.problem(found).items()}
-    return {**result, "refus": CODES.get(found.code, result["refus"])}
+def problem(error: Problem) -> Json:
+    result = {_DETAILS.get(key, key): value for key, value in problems.problem(error).items()}
+    return {**result, "refus": CODES.get(error.code, result["refus"])}
 
 
 def text(posted: Json, key: str) -> str | None:
@@ -73,14 +75,14 @@ def draft(posted: Json) -> Draft:
     )
 
 
-def posting(found: Posting) -> Json:
+def posting(posting: Posting) -> Json:
     def renamed(result: Json) -> Json:
         names = {"to": "destinataire", "wake": "reveil"}
         return {names.get(key, key): value for key, value in result.items() if key not in ("sent", "from", "recipient")}
 
-    result = renamed(mail.posting(found))
+    result = renamed(mail.posting(posting))
     if "results" in result:
-        result.update(destinataire=found.asked_for, results=list(map(renamed, result["results"])))
+        result.update(destinataire=posting.asked_for, results=list(map(renamed, result["results"])))
     return result
 
 
@@ -88,8 +90,8 @@ def acknowledged(letter: Letter) -> Json:
     return {"acke": True, "msg_id": letter.id, "etat": mail.STAGES[letter.stage], "accusee_a": iso(letter.acked_at)}
 
 
-def unacknowledged(found: Problem) -> Json:
-    return {"acke": False, **problem(found)}
+def unacknowledged(error: Problem) -> Json:
+    return {"acke": False, **problem(error)}
 
 
 def view(entry: Entry, now: int) -> Json:
@@ -115,32 +117,32 @@ def view(entry: Entry, now: int) -> Json:
     }
 
 
-def perusal(operator: str, found: Perusal, now: int) -> Json:
+def own_mail(operator: str, own: OwnMail, now: int) -> Json:
     result = {
         "moi": operator,
-        "lettres": [view(entry, now) for entry in found.entries],
-        "plafond": found.ceiling,
-        "au_dela_du_plafond": found.beyond,
+        "lettres": [view(entry, now) for entry in own.entries],
+        "plafond": own.ceiling,
+        "au_dela_du_plafond": own.beyond,
     }
-    refused = [{"msg_id": letter.id, "raison": reason} for letter, reason in found.refused]
+    refused = [{"msg_id": letter.id, "raison": reason} for letter, reason in own.refused]
     return {**result, "accuses_refuses": refused} if refused else result
 
 
-def pigeonholes(found: Sequence[Pigeonhole], now: int) -> Json:
-    return {"pairs": [_pigeonhole(each, now) for each in found]}
+def name_summaries(summaries: Sequence[NameSummary], now: int) -> Json:
+    return {"pairs": [_name_summary(each, now) for each in summaries]}
 
 
-def _pigeonhole(found: Pigeonhole, now: int) -> Json:
-    present, overdue = found.present, None
-    if found.overdue:
-        attempts = max(entry.letter.attempts for entry in found.overdue)
-        overdue = {"lettres": len(found.overdue), **_overdue(found.overdue[0], now), "tentatives": attempts}
+def _name_summary(summary: NameSummary, now: int) -> Json:
+    present, overdue = summary.present, None
+    if summary.overdue:
+        attempts = max(entry.letter.attempts for entry in summary.overdue)
+        overdue = {"lettres": len(summary.overdue), **_overdue(summary.overdue[0], now), "tentatives": attempts}
     return {
-        "nom": found.name,
+        "nom": summary.name,
         "chaises": sum(peer.is_chair for peer in present),
         "en_service": bool(present),
-        "libelle": _LABELS[found.status],
-        "designee": next((peer.session_id for peer in present if peer.designated), None),
+        "libelle": _LABELS[summary.status],
+        "designee": next((chair.session.session_id for chair in chairs_among(present) if chair.designated), None),
         "en_souffrance": overdue,
     }
 
@@ -149,7 +151,7 @@ def _overdue(entry: Entry, now: int) -> Json:
     return {
         "depuis_h": max(0, now - entry.letter.created_at) // 3_600_000,
         "tentatives": entry.letter.attempts,
-        "motif": mail.waiting(entry.hindrance)["motif"] if entry.hindrance else None,
+        "motif": mail.waiting(entry.blocker)["motif"] if entry.blocker else None,
     }
 
 
@@ -157,7 +159,7 @@ def _overdue(entry: Entry, now: int) -> Json:
 
 
 def page_letter(entry: Entry, now: int, *, whole: bool = False) -> Json:
-    letter, hindrance = entry.letter, entry.hindrance
+    letter, blocker = entry.letter, entry.blocker
     body = letter.body if whole else letter.body[:EXCERPT]
     return {
         **headline(letter),
@@ -176,7 +178,7 @@ def page_letter(entry: Entry, now: int, *, whole: bool = False) -> Json:
         "lapsed": None if letter.lapsed_at(now) is None else "withdrawn" if letter.withdrawn_at else "expired",
         "overdue": entry.overdue,
         "stuck": entry.stuck,
-        "why": reasons.words(hindrance) if hindrance else None,
+        "why": reasons.words(blocker) if blocker else None,
         "outgoing": entry.outgoing,
         "incoming": entry.incoming,
         "ordinary": is_ordinary(letter),
@@ -196,61 +198,61 @@ def headline(letter: Letter) -> Json:
     }
 
 
-def sheet(found: Sheet, now: int) -> Json:
-    return {"letters": [page_letter(entry, now) for entry in found.entries], "before": found.before}
+def letter_page(page: LetterPage, now: int) -> Json:
+    return {"letters": [page_letter(entry, now) for entry in page.entries], "before": page.before}
 
 
-def whole_letter(entry: Entry, fate: Fate, now: int) -> Json:
-    timeline = [{"at": iso(event.at), "text": reasons.happening(event)} for event in fate.timeline]
+def whole_letter(entry: Entry, status: LetterStatus, now: int) -> Json:
+    timeline = [{"at": iso(event.at), "text": reasons.happening(event)} for event in status.timeline]
     return {**page_letter(entry, now, whole=True), "timeline": timeline}
 
 
-def page_posting(found: Posting) -> Json:
+def page_posting(posting: Posting) -> Json:
     """What the page needs beside `posting`, whose keys it does not read."""
-    waits = [each.hindrance for each in found.letters if each.hindrance and each.hindrance.code != "card"]
-    return {"warnings": list(map(reasons.words, waits)), "unchanged": bool(found.dropped)}
+    waits = [each.blocker for each in posting.letters if each.blocker and each.blocker.code is not Reason.CARD]
+    return {"warnings": list(map(reasons.words, waits)), "unchanged": bool(posting.dropped)}
 
 
-def concern(found: Concern) -> Json:
-    hindrance = found.hindrance
+def stuck_mail(stuck: StuckMail) -> Json:
+    blocker = stuck.blocker
     return {
-        "name": one_line(hindrance.name),
-        "code": hindrance.code,
-        "stuck": found.stuck,
-        "why": reasons.words(hindrance),
-        "count": found.count,
-        "overdue": found.overdue,
-        "at_least": found.at_least,
-        "letters": list(map(headline, found.letters)),
-        "remedies": list(found.remedies),
-        "candidates": [peer.short_id for peer in hindrance.candidates],
-        "suggestions": list(hindrance.suggestions),
+        "name": one_line(blocker.name),
+        "code": blocker.code,
+        "stuck": stuck.stuck,
+        "why": reasons.words(blocker),
+        "count": stuck.count,
+        "overdue": stuck.overdue,
+        "at_least": stuck.at_least,
+        "letters": list(map(headline, stuck.letters)),
+        "remedies": list(stuck.remedies),
+        "candidates": [peer.short_id for peer in blocker.candidates],
+        "suggestions": list(blocker.suggestions),
     }
 
 
-def colleague(found: Colleague) -> Json:
-    peer, listed = found.peer, people.colleague(found)
-    words = ("title", "description", "project", "model", "harness")
+def colleague(colleague: Colleague) -> Json:
+    peer, listed = colleague.peer, people.colleague(colleague)
     return {
-        **{key: one_line(getattr(peer, key)) or None for key in words},
+        **{key: one_line(listed[key]) or None for key in ("description", "project", "model", "harness")},
+        "title": one_line(listed["session_name"]) or None,
         **{key: listed[key] for key in ("unread", "wake")},
         "address": peer.short_id,
         "lineage": peer.lineage,
-        "branch": one_line(found.branch) or None,
+        "branch": one_line(colleague.branch) or None,
         "designated": peer.designated,
-        "linked": found.office is not None,
-        "chair": peer.is_chair or (found.office is not None and "#" in peer.id),
-        "state": found.reach.state,
-        "overdue": found.overdue,
+        "linked": colleague.office is not None,
+        "chair": peer.is_chair or (colleague.office is not None and "#" in peer.id),
+        "state": colleague.reach.state,
+        "overdue": colleague.overdue,
     }
 
 
-def plain_session(found: PlainSession) -> Json:
-    listed = people.plain_session(found)
+def plain_session(plain: PlainSession) -> Json:
+    listed = people.plain_session(plain)
     return {
         **{key: listed[key] for key in ("address", "state", "reachable")},
-        "title": one_line(found.session.title) or None,
-        "folder": one_line(found.session.folder) or None,
+        "title": one_line(plain.session.title) or None,
+        "folder": one_line(plain.session.folder) or None,
     }
 
 

@@ -16,58 +16,58 @@ CLAIMS = {
 }
 
 
-def status(found: LinkStatus) -> Json:
+def status(link: LinkStatus) -> Json:
     return {
-        "state": found.state,
-        "url": found.url,
-        "name": found.name,
-        "request_id": found.request_id,
-        "renewal": found.renewal,
-        "running": found.kept,
-        "last_contact": iso(found.seen_at),
-        "waiting": found.waiting,
-        "trouble": found.trouble,
-        "message": advice(found),
+        "state": link.state,
+        "url": link.url,
+        "name": link.name,
+        "request_id": link.request_id,
+        "renewal": link.renewal,
+        "running": link.kept,
+        "last_contact": iso(link.seen_at),
+        "waiting": link.waiting,
+        "trouble": link.trouble,
+        "message": advice(link),
     }
 
 
-def advice(found: LinkStatus) -> str:
+def advice(link: LinkStatus) -> str:
     """What its user should know, or do next."""
-    if "pending" in (found.state, found.renewal):
-        if found.overdue:
+    if "pending" in (link.state, link.renewal):
+        if link.overdue:
             return "The request's 15 minutes are up: `valxos-messenger link sync` asks whether it was approved in time."
-        if found.trouble and found.state == "pending":
+        if link.trouble and link.state == "pending":
             return (
                 "The hub may not have this request. `valxos-messenger link sync` tries again; `link cancel` drops it."
             )
-        then = "It then attaches by itself." if found.kept else _UNKEPT
-        command = f"valxos-messenger link approve {found.request_id}"
+        then = "It then attaches by itself." if link.kept else _UNKEPT
+        command = f"valxos-messenger link approve {link.request_id}"
         return f"The hub's operator approves it on the page, or with `{command}`. {then}"
-    if found.state in ("approved", "connected"):
-        return "Write to hub/NAME; valxos-peers lists who is there." if found.kept else _UNKEPT
-    return _ENDINGS[found.state]
+    if link.state in ("approved", "connected"):
+        return "Write to hub/NAME; valxos-peers lists who is there." if link.kept else _UNKEPT
+    return _ENDINGS[link.state]
 
 
-def applicant(found: Applicant) -> Json:
-    request = found.request
+def applicant(applicant: Applicant) -> Json:
+    request = applicant.request
     return {
         "request_id": request.id,
         "name": request.office,
-        "state": found.state,
-        "claim": found.name_status,
-        "note": CLAIMS[found.name_status] if found.state == "pending" else None,
+        "state": applicant.state,
+        "claim": applicant.name_status,
+        "note": CLAIMS[applicant.name_status] if applicant.state == "pending" else None,
         "asked_at": iso(request.asked_at),
         "expires_at": iso(request.expires_at),
     }
 
 
-def member(found: Member) -> Json:
+def member(member: Member) -> Json:
     return {
-        "name": found.office.name,
-        "state": "connected" if found.standing == "linked" else found.standing,
-        "last_contact": iso(found.office.seen_at),
-        "peers": found.peers,
-        "waiting": found.waiting,
+        "name": member.office.name,
+        "state": "connected" if member.standing == "linked" else member.standing,
+        "last_contact": iso(member.office.seen_at),
+        "peers": member.peers,
+        "waiting": member.waiting,
     }
 
 

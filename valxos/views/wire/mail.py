@@ -6,25 +6,26 @@ from collections.abc import Sequence
 
 from ...model import turn
 from ...model.letter import Envelope, Letter
+from ...model.reasons import Reason
 from ...model.record import Json
-from ...model.reports import Fate, Hindrance, Inbox, Outcome, Page, Posted, Posting
+from ...model.reports import Blocker, Inbox, LetterStatus, Outcome, Page, Posted, Posting
 from .. import reasons
 from ..text import clipped, iso
 from . import people
 
 STAGES = {"waiting": "en attente", "carried": "au guichet", "delivered": "reçue", "acked": "accusée"}
-MOTIFS = {
-    "unknown": "destinataire-inconnu",
-    "unknown-chair": "destinataire-inconnu",
-    "away": "destinataire-inconnu",
-    "no-session": "destinataire-inconnu",
-    "card": "chaise-sans-session",
-    "ambiguous": "lignee-ambigue",
-    "ambiguous-address": "lignee-ambigue",
-    "no-house": "maison-non-renseignee",
-    "house-unscanned": "maison-inconnue",
-    "no-socket": "boite-endormie",
-    "ring-failed": "boite-endormie",
+MOTIFS: dict[str, str] = {
+    Reason.UNKNOWN: "destinataire-inconnu",
+    Reason.UNKNOWN_CHAIR: "destinataire-inconnu",
+    Reason.AWAY: "destinataire-inconnu",
+    Reason.NO_SESSION: "destinataire-inconnu",
+    Reason.CARD: "chaise-sans-session",
+    Reason.AMBIGUOUS: "lignee-ambigue",
+    Reason.AMBIGUOUS_ADDRESS: "lignee-ambigue",
+    Reason.NO_HOUSE: "maison-non-renseignee",
+    Reason.HOUSE_UNSCANNED: "maison-inconnue",
+    Reason.NO_SOCKET: "boite-endormie",
+    Reason.RING_FAILED: "boite-endormie",
 }
 BOOKKEEPING = ("source", "raw_json", "facteur_not_before_ms")
 _FIELDS = {"type": "msg_type", "thread": "thread_id"}
@@ -65,19 +66,19 @@ def envelope(letter: Envelope) -> Json:
     }
 
 
-def letter(found: Letter) -> Json:
-    return {**envelope(found), "raw_json": found.raw, "body": found.body}
+def letter(letter: Letter) -> Json:
+    return {**envelope(letter), "raw_json": letter.raw, "body": letter.body}
 
 
-def item(found: turn.Item, now: int) -> Json:
+def item(given: turn.Item, now: int) -> Json:
     """A letter as its reader gets it."""
-    expired = found.letter.withdrawn_at is None and found.letter.lapsed_at(now) is not None
-    flags = {"expired": expired, "earlier_session": found.route.earlier}
-    return {**letter(found.letter), **{key: True for key, value in flags.items() if value}}
+    expired = given.letter.withdrawn_at is None and given.letter.lapsed_at(now) is not None
+    flags = {"expired": expired, "earlier_session": given.route.earlier}
+    return {**letter(given.letter), **{key: True for key, value in flags.items() if value}}
 
 
-def copy_keys(found: turn.Item) -> Json:
-    holder = found.route.holder
+def copy_keys(given: turn.Item) -> Json:
+    holder = given.route.holder
     return {
         "cc": True,
         "chaise_designee": holder.id if holder else None,
@@ -86,53 +87,53 @@ def copy_keys(found: turn.Item) -> Json:
     }
 
 
-def inbox(found: Inbox, office: str) -> Json:
+def inbox(inbox: Inbox, office: str) -> Json:
     result: Json = {
-        "self": found.caller.id,
-        "count": len(found.letters),
-        "more": found.more,
-        "more_urgent": found.more_urgent,
-        "messages": [item(each, found.now) for each in found.letters],
+        "self": inbox.caller.id,
+        "count": len(inbox.letters),
+        "more": inbox.more,
+        "more_urgent": inbox.more_urgent,
+        "messages": [item(each, inbox.now) for each in inbox.letters],
     }
-    if found.more and found.letters:
-        result["after"] = found.letters[-1].letter.seq
-    if found.caller.chair:
-        result["copies"] = [{**letter(each.letter), **copy_keys(each)} for each in found.copies]
-    if found.withheld:
-        result["raison"] = reasons.words(found.withheld)
-    return result if found.letters else {**result, "office": office}
+    if inbox.more and inbox.letters:
+        result["after"] = inbox.letters[-1].letter.seq
+    if inbox.caller.chair:
+        result["copies"] = [{**letter(each.letter), **copy_keys(each)} for each in inbox.copies]
+    if inbox.withheld:
+        result["raison"] = reasons.words(inbox.withheld)
+    return result if inbox.letters else {**result, "office": office}
 
 
-def monitor_event(found: turn.Item, *, copy: bool) -> Json:
-    whole = letter(found.letter)
+def monitor_event(given: turn.Item, *, copy: bool) -> Json:
+    whole = letter(given.letter)
     event = {"type": whole["msg_type"], "from": whole["sender"], "to": whole["recipient"]}
     event.update(
         {key: whole[key] for key in ("seq", "msg_id", "subject", "body", "thread_id", "priority", "created_at")}
     )
-    return {**event, **copy_keys(found)} if copy else event
+    return {**event, **copy_keys(given)} if copy else event
 
 
-def waiting(hindrance: Hindrance) -> Json:
-    result: Json = {"motif": MOTIFS.get(hindrance.code, hindrance.code), "message": reasons.words(hindrance)}
-    if hindrance.candidates:
-        result["candidats"] = len(hindrance.candidates)
-    if hindrance.lost_designee:
-        result["designee_morte"] = people.lost_designee(hindrance.lost_designee)
-    if hindrance.suggestions:
-        result["suggestions"] = list(hindrance.suggestions)
+def waiting(blocker: Blocker) -> Json:
+    result: Json = {"motif": MOTIFS.get(blocker.code, blocker.code), "message": reasons.words(blocker)}
+    if blocker.candidates:
+        result["candidats"] = len(blocker.candidates)
+    if blocker.lost_designee:
+        result["designee_morte"] = people.lost_designee(blocker.lost_designee)
+    if blocker.suggestions:
+        result["suggestions"] = list(blocker.suggestions)
     return result
 
 
-def posted(found: Posted) -> Json:
-    letter, hindrance = found.letter, found.hindrance
-    wake: Json = {"ok": found.chime.heard, "socketPath": found.chime.path}
-    if not found.chime.heard:
+def posted(posted: Posted) -> Json:
+    letter, blocker = posted.letter, posted.blocker
+    wake: Json = {"ok": posted.bell.heard, "socketPath": posted.bell.path}
+    if not posted.bell.heard:
         wake["error"] = "ENOENT"
     result = {"msg_id": letter.id, "seq": letter.seq, "to": letter.recipient, "wake": wake}
-    if hindrance and hindrance.code == "no-courier":  # no fault of the letter's: any round will carry it
-        wake["message"] = reasons.words(hindrance)
-    elif hindrance:
-        result["attente"] = waiting(hindrance)
+    if blocker and blocker.code is Reason.NO_COURIER:  # no fault of the letter's: any round will carry it
+        wake["message"] = reasons.words(blocker)
+    elif blocker:
+        result["attente"] = waiting(blocker)
     return result
 
 
@@ -140,24 +141,24 @@ def goes_through(result: Json) -> bool:
     return "attente" not in result
 
 
-def posting(found: Posting, *, broadcast: bool = False) -> Json:
-    first = found.letters[0].letter if found.letters else None
-    result: Json = {"sent": True, "from": found.caller.id, "thread_id": first and first.thread}
-    if found.several or first is None:
-        results = list(map(posted, found.letters))
+def posting(posting: Posting, *, broadcast: bool = False) -> Json:
+    first = posting.letters[0].letter if posting.letters else None
+    result: Json = {"sent": True, "from": posting.caller.id, "thread_id": first and first.thread}
+    if posting.several or first is None:
+        results = list(map(posted, posting.letters))
         result.update(batch_id=first and first.batch, count=len(results), results=results)
     else:
-        result.update(posted(found.letters[0]), recipient=first.recipient)
+        result.update(posted(posting.letters[0]), recipient=first.recipient)
     if broadcast:
         result["broadcast"] = True
-    if found.acknowledged:
-        result["acknowledged"] = found.acknowledged
-    if found.replayed:
-        result["rejeu"] = {"motif": "msg_id-deja-connu", "demande": found.asked_for}
-    if found.dropped:
-        result["ecarte"] = {_FIELDS.get(field, field): value for field, value in found.dropped.items()}
-    if found.key_taken:
-        result["clef_ecartee"] = {"demandee": found.key_taken, "motif": "clef-deja-prise"}
+    if posting.acknowledged:
+        result["acknowledged"] = posting.acknowledged
+    if posting.replayed:
+        result["rejeu"] = {"motif": "msg_id-deja-connu", "demande": posting.asked_for}
+    if posting.dropped:
+        result["ecarte"] = {_FIELDS.get(field, field): value for field, value in posting.dropped.items()}
+    if posting.key_taken:
+        result["clef_ecartee"] = {"demandee": posting.key_taken, "motif": "clef-deja-prise"}
     return result
 
 
@@ -167,21 +168,21 @@ def wait_ending(outcome: Outcome) -> str:
     if outcome.reason == "answered" and any(reply.letter.awaited_until for reply in outcome.replies):
         return "Answered, with a question in return: its sender asked to wait for your reply."
     ending = _WAIT_ENDINGS[outcome.reason].format(ended=clipped(", ".join(outcome.ended), 400))
-    return " ".join([ending, *(f"Now: {reasons.words(each)}" for each in outcome.hindrances)])
+    return " ".join([ending, *(f"Now: {reasons.words(each)}" for each in outcome.blockers)])
 
 
-def outcome(found: Outcome, now: int, *, several: bool) -> Json:
-    replies = [item(reply.once_shown(now), now) for reply in found.replies]
-    wait: Json = {"reason": found.reason, "message": wait_ending(found)}
-    if found.unanswered:
-        wait["unanswered"] = [question.recipient for question in found.unanswered]
-    if acknowledged := [question.recipient for question in found.unanswered if question.acked_at]:
+def outcome(outcome: Outcome, now: int, *, several: bool) -> Json:
+    replies = [item(reply.once_shown(now), now) for reply in outcome.replies]
+    wait: Json = {"reason": outcome.reason, "message": wait_ending(outcome)}
+    if outcome.unanswered:
+        wait["unanswered"] = [question.recipient for question in outcome.unanswered]
+    if acknowledged := [question.recipient for question in outcome.unanswered if question.acked_at]:
         wait["acknowledged"] = acknowledged
-    if found.ended:
-        wait["ended"] = list(found.ended)
+    if outcome.ended:
+        wait["ended"] = list(outcome.ended)
     result: Json = {"replies": replies} if several else {"reply": replies[0] if replies else None}
-    if found.questions:
-        result["questions"] = [item(question.once_shown(now), now) for question in found.questions]
+    if outcome.questions:
+        result["questions"] = [item(question.once_shown(now), now) for question in outcome.questions]
     return {**result, "wait": wait}
 
 
@@ -190,8 +191,7 @@ def acknowledged(letters: Sequence[Envelope]) -> Json:
     return {"acked": True, "msg_id": first.id, "acked_at": iso(first.acked_at), "msg_ids": [x.id for x in letters]}
 
 
-def withdrawn(letters: Sequence[Envelope]) -> Json:
-    taken = [each for each in letters if each.withdrawn_at]
+def withdrawn(taken: Sequence[Envelope]) -> Json:
     first = taken[0]
     return {
         "withdrawn": True,
@@ -201,18 +201,22 @@ def withdrawn(letters: Sequence[Envelope]) -> Json:
     }
 
 
-def fate(found: Fate) -> Json:
+def _status(status: LetterStatus) -> Json:
     timeline = [
         {**event.detail, "at": iso(event.at), "event": event.kind, "by": event.actor, "text": reasons.happening(event)}
-        for event in found.timeline
+        for event in status.timeline
     ]
-    result = {**envelope(found.letter), "stage": found.letter.stage, "overdue": found.overdue, "timeline": timeline}
-    return {**result, "attente": waiting(found.hindrance)} if found.hindrance else result
+    result = {**envelope(status.letter), "stage": status.letter.stage, "overdue": status.overdue, "timeline": timeline}
+    return {**result, "attente": waiting(status.blocker)} if status.blocker else result
 
 
-def status(fates: Sequence[Fate]) -> Json:
-    return {**fate(fates[0]), "recipients": list(map(fate, fates))} if len(fates) > 1 else fate(fates[0])
+def status(statuses: Sequence[LetterStatus]) -> Json:
+    return (
+        {**_status(statuses[0]), "recipients": list(map(_status, statuses))}
+        if len(statuses) > 1
+        else _status(statuses[0])
+    )
 
 
-def page(found: Page) -> Json:
-    return {"count": len(found.letters), "messages": list(map(letter, found.letters)), "before": found.before}
+def page(page: Page) -> Json:
+    return {"count": len(page.letters), "messages": list(map(letter, page.letters)), "before": page.before}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...model.peer import Caller, Forward, Peer, Table
+from ...model.peer import Caller, Chair, Forward, Peer, Table
 from ...model.record import Json
 from ...model.reports import Colleague, Lineage, PlainSession, Reaping, Redirection
 from ...model.routing import Route
@@ -19,64 +19,67 @@ BOOKKEEPING = (
 )
 
 
-def peer(found: Peer) -> Json:
+def peer(peer: Peer) -> Json:
+    session = peer.session if isinstance(peer, Chair) else None
+    session_id = session.session_id if session else peer.imported_session
     return {
-        "id": found.id,
-        "status": found.status,
-        "lineage": found.lineage if found.is_chair else None,
-        "description": found.description,
-        "project": found.project,
-        "project_path": found.folder,
-        "model": found.model,
-        "harness": found.harness,
-        "session_id": found.session_id,
-        "instance_session_id": found.session_id,
-        "session_name": found.title,
-        "house": found.house,
-        "hostname": found.hostname,
-        "pid": found.process.pid if found.process else None,
-        "proc_start": found.process.started if found.process else None,
-        "is_primary": int(found.designated),
-        "registered_at": iso(found.registered_at),
-        "last_seen": iso(found.last_seen),
-        "heartbeat_at": iso(found.last_seen) if found.is_chair else None,
-        "dead_at": iso(found.ended_at) if found.status == "dead" else None,
-        "metadata_json": found.raw,
+        "id": peer.id,
+        "status": peer.status,
+        "lineage": session and peer.lineage,
+        "description": peer.description,
+        "project": peer.project,
+        "project_path": peer.folder,
+        "model": peer.model,
+        "harness": session and session.harness,
+        "session_id": session_id,
+        "instance_session_id": session_id,
+        "session_name": session and session.title,
+        "house": session and session.house,
+        "hostname": peer.hostname,
+        "pid": (session and session.process.pid) or None,
+        "proc_start": (session and session.process.started) or None,
+        "is_primary": int(peer.designated),
+        "registered_at": iso(peer.registered_at),
+        "last_seen": iso(peer.last_seen),
+        "heartbeat_at": session and iso(peer.last_seen),
+        "dead_at": iso(peer.ended_at) if peer.status == "dead" else None,
+        "metadata_json": peer.raw,
     }
 
 
-def registered(found: Peer, was: str | None) -> Json:
-    result = {"registered": True, "peer": peer(found)}
-    if was in (None, found.lineage):
+def registered(who: Peer, was: str | None) -> Json:
+    result = {"registered": True, "peer": peer(who)}
+    if was in (None, who.lineage):
         return result
     return {
         **result,
-        "note": f"Mail to {was} stays there, unless `valxos-chaise forward {was} {found.lineage}` is run.",
+        "note": f"Mail to {was} stays there, unless `valxos-chaise forward {was} {who.lineage}` is run.",
     }
 
 
-def colleague(found: Colleague) -> Json:
-    each, reach = found.peer, found.reach
+def colleague(colleague: Colleague) -> Json:
+    each, reach = colleague.peer, colleague.reach
+    chair = each if isinstance(each, Chair) else None
     wake: Json = {"ok": reach.way is not None, "way": reach.way}
     if reach.obstacle:
-        wake.update(reason=reach.obstacle, message=reasons.of_colleague(found))
+        wake.update(reason=reach.obstacle, message=reasons.of_colleague(colleague))
     result = {
         **peer(each),
         "chaise": each.short_id,
-        "nom": each.title,
-        "adresse_humaine": each.titled_address,
+        "nom": chair and chair.session.title,
+        "adresse_humaine": chair and chair.titled_address,
         "designee": each.designated,
         "state": reach.state if each.is_chair else None,
-        "branch": found.branch,
-        "unread": found.unread,
-        "en_souffrance": found.overdue,
+        "branch": colleague.branch,
+        "unread": colleague.unread,
+        "en_souffrance": colleague.overdue,
         "wake": wake,
     }
-    if found.office:
-        result.update(office=found.office, lineage=each.lineage, state=reach.state, registered_at=None)
-    if each.is_chair:
-        result.update(chaise_designee=each.designated, attended=each.attended)
-    return {**result, "masque_par_alias": found.alias.new} if found.alias else result
+    if colleague.office:
+        result.update(office=colleague.office, lineage=each.lineage, state=reach.state, registered_at=None)
+    if chair:
+        result.update(chaise_designee=each.designated, attended=chair.session.attended)
+    return {**result, "masque_par_alias": colleague.alias.new} if colleague.alias else result
 
 
 def directory(colleagues: Sequence[Colleague], redirections: Sequence[Redirection], include_ended: bool) -> Json:
@@ -88,19 +91,19 @@ def directory(colleagues: Sequence[Colleague], redirections: Sequence[Redirectio
     }
 
 
-def plain_session(found: PlainSession) -> Json:
-    session = found.session
+def plain_session(plain: PlainSession) -> Json:
+    session = plain.session
     return {
         "id": f"session:{session.session_id}",
-        "address": found.address,
+        "address": plain.address,
         "session_id": session.session_id,
         "session_name": session.title,
         "project_path": session.folder,
         "house": session.house,
         "pid": session.process.pid,
-        "state": found.presence.state,
+        "state": plain.presence.state,
         "attended": session.attended,
-        "reachable": found.presence.way is not None,
+        "reachable": plain.presence.way is not None,
     }
 
 
@@ -115,33 +118,33 @@ def whoami(caller: Caller, office: str) -> Json:
     }
 
 
-def lost_designee(chair: Peer | None) -> Json | None:
+def lost_designee(chair: Chair | None) -> Json | None:
     if chair is None:
         return None
-    return {"session": chair.session_id, "statut": chair.status, "depuis": iso(chair.ended_at)}
+    return {"session": chair.session.session_id, "statut": chair.status, "depuis": iso(chair.ended_at)}
 
 
-def lineage(found: Lineage) -> Json:
-    designee = found.designee
+def lineage(lineage: Lineage) -> Json:
+    designee = lineage.designee
     return {
-        "lineage": found.name,
-        "chaises": len(found.chairs),
-        "designee": designee.session_id if designee else None,
-        "kind": KINDS[found.route.kind],
-        "designee_morte": lost_designee(found.lost_designee),
+        "lineage": lineage.name,
+        "chaises": len(lineage.chairs),
+        "designee": designee.session.session_id if designee else None,
+        "kind": KINDS[lineage.route.kind],
+        "designee_morte": lost_designee(lineage.lost_designee),
         "chaise_designee": designee.id if designee else None,
-        "sans_chaise_designee": found.route.kind == "ambiguous",
+        "sans_chaise_designee": lineage.route.kind == "ambiguous",
     }
 
 
-def lineages(found: Sequence[Lineage]) -> Json:
-    return {"lignees": list(map(lineage, found))}
+def lineages(lineages: Sequence[Lineage]) -> Json:
+    return {"lignees": list(map(lineage, lineages))}
 
 
-def chairs(found: Lineage, every_chair: Sequence[Peer], old_names: Sequence[str]) -> Json:
-    summary = lineage(found)
+def chairs(named: Lineage, every_chair: Sequence[Chair], old_names: Sequence[str]) -> Json:
+    summary = lineage(named)
     return {
-        "lignee": found.name,
+        "lignee": named.name,
         "resolution": summary["kind"],
         "designee": summary["designee"],
         "designee_morte": summary["designee_morte"],
@@ -150,30 +153,30 @@ def chairs(found: Lineage, every_chair: Sequence[Peer], old_names: Sequence[str]
     }
 
 
-def designated(chair: Peer) -> Json:
-    return {"designee": True, "lignee": chair.lineage, "session": chair.session_id, "chaise": chair.short_id}
+def designated(chair: Chair) -> Json:
+    return {"designee": True, "lignee": chair.lineage, "session": chair.session.session_id, "chaise": chair.short_id}
 
 
 def released(name: str, chairs_changed: int) -> Json:
     return {"liberee": True, "lignee": name, "chaises_touchees": chairs_changed}
 
 
-def redirections(found: Sequence[Redirection]) -> Json:
-    return {"anciens_noms": [{**_redirection(each), "alias": each.forward.always} for each in found]}
+def redirections(redirections: Sequence[Redirection]) -> Json:
+    return {"anciens_noms": [{**_redirection(each), "alias": each.forward.always} for each in redirections]}
 
 
-def forwarded(found: Redirection) -> Json:
-    return {"reexpedie": True, **_redirection(found), "porte_encore_ce_nom": bool(found.bearers)}
+def forwarded(redirection: Redirection) -> Json:
+    return {"reexpedie": True, **_redirection(redirection), "porte_encore_ce_nom": bool(redirection.bearers)}
 
 
-def aliased(found: Redirection, force: bool) -> Json:
+def aliased(redirection: Redirection, force: bool) -> Json:
     return {
         "alias": True,
-        "nom": found.forward.old,
-        **{key: _redirection(found)[key] for key in ("lignee", "depose_at", "resolution", "mene_a")},
-        "masquait": _mask(found),
-        "chaises_detournees": [each.id for each in found.bearers if each.is_chair],
-        "lettres_passees": found.past_letters,
+        "nom": redirection.forward.old,
+        **{key: _redirection(redirection)[key] for key in ("lignee", "depose_at", "resolution", "mene_a")},
+        "masquait": _mask(redirection),
+        "chaises_detournees": [each.id for each in redirection.bearers if each.is_chair],
+        "lettres_passees": redirection.past_letters,
         "force": force,
     }
 
@@ -182,16 +185,16 @@ def forward_ended(forward: Forward) -> Json:
     return {"ended": True, "ancien_nom": forward.old, "lignee": forward.new, "alias": forward.always}
 
 
-def reaping(found: Reaping) -> Json:
+def reaping(reaping: Reaping) -> Json:
     reaped = [
-        {"id": chair.id, "pid": chair.process.pid if chair.process else None, "raison": PROOFS.get(proof, proof)}
-        for chair, proof in found.reaped
+        {"id": chair.id, "pid": chair.session.process.pid or None, "raison": PROOFS.get(proof, proof)}
+        for chair, proof in reaping.reaped
     ]
-    return {"moissonnees": len(reaped), "abstenues": len(found.undecided), "chaises": reaped}
+    return {"moissonnees": len(reaped), "abstenues": len(reaping.undecided), "chaises": reaped}
 
 
-def table(found: Table) -> Json:
-    return {"name": found.name, "address": f"table:{found.name}", "members": list(found.members)}
+def table(table: Table) -> Json:
+    return {"name": table.name, "address": f"table:{table.name}", "members": list(table.members)}
 
 
 def _alias(forward: Forward) -> Json:
@@ -199,30 +202,30 @@ def _alias(forward: Forward) -> Json:
     return {"id": forward.old, "alias_de": forward.new, "kind": "alias", "note": forward.note, "depose_at": filed_at}
 
 
-def _chair(chair: Peer) -> Json:
+def _chair(chair: Chair) -> Json:
     return {
-        "session": chair.session_id,
+        "session": chair.session.session_id,
         "chaise": chair.short_id,
-        "nom": chair.title,
+        "nom": chair.session.title,
         "adresse": chair.titled_address,
-        "maison": chair.house,
-        "pid": chair.process.pid if chair.process else None,
+        "maison": chair.session.house,
+        "pid": chair.session.process.pid or None,
         "statut": chair.status,
         "vue": iso(chair.last_seen),
         "designee": chair.designated,
     }
 
 
-def _redirection(found: Redirection) -> Json:
+def _redirection(redirection: Redirection) -> Json:
     return {
-        "ancien_nom": found.forward.old,
-        "lignee": found.forward.new,
-        "note": found.forward.note,
-        "depose_at": iso(found.forward.filed_at),
-        "resolution": KINDS[found.route.kind],
-        "sert": found.applies,
-        "mene_a": _ends(found.route),
-        "masque_par": None if found.applies else _mask(found),
+        "ancien_nom": redirection.forward.old,
+        "lignee": redirection.forward.new,
+        "note": redirection.forward.note,
+        "depose_at": iso(redirection.forward.filed_at),
+        "resolution": KINDS[redirection.route.kind],
+        "sert": redirection.applies,
+        "mene_a": _ends(redirection.route),
+        "masque_par": None if redirection.applies else _mask(redirection),
     }
 
 
@@ -230,7 +233,7 @@ def _ends(route: Route) -> list[str]:
     return [each.id for each in ([route.holder] if route.holder else route.candidates)]
 
 
-def _mask(found: Redirection) -> str | None:
-    if not found.bearers:
+def _mask(redirection: Redirection) -> str | None:
+    if not redirection.bearers:
         return None
-    return "chaise-vivante" if any(each.is_chair for each in found.bearers) else "fiche-heritee"
+    return "chaise-vivante" if any(each.is_chair for each in redirection.bearers) else "fiche-heritee"

@@ -21,15 +21,15 @@ CODES = {
 }
 
 
-def problem(found: Problem) -> Json:
-    details = dict(found.details)
-    result: Json = {"refus": CODES.get(found.code, found.code), "motif": str(found)}
+def problem(error: Problem) -> Json:
+    details = dict(error.details)
+    result: Json = {"refus": CODES.get(error.code, error.code), "motif": str(error)}
     if isinstance(caller := details.pop("caller", None), Caller):
-        result.update(raison=str(found), derivee=caller.id, origine=caller.origin)
-        if found.code == "not-its-reader":
+        result.update(raison=str(error), derivee=caller.id, origine=caller.origin)
+        if error.code == "not-its-reader":
             result.update(refuse=True, signataire=caller.id, destinataire=details.pop("recipient"))
     if "claimed" in details:
         result["declare"] = details.pop("claimed")
-    if "id" in details and found.code not in ("chair-is-live", "unknown-peer", "ambiguous-peer"):
+    if "id" in details and error.code not in ("chair-is-live", "unknown-peer", "ambiguous-peer"):
         result["msg_id"] = details.pop("id")
     return {**result, **details}

@@ -1,0 +1,33 @@
+"""The verbs of a hook: learn what is due, and then record what was put out."""
+
+from ..model.errors import OfficeBusy, Refusal
+from ..model.turn import Due, Shown, Signal
+from ..office.wake import turns
+from .clerk import Clerk
+
+
+def begin(clerk: Clerk, signal: Signal) -> Due | None:
+    """None for a session that has no chair to speak of. A locked office still gives the mail, unrecorded."""
+    try:
+        chair = clerk.caller.chair
+    except Refusal as refusal:
+        if refusal.code == "no-chair" and signal.moment == "end":
+            return None
+        raise
+    if chair is None:
+        return None
+    try:
+        with clerk.office.write() as write:
+            return turns.begin(write, chair, signal)
+    except OfficeBusy as busy:
+        if signal.moment in ("stop", "failure", "end"):
+            raise  # a held stop that is not counted could be held for ever
+        return turns.peek(clerk.office.roster(), chair, signal).replace(unrecorded=busy)
+
+
+def record(clerk: Clerk, due: Due, signal: Signal, shown: Shown) -> None:
+    if due.unrecorded:
+        raise due.unrecorded
+    if not shown.is_empty:
+        with clerk.office.write() as write:
+            turns.record(write, due, signal, shown)

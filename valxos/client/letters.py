@@ -1,0 +1,93 @@
+"""The verbs of mail. To read takes two of them, so that nothing is marked as shown before it has been put out."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ..model.errors import OfficeFailure
+from ..model.letter import Draft, Letter, checked
+from ..model.reports import Inbox, LetterStatus, Outcome, Posting
+from ..model.turn import Item, Shown
+from ..office import Write
+from ..office.mail import ack, inbox, replies, send, status
+from ..office.names import cards
+from .clerk import Clerk
+from .waiting import Wait
+
+
+def post(clerk: Clerk, draft: Draft) -> Posting:
+    draft = checked(draft)
+    with clerk.write() as (write, caller):
+        if caller.chair is None:
+            cards.refresh(write, caller.name)
+        posting = send.post(write, caller, draft)
+    return _with_outlook(write, posting)
+
+
+def await_answers(clerk: Clerk, posting: Posting, seconds: float) -> Wait[Outcome]:
+    """With no time at all, it still looks once: a repeated send may have had its answer."""
+    asked = [posted.letter for posted in posting.letters]
+
+    def look(time_is_up: bool) -> tuple[Outcome, bool]:
+        try:
+            with clerk.read() as (roster, caller):
+                outcome = replies.look(roster, caller, asked)
+                return replies.explained(roster, outcome) if time_is_up else outcome, outcome.reason != "timeout"
+        except OfficeFailure as failure:  # it must not read as a send that failed, or the letter is sent twice
+            failure.details.update(sent=True, id=posting.id)
+            raise
+
+    return Wait(clerk, seconds, look, replies.tag(asked[0]) if asked else "")
+
+
+def await_mail(clerk: Clerk, seconds: float, limit: int, after: int = 0, *, uninjected: bool = False) -> Wait[Inbox]:
+    """The caller's inbox: at once if it holds a letter, or else when one comes or the time is up."""
+    clerk.note_reader()
+    clerk.post_notices()
+
+    def look(_: bool) -> tuple[Inbox, bool]:
+        with clerk.read() as (roster, caller):
+            found = inbox.collect(roster, caller, limit, after, uninjected=uninjected)
+            return found, bool(found.letters)
+
+    return Wait(clerk, seconds, look)
+
+
+def fetch(clerk: Clerk, typed: str) -> Item:
+    clerk.note_reader()
+    with clerk.read() as (roster, caller):
+        return inbox.one(roster, caller, typed)
+
+
+def mark_shown(clerk: Clerk, shown: Shown, via: str) -> None:
+    """Its reader has the mail, so a failure here is none of the call's: the mail will only be shown again."""
+    with suppress(OfficeFailure):
+        if inbox.is_news(clerk.office.roster(), clerk.caller, shown):
+            with clerk.office.write() as write:
+                inbox.mark_fetched(write, clerk.caller, shown, via)
+
+
+def acknowledge(clerk: Clerk, ids: Sequence[str]) -> list[Letter]:
+    clerk.note_reader()
+    with clerk.write() as (write, caller):
+        return ack.acknowledge(write, caller, ids)
+
+
+def ask_after(clerk: Clerk, typed: str) -> list[LetterStatus]:
+    with clerk.read() as (roster, caller):
+        return status.of_sending(roster, caller, typed)
+
+
+def withdraw(clerk: Clerk, typed: str) -> list[Letter]:
+    """Gives the letters that are now withdrawn. Of a send to several, some may have been acknowledged first."""
+    with clerk.write() as (write, caller):
+        return [letter for letter in status.withdraw(write, caller, typed) if letter.withdrawn_at]
+
+
+def resend(clerk: Clerk, typed: str, to: str | None = None) -> Posting:
+    with clerk.write() as (write, caller):
+        posting = status.resend(write, caller, typed, to)
+    return _with_outlook(write, posting)
+
+
+def _with_outlook(write: Write, posting: Posting) -> Posting:
+    return posting.replace(letters=tuple(send.outlook(write, posted.letter) for posted in posting.letters))

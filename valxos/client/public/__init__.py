@@ -1,0 +1,7 @@
+"""The public Python API. What `valxos` exports from here works in every later release."""
+
+from ...model.errors import Problem as Error
+from .client import Client
+from .results import Event, Letter, Peer, Sent, Status, Waiting
+
+__all__ = ["Client", "Error", "Event", "Letter", "Peer", "Sent", "Status", "Waiting"]

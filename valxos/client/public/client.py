@@ -1,0 +1,187 @@
+"""`valxos.Client`: the office's verbs, for scripts, CI and bots."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Self, TypedDict, Unpack
+
+from ... import harnesses
+from ...host.paths import OFFICE_VARIABLES
+from ...host.settings import Settings
+from ...model.address import split_addresses
+from ...model.errors import BadInput, OfficeFailure, Refusal
+from ...model.letter import Draft, seconds
+from ...model.reports import Selection
+from ...office.pool import Pool
+from .. import letters, names, past
+from ..clerk import Clerk
+from . import results
+from .results import Letter, Peer, Sent, Status
+
+Duration = float | str  # seconds, or "90s", "30m", "2h", "1d"
+
+
+class Options(TypedDict, total=False):
+    wait: Duration | None
+    subject: str | None
+    priority: str | None
+    type: str | None
+    thread: str | None
+    msg_id: str | None
+    expires: Duration | None
+    strict: bool
+
+
+class Client:
+    """Acts under `name`; with none, under the name that a command would have here. Threads may share one."""
+
+    def __init__(self, name: str | None = None, *, home: str | os.PathLike[str] | None = None) -> None:
+        env = dict(os.environ)
+        if name is not None:
+            if not _text("name", name).strip():
+                raise BadInput("the name is empty: give one, or leave it out", "bad-name")
+            env["VALXOS_SELF"] = name
+        if home is not None:
+            env[OFFICE_VARIABLES[0]] = os.path.abspath(os.path.expanduser(home))
+        self._settings = Settings(env)
+        self._offices, self._is_closed = Pool(self._settings), False
+        try:
+            _ = self.name  # so that a bad name, or an office that will not open, fails here
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def name(self) -> str:
+        with self._clerk() as clerk:
+            return clerk.caller.name
+
+    def send(self, to: str | Sequence[str], body: str, **options: Unpack[Options]) -> Sent:
+        """It is on the disk when this returns. With `wait`, this returns when it is answered or the time is up."""
+        listed = to if isinstance(to, list | tuple) else [to]
+        addresses = tuple(address for each in listed for address in split_addresses(_text("recipient", each)))
+        return self._post(Draft(to=addresses, body=body), options)
+
+    def reply(
+        self,
+        letter: Letter | str,
+        body: str,
+        *,
+        keep_open: bool = False,
+        reply_all: bool = False,
+        **options: Unpack[Options],
+    ) -> Sent:
+        """Answer a letter and, unless `keep_open`, acknowledge it in the same step."""
+        return self._post(Draft(reply_to=_id(letter), body=body, keep_open=keep_open, reply_all=reply_all), options)
+
+    def inbox(self, *, wait: Duration | None = None, limit: int = 20, after: int = 0) -> list[Letter]:
+        """Your unacknowledged letters, oldest first. If there are none, it waits up to `wait` for one."""
+        limit, after = _number("limit", limit, 1), _number("after", after, 0)
+        with self._clerk() as clerk, letters.await_mail(clerk, _seconds(wait) or 0, limit, after) as waiting:
+            inbox = waiting.finish().replace(copies=())  # a sibling's mail is not given, so it is not marked
+            letters.mark_shown(clerk, inbox.shown, "inbox")
+            return [results.letter(item.letter, inbox.now) for item in inbox.once_shown().letters]
+
+    def ack(self, *dealt_with: Letter | str) -> None:
+        """End these letters: all of them, or none. To repeat it is harmless."""
+        if dealt_with:
+            with self._clerk() as clerk:
+                letters.acknowledge(clerk, [_id(each) for each in dealt_with])
+
+    def status(self, letter: Letter | Sent | str) -> Status:
+        """What has happened to a letter, and why it waits."""
+        with self._clerk() as clerk:
+            first, *others = letters.ask_after(clerk, _id(letter))
+            return results.status(first, others, clerk.office.now())
+
+    def withdraw(self, letter: Letter | Sent | str) -> list[Letter]:
+        """Take back a letter of yours, or all that are still open of a send to several."""
+        with self._clerk() as clerk:
+            return [results.letter(each, clerk.office.now()) for each in letters.withdraw(clerk, _id(letter))]
+
+    def history(
+        self,
+        *,
+        peer: str | None = None,
+        thread: str | None = None,
+        query: str | None = None,
+        limit: int = 50,
+        before: int | None = None,
+    ) -> list[Letter]:
+        """The letters that you sent or received, newest first."""
+        selection = Selection(**_texts(peer=peer, thread=thread, query=query), everything=False)
+        with self._clerk() as clerk:
+            page = past.page(clerk, selection, _number("limit", limit, 1), _number("before", before or 0, 0))
+            return [results.letter(each, clerk.office.now()) for each in page.letters]
+
+    def peers(self) -> list[Peer]:
+        """Who is in service."""
+        with self._clerk() as clerk:
+            return [results.peer(each) for each in names.colleagues(clerk)]
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._offices.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _post(self, draft: Draft, options: Options) -> Sent:
+        if unknown := sorted(options.keys() - Options.__annotations__):
+            raise TypeError(f"unknown option {unknown[0]!r}: use {', '.join(Options.__annotations__)}")
+        draft = draft.replace(
+            **_texts(**{key: options.get(key) for key in ("subject", "priority", "type", "thread")}),
+            body=_text("body", draft.body),
+            key=_texts(msg_id=options.get("msg_id"))["msg_id"],
+            strict=options.get("strict", False),
+            expires_seconds=_seconds(options.get("expires")),
+            wait_seconds=_seconds(options.get("wait")),
+        )
+        with self._clerk() as clerk:
+            posting = letters.post(clerk, draft)
+            if draft.wait_seconds is None:
+                return results.sent(posting, None, clerk.office.now())
+            with letters.await_answers(clerk, posting, draft.wait_seconds) as waiting:
+                outcome = waiting.finish()
+                letters.mark_shown(clerk, outcome.shown, "wait")
+            return results.sent(posting, outcome, clerk.office.now())
+
+    @contextmanager
+    def _clerk(self) -> Iterator[Clerk]:
+        if self._is_closed:
+            raise Refusal("closed", "this Client has been closed: make another")
+        try:
+            with self._offices.lent() as office:
+                yield Clerk(office)
+        except OfficeFailure as failure:
+            raise harnesses.explained(failure, self._settings) from None
+        finally:
+            if self._is_closed:  # by another thread, meanwhile
+                self._offices.close()
+
+
+def _id(letter: Letter | Sent | str) -> str:
+    return letter.id if isinstance(letter, Letter | Sent) else _text("letter id", letter)
+
+
+def _seconds(duration: Duration | None) -> float | None:
+    return None if duration is None else seconds(str(duration))
+
+
+def _text(what: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise BadInput(f"the {what} must be a str, not {type(value).__name__}")
+    return value
+
+
+def _texts(**values: object) -> dict[str, str | None]:
+    return {what: None if value is None else _text(what, value) for what, value in values.items()}
+
+
+def _number(what: str, value: int, least: int) -> int:
+    if not (isinstance(value, int) and least <= value < 2**62):
+        raise BadInput(f"{what} takes a whole number, {least} or more, not {value!r}")
+    return value

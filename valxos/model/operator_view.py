@@ -1,0 +1,69 @@
+"""What the operator is shown: letters as seen from the desk, and what needs a person."""
+
+from __future__ import annotations
+
+from .letter import Envelope, Letter
+from .peer import Peer
+from .record import Record
+from .reports import Blocker
+
+
+def is_ordinary(letter: Envelope) -> bool:
+    """Whether the operator's reading it acknowledges it. Anything else asks for more than being read."""
+    return letter.type == "message" and not letter.urgent
+
+
+class Entry(Record):
+    """One letter, as the operator meets it."""
+
+    letter: Letter
+    outgoing: bool  # the operator wrote it
+    incoming: bool  # it is addressed to the operator
+    overdue: bool
+    blocker: Blocker | None  # None once it is acknowledged
+    stuck: bool  # its blocker calls for a person
+
+
+class Facets(Record):
+    """Filters on an envelope. None lets everything through."""
+
+    priority: str | None = None
+    type: str | None = None
+    state: str | None = None  # a stage, "open" (not acknowledged) or "overdue"
+
+
+class LetterPage(Record):
+    """Entries, newest first. `before` leads on, and may do so from a sheet that is short or empty."""
+
+    entries: tuple[Entry, ...]
+    before: int | None = None
+
+
+class OwnMail(Record):
+    """The operator's own mail, oldest first, as it stands after being read."""
+
+    entries: tuple[Entry, ...]
+    ceiling: int
+    beyond: int = 0  # older letters that were left out
+    refused: tuple[tuple[Envelope, str], ...] = ()  # ordinary, yet not acknowledged, and why
+
+
+class NameSummary(Record):
+    """One lineage or card, with the operator's overdue letters to it, oldest first."""
+
+    name: str
+    status: str  # "active" while anybody bears it, or else how its last bearer ended
+    present: tuple[Peer, ...]
+    overdue: tuple[Entry, ...]
+
+
+class StuckMail(Record):
+    """Letters that wait for the same name and for the same reason, and need a person."""
+
+    blocker: Blocker
+    stuck: bool  # False if nothing is wrong but their age
+    letters: tuple[Letter, ...]  # the oldest few
+    count: int
+    overdue: int  # how many of them are
+    at_least: bool  # the backlog was too long to go through, so the counts are lower bounds
+    remedies: tuple[str, ...]  # of "designate", "forward", "acknowledge", "resend" and "withdraw"

@@ -1,0 +1,1 @@
+"""Letters: sending, reading, acknowledging, answers, and looking back."""

@@ -1,0 +1,63 @@
+"""The acknowledgement: the only thing that ends a letter, and only its reader can give it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...model.address import short
+from ...model.errors import BadInput, Refusal
+from ...model.letter import Letter
+from ...model.peer import Caller
+from ...store import letters
+from ..office import Write
+from . import lookup
+
+MOST_IDS = 1000
+
+
+def acknowledge(write: Write, caller: Caller, ids: Sequence[str]) -> list[Letter]:
+    """All of them or none. To repeat one is harmless, and keeps the first time."""
+    if not 0 < len(ids) <= MOST_IDS:
+        raise BadInput(f"give the id of the letter to acknowledge, or up to {MOST_IDS} of them", "no-id")
+    found = {letter.seq: letter for letter in (lookup.letter(write.roster, caller, i) for i in ids)}
+    for letter in found.values():
+        if reason := _objection(write, caller, letter):
+            rest = "; none of the letters was acknowledged" if len(found) > 1 else ""
+            raise Refusal(
+                "not-its-reader",
+                f"{short(caller.id)} cannot acknowledge {letter.id}: {reason}{rest}",
+                caller=caller,
+                id=letter.id,
+                recipient=letter.recipient,
+            )
+    return [mark_acked(write, caller.id, letter) for letter in found.values()]
+
+
+def may_acknowledge(write: Write, caller: Caller, letter: Letter) -> bool:
+    return _objection(write, caller, letter) is None
+
+
+def mark_acked(write: Write, signer: str, letter: Letter) -> Letter:
+    if not letters.stamp(write.db, letter, "acked_at", write.now):
+        return letter
+    write.record("acknowledged", signer, letter)
+    write.alert(write.roster.route(letter.address))
+    return letter.replace(acked_at=write.now)
+
+
+def _objection(write: Write, caller: Caller, letter: Letter) -> str | None:
+    route = write.roster.route(letter.address)
+    if route.leads_to(caller):
+        return None
+    shown = lookup.was_shown(write.roster, caller, letter)
+    if not (shown or write.roster.scope(caller.name).holds(letter.address)):
+        return f"it is addressed to {short(letter.recipient)}"
+    if letter.acked_at is not None:
+        return None
+    if route.holder:
+        return f"it goes to {route.holder.short_id}"
+    if shown and (route.copies_to(caller) or not route.candidates):
+        return None  # it had the letter before a second chair came, or before its name changed: it may finish the job
+    if route.candidates:
+        return f"it is held until a chair is designated (valxos-chaise designate {route.name} CHAIR)"
+    return f"it waits for {short(letter.recipient)}, which this session does not stand for"

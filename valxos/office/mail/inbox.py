@@ -1,0 +1,125 @@
+"""Reading mail. It takes two steps, so that nothing is marked as shown before it has been put out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...model import lease
+from ...model.delivery import Event, State
+from ...model.errors import Refusal
+from ...model.letter import Envelope
+from ...model.peer import Caller, Chair
+from ...model.reasons import Reason
+from ...model.reports import Blocker, Inbox
+from ...model.turn import Item, Shown
+from ...store import letters, peers, pending
+from .. import routes
+from ..office import Write
+from ..roster import Mailbox, Roster
+from . import lookup
+
+COPIES_LIMIT = 20
+
+
+def collect(roster: Roster, caller: Caller, limit: int = 20, after: int = 0, *, uninjected: bool = False) -> Inbox:
+    """The caller's unacknowledged letters past seq `after`, oldest first."""
+    db, mailbox = roster.db, roster.mailbox(caller)
+    seqs = sorted(seq for at in mailbox.own for seq in pending.oldest(db, at, limit, after, uninjected=uninjected))
+    listed = items(roster, seqs[:limit])
+    counts = [pending.count(db, at, after, uninjected=uninjected) for at in mailbox.own] if len(seqs) >= limit else []
+    return Inbox(
+        caller=caller,
+        now=roster.now,
+        letters=listed,
+        after=after,
+        copies=copies(roster, caller.chair, mailbox) if caller.chair else (),
+        more=max(0, sum(count for count, _ in counts) - len(listed)),
+        more_urgent=max(0, sum(urgent for _, urgent in counts) - sum(item.letter.urgent for item in listed)),
+        withheld=_withheld(roster, caller),
+    )
+
+
+def one(roster: Roster, caller: Caller, typed: str) -> Item:
+    """A letter that the caller is party to, whatever its stage."""
+    letter = lookup.letter(roster, caller, typed)
+    if not lookup.is_party(roster, caller, letter):
+        raise Refusal("not-a-party", f"{letter.id} is not from or to {caller.name}")
+    return Item(letter=letter, route=roster.route(letter.address))
+
+
+def is_news(roster: Roster, caller: Caller, shown: Shown) -> bool:
+    """Whether `mark_fetched` would have anything to write. A card that polls has not."""
+    if caller.chair:
+        return not shown.is_empty or caller.chair.ring.number is not None
+    return letters.any_undelivered(roster.db, shown.whole)
+
+
+def mark_fetched(write: Write, caller: Caller, shown: Shown, via: str) -> None:
+    """Note what a command or a tool has put before its reader."""
+    chair = caller.chair
+    mark(write, caller, shown, via, Event.FETCHED if chair and chair.turn.hooked else Event.TOLD)
+    if chair and not chair.turn.hooked:  # with hooks, they know better when a ring has arrived
+        answer_ring(write, chair)
+
+
+def mark_printed(write: Write, caller: Caller, shown: Shown) -> None:
+    """Note what a monitor has printed. Nobody may be reading it, so it spares the reader no showing."""
+    for letter in shown.whole:
+        if letters.stamp(write.db, letter, "injected_at", write.now):
+            write.record("printed", caller.id, letter)
+            write.alert(write.roster.route(letter.address))
+    if caller.chair:
+        _mark_copied(write, caller.chair, shown.copies)
+
+
+def mark(write: Write, caller: Caller, shown: Shown, via: str, event: Event) -> None:
+    def is_own(letter: Envelope) -> bool:  # its sender, or a sibling, may look at it too
+        return write.roster.route(letter.address).leads_to(caller)
+
+    chair, db = caller.chair, write.db
+    for letter in filter(is_own, shown.whole):
+        new_here = chair is not None and pending.delivery(db, letter, chair).state is State.UNSEEN
+        if letters.stamp(db, letter, "delivered_at", write.now) or new_here:
+            write.record("shown", caller.id, letter, via=via)
+            write.alert(write.roster.route(letter.address))  # the page, and a link, pass the news on
+    if chair is None:
+        return
+    for letter in filter(is_own, shown.whole + shown.begun):
+        pending.save(db, chair, [(letter, pending.delivery(db, letter, chair).after(event).replace(told_at=write.now))])
+    for letter in shown.recalled:
+        delivery = pending.delivery(db, letter, chair)
+        reminders = delivery.reminders + (delivery.state is State.SEEN)  # the line after a fetch is no reminder
+        pending.save(db, chair, [(letter, delivery.after(Event.TOLD).replace(told_at=write.now, reminders=reminders))])
+    _mark_copied(write, chair, shown.copies)
+    write.alert_chair(chair)
+
+
+def answer_ring(write: Write, chair: Chair) -> None:
+    """The chair has stirred, so its ring is no longer outstanding."""
+    chair = peers.reread(write.db, chair)
+    peers.update(write.db, chair, ring=chair.ring.after(lease.Event.ANSWERED, write.roster.rules))
+
+
+def items(roster: Roster, seqs: Sequence[int]) -> tuple[Item, ...]:
+    return tuple(Item(letter=found, route=roster.route(found.address)) for found in letters.by_seqs(roster.db, seqs))
+
+
+def copies(roster: Roster, chair: Chair, mailbox: Mailbox) -> tuple[Item, ...]:
+    """Its lineage's mail that goes to a sibling, or is held. Each chair sees such a letter once."""
+    seqs = sorted(seq for at in mailbox.copied for seq in pending.uncopied(roster.db, at, chair, COPIES_LIMIT))
+    return items(roster, seqs[:COPIES_LIMIT])
+
+
+def _mark_copied(write: Write, chair: Chair, copies: Sequence[Envelope]) -> None:
+    pending.save(write.db, chair, [(c, pending.delivery(write.db, c, chair).replace(copied=True)) for c in copies])
+
+
+def _withheld(roster: Roster, caller: Caller) -> Blocker | None:
+    route = roster.route(caller.name)
+    if caller.chair or route.leads_to(caller):
+        return None
+    if route.name.lower() != caller.name.lower():
+        return Blocker(code=Reason.FORWARDED, name=route.name)
+    if route.holder:
+        return Blocker(code=Reason.TAKEN, name=route.holder.short_id)
+    return routes.why_nobody(roster, route)

@@ -1,0 +1,184 @@
+"""Posting: one letter for each recipient, all in one transaction."""
+
+from __future__ import annotations
+
+from ...model.address import POST_OFFICE, TABLE, box_of, short
+from ...model.errors import Refusal
+from ...model.letter import Draft, Letter, check_recipient_count, new_id
+from ...model.peer import Caller
+from ...model.reasons import NOBODY
+from ...model.reports import Posted, Posting
+from ...store import letters
+from .. import routes
+from ..names import cards, groups, sessions
+from ..office import Write
+from . import ack, lookup
+
+
+def post(write: Write, caller: Caller, draft: Draft) -> Posting:
+    """A letter that nobody can take yet is stored all the same. After the commit, `outlook` says why it waits."""
+    if draft.thread and lookup.is_short_form(draft.thread):
+        draft = draft.replace(thread=lookup.thread(write.roster, draft.thread))
+    if stored := letters.by_key(write.db, draft.key, caller.id) if draft.key else []:
+        return _replay(write, caller, draft, stored)
+    return _store(write, caller, draft)
+
+
+def store_letter(write: Write, letter: Letter, *, key: str | None = None, review: bool = False) -> Letter:
+    """Store one letter that is ready, and alert its reader. Every new letter comes through here."""
+    roster = write.roster
+    address = routes.of(roster.route(letter.address)).pin(roster, letter.address)
+    letter = letters.add(write.db, letter.replace(address=address), key=key, review=review)
+    write.record("posted", letter.sender, letter)
+    route = roster.route(address)
+    routes.of(route).on_stored(write, letter)
+    write.alert(route)
+    return letter
+
+
+def outlook(write: Write, letter: Letter) -> Posted:
+    """Once the write has committed: what its sender should know of a letter's chances."""
+    route = write.roster.route(letter.address)
+    blocker = None if letter.acked_at else routes.why_waiting(write.roster, letter)
+    return Posted(letter=letter, blocker=blocker, bell=routes.of(route).heard(write, route))
+
+
+def _store(write: Write, caller: Caller, draft: Draft) -> Posting:
+    question = _question(write, caller, draft.reply_to) if draft.reply_to else None
+    recipients = _recipients(write, caller, draft, question)
+    several = draft.broadcast or len(recipients) > 1 or len(draft.to) > 1 or any(map(_is_table, draft.to))
+    if draft.strict:
+        _refuse_unknown(write, recipients)
+    batch = new_id("batch") if several else None
+    wanted = [draft.key and (f"{draft.key}#{to}" if several else draft.key) for to in recipients]
+    ids = [each if each and not letters.by_id(write.db, each) else new_id() for each in wanted]
+    stored = []
+    for to, letter_id in zip(recipients, ids, strict=True):
+        letter = _letter(write, caller, draft, question, to, letter_id, batch)
+        stored.append(store_letter(write, letter, key=draft.key, review=True))
+    acknowledged = None
+    if question and draft.to and not any(box_of(each.address) == box_of(question.sender) for each in stored):
+        question = None  # it was passed on to others, and its sender still has no answer
+    if question and not write.roster.scope(caller.name).holds(question.sender):
+        write.record("answered", caller.id, question, reply=ids[0])
+    if question and not draft.keep_open and ack.may_acknowledge(write, caller, question):
+        acknowledged = ack.mark_acked(write, caller.id, question).id
+    return Posting(
+        caller=caller,
+        letters=tuple(Posted(letter=letter) for letter in stored),
+        several=several,
+        asked_for=",".join(draft.to),
+        dropped={},
+        key_taken=draft.key if draft.key and ids != wanted else None,
+        acknowledged=acknowledged,
+    )
+
+
+def _letter(
+    write: Write, caller: Caller, draft: Draft, question: Letter | None, to: str, letter_id: str, batch: str | None
+) -> Letter:
+    return Letter(
+        id=letter_id,
+        sender=caller.id,
+        recipient=to,
+        address=routes.meant_by(write.roster, to),
+        thread=draft.thread or (question.thread if question else batch or letter_id),
+        subject=draft.subject or (question.subject if question else None),
+        body=draft.body,
+        priority=draft.priority or "normal",
+        type=draft.type or ("broadcast" if draft.broadcast else "response" if question else "message"),
+        sender_model=draft.sender_model,
+        batch=batch,
+        reply_to=question.id if question else None,
+        interim=draft.keep_open,
+        created_at=write.now,
+        expires_at=None if draft.expires_seconds is None else write.now + int(draft.expires_seconds * 1000),
+        awaited_until=write.now + int(draft.wait_seconds * 1000) if draft.wait_seconds else None,
+    )
+
+
+def _question(write: Write, caller: Caller, typed: str) -> Letter:
+    question = lookup.letter(write.roster, caller, typed)
+    if not lookup.is_party(write.roster, caller, question):
+        raise Refusal("not-a-party", f"{question.id} is not from or to {caller.name}, who cannot reply to it")
+    if question.source == POST_OFFICE:
+        raise Refusal("no-reply", f"{question.id} is a notice from the office, which reads no mail: acknowledge it")
+    return question
+
+
+def _recipients(write: Write, caller: Caller, draft: Draft, question: Letter | None) -> list[str]:
+    """Two addresses that lead to the same reader get one letter."""
+    if draft.broadcast:
+        addresses = _everyone(write, caller, draft.same_repository)
+    else:
+        addresses = _parties(write, caller, question, draft) if question else []
+        for to in draft.to:
+            addresses += groups.others_at(write, caller, to[len(TABLE) :]) if _is_table(to) else [to]
+    distinct: dict[object, str] = {}
+    for typed in addresses:
+        route = write.roster.route(address := routes.meant_by(write.roster, typed))
+        distinct.setdefault(route.holder.key if route.holder else address if route.direct else route.name, typed)
+    if not draft.broadcast:
+        check_recipient_count(len(distinct))
+    return list(distinct.values())
+
+
+def _is_table(address: str) -> bool:
+    return address.lower().startswith(TABLE)
+
+
+def _parties(write: Write, caller: Caller, question: Letter, draft: Draft) -> list[str]:
+    """A reply goes to the letter's sender; a reply to one's own letter follows it up."""
+    mine = write.roster.scope(caller.name)
+    own = question.sender == caller.id or (mine.holds(question.sender) and not mine.holds(question.address))
+    first = question.address if own else question.sender
+    if not draft.reply_all:
+        return [] if draft.to else [first]
+    others = [letter.address for letter in letters.in_batch(write.db, question.batch or "")]
+    return [first, *(to for to in others if not write.roster.route(to).leads_to(caller))]
+
+
+def _everyone(write: Write, caller: Caller, same_repository: bool) -> list[str]:
+    peers = write.roster.everyone()
+    if same_repository:
+        here = caller.chair.repository if caller.chair else None
+        here = here or sessions.place_of(write.office.settings, cards.working_folder())["repository"]
+        if here is None:
+            raise Refusal("no-repository", f"{caller.name} is in no git repository, so it has none to write to")
+        peers = [peer for peer in peers if peer.repository == here]
+    routes = {name: write.roster.route(name) for name in sorted({peer.lineage for peer in peers})}
+    return [name for name, route in routes.items() if route.kind != "unknown" and route.name != caller.name]
+
+
+def _refuse_unknown(write: Write, recipients: list[str]) -> None:
+    for to in recipients:
+        blocker = routes.why_nobody(write.roster, write.roster.route(routes.meant_by(write.roster, to)))
+        if blocker and blocker.implies(NOBODY):
+            suggestions = blocker.suggestions
+            advice = f"did you mean {' or '.join(suggestions)}?" if suggestions else "valxos-peers lists who is"
+            raise Refusal(
+                "unknown-recipient",
+                f"nobody is in service as {short(to)}, so nothing was sent: {advice}",
+                suggestions=list(suggestions),
+            )
+
+
+def _replay(write: Write, caller: Caller, draft: Draft, stored: list[Letter]) -> Posting:
+    """Nothing is stored again, but a sender that waits again is awaited anew."""
+    for letter in stored:
+        write.alert(write.roster.route(letter.address))
+        if draft.wait_seconds:
+            letters.set_awaited(write.db, letter, write.now + int(draft.wait_seconds * 1000))
+    first, several = stored[0], stored[0].batch is not None
+    dropped = {
+        field: value
+        for field in ("body", "subject", "thread", "priority", "type", "sender_model")
+        if (value := getattr(draft, field)) is not None and value != getattr(first, field)
+    }
+    served = {write.roster.route(to).name.lower() for letter in stored for to in (letter.recipient, letter.address)}
+    left_out = [to for to in draft.to if write.roster.route(to).name.lower() not in served]
+    if left_out := [to for to in left_out if not (several and _is_table(to))]:
+        dropped["recipient"] = ",".join(left_out)
+    asked_for = ",".join(draft.to) or first.recipient
+    posted = tuple(Posted(letter=letter) for letter in stored)
+    return Posting(caller=caller, letters=posted, several=several, asked_for=asked_for, replayed=True, dropped=dropped)

@@ -1,0 +1,115 @@
+"""What became of a letter, and taking it back or sending it again. Nothing is erased."""
+
+from __future__ import annotations
+
+from ...model import schedule
+from ...model.address import TABLE, checked_address, short
+from ...model.errors import BadInput, Refusal
+from ...model.letter import Letter, new_id
+from ...model.link import SOURCE
+from ...model.peer import Caller
+from ...model.reasons import MOOT_ONCE_SHOWN, Reason
+from ...model.reports import Blocker, LetterStatus, Posted, Posting
+from ...store import events, letters
+from .. import routes
+from ..office import Write
+from ..roster import Roster
+from . import lookup, send
+
+
+def of_sending(roster: Roster, caller: Caller, typed: str) -> list[LetterStatus]:
+    """The letter asked for, first. Its sender and the operator also get the others of the same send."""
+    found = lookup.sending(roster, caller, typed)
+    first = min(found, key=lambda letter: letter.acked_at is not None)  # a send is open while any letter of it is
+    if first.batch and _is_author(roster, caller, first):
+        found = [first, *(letter for letter in letters.in_batch(roster.db, first.batch) if letter.seq != first.seq)]
+    if statuses := [of(roster, letter) for letter in found if lookup.is_party(roster, caller, letter)]:
+        return statuses
+    parties = f"its sender, its recipient and {roster.settings.the_operator}"
+    raise Refusal("not-a-party", f"only {parties} may ask about {typed}")
+
+
+def of(roster: Roster, letter: Letter) -> LetterStatus:
+    return LetterStatus(
+        letter=letter,
+        timeline=tuple(events.of_letter(roster.db, letter)),
+        blocker=None if letter.acked_at else why_open(roster, letter),
+        overdue=schedule.is_overdue(letter, roster.now, roster.rules),
+    )
+
+
+def why_open(roster: Roster, letter: Letter) -> Blocker:
+    """For a person who asks, even a letter with nothing in its way has a reason to wait."""
+    name = short(letter.recipient)
+    if letter.lapsed_at(roster.now) is not None:
+        return Blocker(code=Reason.WITHDRAWN if letter.withdrawn_at else Reason.EXPIRED, name=name)
+    blocker = routes.why_waiting(roster, letter)
+    if letter.stage == "delivered" and (blocker is None or blocker.implies(MOOT_ONCE_SHOWN)):
+        return Blocker(code=Reason.UNACKNOWLEDGED, name=name)
+    return blocker or Blocker(code=routes.of(roster.route(letter.address)).progress(roster, letter), name=name)
+
+
+def withdraw(write: Write, caller: Caller, typed: str) -> list[Letter]:
+    """It no longer rings or holds a stop. Its reader is told, and still acknowledges it."""
+    found = _authored(write, caller, typed, "withdraw")
+    if len(found) == 1:
+        _refuse_if_resent(write, found[0], "withdraw")
+    if all(letter.acked_at and not letter.withdrawn_at for letter in found):
+        raise Refusal("already-acknowledged", f"{typed} was already acknowledged: write to its reader instead")
+    return [mark_withdrawn(write, caller.id, letter) for letter in found]
+
+
+def resend(write: Write, caller: Caller, typed: str, to: str | None = None) -> Posting:
+    """Post it anew, perhaps to another name. The new letter names the first, which is withdrawn."""
+    to = checked_address(to) if to else None
+    if to and ("," in to or to.lower().startswith(TABLE)):
+        raise BadInput("a letter is sent again to one name: for several, write a new one")
+    found = _authored(write, caller, typed, "resend")
+    if len(found) > 1:
+        raise Refusal("ambiguous-id", f"{typed} went to several: give the id of one letter", id=typed)
+    first, kept = found[0], ("sender", "thread", "subject", "body", "priority", "type", "sender_model", "reply_to")
+    _refuse_if_resent(write, first, "resend")
+    if first.source == SOURCE:  # its own office would never hear of the new one
+        raise Refusal("not-its-office", f"only {short(first.sender)} can resend {first.id}: forward the name instead")
+    letter = Letter(
+        id=new_id(),
+        recipient=to or first.recipient,
+        address=routes.meant_by(write.roster, to or first.address),
+        resent_from=first.id,
+        interim=first.interim,
+        awaited_until=first.awaited_until,
+        created_at=write.now,
+        expires_at=first.expires_at and write.now + first.expires_at - first.created_at,
+        **{field: getattr(first, field) for field in kept},
+    )
+    letter = send.store_letter(write, letter, review=True)
+    mark_withdrawn(write, caller.id, first)
+    write.record("resent", caller.id, first, letter_id=letter.id, to=letter.recipient)
+    posted = (Posted(letter=letter),)
+    return Posting(caller=caller, letters=posted, several=False, asked_for=letter.recipient, dropped={})
+
+
+def mark_withdrawn(write: Write, actor: str, letter: Letter) -> Letter:
+    if letter.acked_at or not letters.stamp(write.db, letter, "withdrawn_at", write.now):
+        return letter
+    write.record("withdrawn", actor, letter)
+    write.alert(write.roster.route(letter.address))
+    write.alert(write.roster.route(letter.sender))  # who may be waiting for its answer
+    return letter.replace(withdrawn_at=write.now)
+
+
+def _refuse_if_resent(write: Write, letter: Letter, verb: str) -> None:
+    if successor := events.resent_as(write.db, letter):
+        raise Refusal("already-resent", f"{letter.id} was already sent again as {successor}: {verb} that one")
+
+
+def _is_author(roster: Roster, caller: Caller, letter: Letter) -> bool:
+    return roster.scope(caller.name).holds(letter.sender) or roster.settings.is_operator(caller.name)
+
+
+def _authored(write: Write, caller: Caller, typed: str, verb: str) -> list[Letter]:
+    found = lookup.sending(write.roster, caller, typed)
+    if not _is_author(write.roster, caller, found[0]):
+        operator = write.roster.settings.the_operator
+        raise Refusal("not-its-sender", f"only its sender and {operator} may {verb} {typed}", id=typed)
+    return found

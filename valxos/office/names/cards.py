@@ -1,0 +1,37 @@
+"""Cards: names with no session behind them. They are retired only on request."""
+
+from __future__ import annotations
+
+import os
+
+from ...model.peer import Peer
+from ...store import peers
+from ..office import Write
+from ..roster import Roster
+from . import sessions
+
+
+def refresh(write: Write, name: str) -> Peer:
+    """Create the card, bring it back into service, or note that it was seen."""
+    card = peers.by_id(write.db, name)
+    if card and card.in_service:
+        return card if is_fresh(write.roster, name) else peers.update(write.db, card, last_seen=write.now)
+    write.record("registered", name)
+    write.alert_everyone()
+    if card:
+        return peers.update(write.db, card, status="active", ended_at=None, last_seen=write.now)
+    place = sessions.place_of(write.office.settings, working_folder())
+    return peers.add(write.db, Peer(id=name, lineage=name, registered_at=write.now, last_seen=write.now, **place))
+
+
+def is_fresh(roster: Roster, name: str) -> bool:
+    """Whether `refresh` would have nothing to write."""
+    card = peers.by_id(roster.db, name)
+    return card is not None and card.in_service and sessions.last_seen(card, roster.now) == card.last_seen
+
+
+def working_folder() -> str | None:
+    try:
+        return os.getcwd()
+    except OSError:  # it was removed under us
+        return None

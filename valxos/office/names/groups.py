@@ -1,0 +1,55 @@
+"""Tables: named groups. A letter to `table:NAME` becomes one letter for each member but its sender."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...model.address import TABLE, checked_address, checked_name, split_addresses
+from ...model.errors import BadInput, Refusal
+from ...model.letter import check_recipient_count
+from ...model.peer import Caller, Table
+from ...store import tables
+from ..office import Write
+from ..roster import Roster
+
+
+def change(write: Write, caller: Caller, action: str, name: str, members: Sequence[str]) -> Table:
+    name = checked_name(name.strip().lower().removeprefix(TABLE))
+    members = [checked_address(member) for listed in members for member in split_addresses(listed)]
+    if any(member.lower().startswith(TABLE) for member in members):
+        raise BadInput("a table cannot be a member of a table: add its members")
+    if action != "create" and not members:
+        raise BadInput(f"name the members to {action}")
+    if action == "create" and not tables.create(write.db, name, write.now):
+        raise Refusal("table-exists", f"table:{name} exists already: add members to it")
+    _existing(write, name)
+    for member in members:
+        if action != "remove":
+            tables.add_member(write.db, name, member, write.now)
+        elif not tables.remove_member(write.db, name, member, write.now):
+            raise Refusal("not-a-member", f"{member} is not a member of table:{name}")
+    table = _existing(write, name)
+    check_recipient_count(len(table.members))
+    write.record(f"table-{action}", caller.id, table=name, members=members)
+    return table
+
+
+def every(roster: Roster) -> list[Table]:
+    return tables.every(roster.db)
+
+
+def others_at(write: Write, caller: Caller, name: str) -> list[str]:
+    members = _existing(write, name.strip().lower()).members
+    others = [member for member in members if not write.roster.route(member).leads_to(caller)]
+    if not others:
+        raise Refusal("table-empty", f"table:{name} has no other member: add some first")
+    return others
+
+
+def _existing(write: Write, name: str) -> Table:
+    if table := tables.by_name(write.db, name):
+        return table
+    known = ", ".join(table.name for table in tables.every(write.db)[:20])
+    raise Refusal(
+        "unknown-table", f"there is no table:{name}: " + (f"choose among {known}" if known else "create it first")
+    )

@@ -1,0 +1,119 @@
+"""The operator looking at mail, anybody's. None of it marks anything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+
+from ...model import schedule
+from ...model.address import box_of
+from ...model.letter import PRIORITIES, TYPES, Event, Letter, one_of
+from ...model.operator_view import Entry, Facets, LetterPage, NameSummary
+from ...model.peer import Caller
+from ...model.reasons import STUCK
+from ...model.reports import Blocker, Selection
+from ...store import events, facets, letters
+from .. import routes
+from ..mail import history, status
+from ..office import Office
+
+SIFTED_AT_ONCE = 2_000  # a search with a rare filter answers in parts, and never holds a thread for long
+MOST_OVERDUE = 1_000
+
+
+def revision(office: Office) -> int:
+    """It grows whenever anything happens to a letter, or to who is who."""
+    return events.last_id(office.db)
+
+
+def page(
+    office: Office, operator: Caller, selection: Selection, wanted: Facets, limit: int, before: int | None
+) -> LetterPage:
+    wanted = Facets(
+        priority=one_of("priority", wanted.priority, PRIORITIES),
+        type=one_of("type", wanted.type, TYPES),
+        state=one_of("state", wanted.state, facets.STATES),
+    )
+    if selection.query or selection.peer or selection.thread:
+        found, before = _sifted(office, operator, selection, wanted, limit, before)
+    else:  # nothing else narrows the walk, so the store does
+        boxes = None if selection.everything else office.roster().scope(operator.name).all_boxes
+        seqs = facets.newest(office.db, wanted, boxes, before or history.END, limit + 1, office.now(), office.rules)
+        found, before = letters.by_seqs(office.db, seqs[:limit]), seqs[limit - 1] if len(seqs) > limit else None
+    return LetterPage(entries=entries(office, operator, found), before=before)
+
+
+def entries(office: Office, operator: Caller, given: Iterable[Letter]) -> tuple[Entry, ...]:
+    roster, now = office.roster(), office.now()
+    mine = roster.scope(operator.name)
+    known: dict[object, Blocker] = {}
+
+    def entry(letter: Letter) -> Entry:
+        # Asking can mean probing a process, so letters that nothing has happened to yet share one answer.
+        untouched = letter.stage == "waiting" and not letter.attempts and letter.lapsed_at(now) is None
+        shared = untouched and routes.of(roster.route(letter.address)).is_home
+        alike = (letter.address, box_of(letter.sender), letter.insists(now)) if shared else letter.seq
+        if letter.acked_at is None and alike not in known:
+            known[alike] = status.why_open(roster, letter)
+        blocker = None if letter.acked_at else known[alike]
+        return Entry(
+            letter=letter,
+            outgoing=mine.holds(letter.sender),
+            incoming=mine.holds(letter.address),
+            overdue=schedule.is_overdue(letter, now, office.rules),
+            blocker=blocker,
+            stuck=blocker is not None and blocker.implies(STUCK),
+        )
+
+    return tuple(map(entry, given))
+
+
+def by_seqs(office: Office, operator: Caller, seqs: Iterable[int]) -> tuple[Entry, ...]:
+    """Oldest first. A number that no letter has is left out."""
+    return entries(office, operator, letters.by_seqs(office.db, facets.existing(office.db, set(seqs))))
+
+
+def name_summaries(office: Office, operator: Caller) -> list[NameSummary]:
+    """Every name that anybody bears or bore, in order."""
+    roster = office.roster()
+    present = roster.everyone()
+    office.retire_dead(roster)
+    late = page(office, operator, Selection(), Facets(state="overdue"), MOST_OVERDUE, None).entries[::-1]
+    return [
+        NameSummary(
+            name=name,
+            status=status,
+            present=tuple(peer for peer in present if peer.lineage == name),
+            overdue=tuple(entry for entry in late if box_of(entry.letter.address) == name.lower()),
+        )
+        for name, status in facets.names(office.db)
+    ]
+
+
+def postmaster_entries(office: Office) -> list[Event]:
+    """What has lately gone through the postmaster folder, newest first. It carries no letter of ours."""
+    ids = facets.latest_events(office.db, "postmaster", limit=10, among=200)
+    return [event for event_id in ids for event in events.after(office.db, event_id - 1, 1)]
+
+
+def _sifted(
+    office: Office, operator: Caller, selection: Selection, wanted: Facets, limit: int, before: int | None
+) -> tuple[list[Letter], int | None]:
+    found: list[Letter] = []
+    walk = islice(history.walk(office, operator, selection, before), SIFTED_AT_ONCE)
+    for sifted, letter in enumerate(walk, 1):
+        if _matches(office, letter, wanted):
+            if len(found) == limit:
+                return found, found[-1].seq
+            found.append(letter)
+        if sifted == SIFTED_AT_ONCE:
+            return found, letter.seq
+    return found, None
+
+
+def _matches(office: Office, letter: Letter, wanted: Facets) -> bool:
+    if wanted.priority not in (None, letter.priority) or wanted.type not in (None, letter.type):
+        return False
+    if wanted.state == "overdue":
+        return schedule.is_overdue(letter, office.now(), office.rules)
+    return letter.acked_at is None if wanted.state == "open" else wanted.state in (None, letter.stage)

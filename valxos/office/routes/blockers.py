@@ -1,0 +1,52 @@
+"""Whether a chair can be woken, and what stands in the way if not."""
+
+from ... import harnesses
+from ...host import bell
+from ...model import schedule, wake
+from ...model.brake import Brake
+from ...model.peer import Chair
+from ...model.reasons import Reason
+from ...model.wake import Reach
+from ...store import peers, rings
+from ..roster import Roster
+
+
+def policy(roster: Roster, chair: Chair) -> str:
+    return chair.wake or roster.settings.wake
+
+
+def reach(roster: Roster, chair: Chair) -> Reach:
+    presence = harnesses.of(chair.session.harness).presence(roster.settings, chair)
+    seen = Reach(state=wake.state_of(chair, presence, roster.now), in_view=presence.in_view)
+    if forbidden := wake.forbids_ring(chair, policy(roster, chair), presence.inbound):
+        return seen.replace(obstacle=forbidden)
+    topic = bell.chair_topic(chair)
+    if (chair.ring.failed or not presence.way) and roster.bells.is_listening(bell.MONITOR, topic):
+        return seen.replace(way="monitor")
+    if not presence.in_view and not roster.bells.is_listening(bell.COURIER, topic):
+        return seen.replace(obstacle=Reason.HOUSE_UNSCANNED)
+    return seen.replace(way=presence.way) if presence.way else seen.replace(obstacle=presence.obstacle)
+
+
+def reach_at_present(roster: Roster, chair: Chair) -> Reach:
+    """As `reach`, but a way counts only while it works and some courier is running to take it."""
+    usual = reach(roster, chair)
+    if usual.way in (None, "monitor"):
+        return usual
+    if chair.ring.number and chair.ring.report:
+        return usual.replace(way=None, obstacle=Reason(f"client-{chair.ring.report}"))
+    if not any(roster.bells.is_listening(bell.COURIER, t) for t in (bell.chair_topic(chair), bell.EVERYTHING)):
+        return usual.replace(way=None, obstacle=Reason.NO_COURIER)
+    return usual.replace(way=None, obstacle=Reason.RING_FAILED) if chair.ring.failed else usual
+
+
+def brake(roster: Roster, chair: Chair) -> Brake:
+    start, end = roster.now - roster.rules.brake_window, roster.now + schedule.CLOCK_TOLERANCE
+    senders = rings.senders_between(roster.db, chair, start, end)
+    return Brake(rules=roster.rules, is_exempt=roster.settings.is_operator, woken_for=senders, nudges=chair.turn.nudges)
+
+
+def lost_designee(roster: Roster, lineage: str) -> Chair | None:
+    chair = peers.designee(roster.db, lineage)
+    chair = chair and roster.probed(chair)
+    return chair if chair and not chair.in_service else None

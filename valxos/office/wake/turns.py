@@ -1,0 +1,151 @@
+"""What a hook does to the office: it notes where the session is in its turn, and fetches what is due."""
+
+from __future__ import annotations
+
+from ...host import idle
+from ...model import lease, schedule, wake
+from ...model.delivery import Event, Pending
+from ...model.peer import Caller, Chair
+from ...model.reasons import Reason
+from ...model.turn import Due, Shown, Signal
+from ...store import peers, pending
+from ..mail import inbox
+from ..names import sessions
+from ..office import Office, Write
+from ..roster import Roster
+from ..routes import blockers
+
+LETTERS_LIMIT = 50  # more than any hook's budget can hold
+
+
+def begin(write: Write, seen: Chair, signal: Signal) -> Due:
+    """Call `record` afterwards, with what was really put out."""
+    stored = peers.reread(write.db, seen)
+    if signal.moment == "end":
+        write.retire(stored, "dead", proof="session-end")
+        return Due(chair=stored, now=write.now)
+    # Routing reads these from the store, so they go in first.
+    session = stored.session.replace(title=seen.session.title, attended=seen.session.attended)
+    stored = sessions.update(write, stored, session=session)
+    before = write.roster.mail_of(stored)
+    due, mail = _look(write.roster, stored, signal, before)
+    turn = due.chair.turn
+    if due.cancel:
+        mail, turn = _cancelled(write, stored, mail), turn.replace(busy=False)
+    elif due.hold:
+        mail, turn = _held(write, due.chair, mail), turn.replace(busy=True, nudges=turn.nudges + 1)
+    changed = [entry for entry, old in zip(mail, before, strict=True) if entry != old]
+    pending.save(write.db, stored, changed)
+    if turn.busy != stored.turn.busy or signal.moment in ("start", "prompt"):
+        turn = turn.replace(since=write.now)
+    chair = due.chair.replace(turn=turn, last_seen=sessions.last_seen(stored, write.now))
+    if changed or signal.moment in ("start", "stop", "failure"):
+        write.alert_chair(chair)
+    return due.replace(chair=sessions.update(write, stored, **vars(chair)))
+
+
+def peek(roster: Roster, chair: Chair, signal: Signal) -> Due:
+    """What `begin` would give, with nothing written."""
+    return _look(roster, chair, signal, roster.mail_of(chair))[0]
+
+
+def record(write: Write, due: Due, signal: Signal, shown: Shown) -> None:
+    inbox.mark(write, Caller.at(due.chair), shown, f"{signal.moment} hook", Event.ATTACHED)
+
+
+def keep_marker(office: Office, chair: Chair) -> int | None:
+    """Set or remove the chair's idle marker. Gives the time at which it must next be removed."""
+    roster = office.roster()
+    due_at, now = _next_mention(roster, chair), roster.now
+    if (due_at is None or due_at > now) != idle.is_marked(office.paths, chair):
+        with office.write() as write:  # look again under the lock: a letter may have come in between
+            chair, now = peers.reread(write.db, chair), write.now
+            due_at = _next_mention(write.roster, chair)
+            (idle.mark if due_at is None or due_at > now else idle.unmark)(office.paths, chair)
+    return due_at if due_at and due_at > now else None
+
+
+def _next_mention(roster: Roster, chair: Chair) -> int | None:
+    mailbox, now = roster.mailbox(Caller.at(chair)), roster.now
+    if not chair.in_service or any(pending.has_untold(roster.db, address, chair) for address in mailbox.own):
+        return now
+    if any(pending.uncopied(roster.db, address, chair, 1) for address in mailbox.copied):
+        return now
+    return min((schedule.mention_at(*entry, now, roster.rules) for entry in roster.mail_of(chair)), default=None)
+
+
+def _look(roster: Roster, chair: Chair, signal: Signal, mail: list[Pending]) -> tuple[Due, list[Pending]]:
+    """What is due, and how the chair's mail stands after this call."""
+    if signal.moment == "prompt" and not chair.turn.busy:
+        signal = signal.replace(mid_turn=False)  # whatever keeps the session busy, it is no turn that we saw begin
+    if event := signal.means(chair):
+        mail = [(letter, state.after(event)) for letter, state in mail]
+    return _due(roster, _moved(roster, chair, signal), signal, mail), mail
+
+
+def _moved(roster: Roster, chair: Chair, signal: Signal) -> Chair:
+    """The chair as this hook call shows it to be."""
+    turn = chair.turn.replace(
+        hooked=True,
+        bypass=chair.turn.bypass if signal.bypass is None else signal.bypass,
+        nudges=0 if signal.typed else chair.turn.nudges,
+        busy=chair.turn.busy if signal.mid_turn else signal.opens_turn or signal.moment in ("prompt", "tool"),
+    )
+    # A prompt is its own ring, or has that ring queued right behind it.
+    ring = chair.ring.after(lease.Event.ANSWERED, roster.rules) if signal.moment == "prompt" else chair.ring
+    session = chair.session.replace(session_id=signal.session_id)
+    return chair.replace(session=session, turn=turn, ring=ring, model=signal.model or chair.model)
+
+
+def _due(roster: Roster, chair: Chair, signal: Signal, mail: list[Pending]) -> Due:
+    now = roster.now
+    due, mail = Due(chair=chair, now=now), sorted(mail, key=schedule.urgent_first)
+    if signal.moment == "start":
+        due = due.replace(waiting=tuple(letter for letter, _ in mail), colleagues=tuple(roster.everyone()))
+        if not (signal.mid_turn and chair.turn.busy):
+            return due  # no turn begins here, so a body would only be dropped
+    if signal.moment == "failure" or (signal.moment == "prompt" and signal.mid_turn):
+        return due  # no model may ever read what these attach
+    if signal.ring and chair.turn.bypass and blockers.reach(roster, chair).obstacle is Reason.BYPASS:
+        return due.replace(cancel=True)
+    holding = _holding(roster, chair, mail) if signal.moment == "stop" else set()
+    if signal.moment == "stop" and not holding:
+        return due
+    owed = [letter.seq for letter, delivery in mail if delivery.owes_body]
+    return due.replace(
+        hold=bool(holding),
+        letters=inbox.items(roster, owed[:LETTERS_LIMIT]),
+        more=max(0, len(owed) - LETTERS_LIMIT),
+        reminders=tuple(
+            letter
+            for letter, delivery in mail
+            if not delivery.owes_body
+            and (letter.seq in holding or schedule.mention_at(letter, delivery, now, roster.rules) <= now)
+        ),
+        copies=inbox.copies(roster, chair, roster.mailbox(Caller.at(chair))),
+    )
+
+
+def _holding(roster: Roster, chair: Chair, mail: list[Pending]) -> set[int]:
+    """The seqs of the letters for which a stop is held."""
+    holding = [letter for letter, delivery in mail if schedule.holds_stop(letter, delivery, roster.now)]
+    if not holding or not wake.may_hold_stop(chair, blockers.policy(roster, chair)):
+        return set()
+    brake = blockers.brake(roster, chair)
+    return {letter.seq for letter in holding if not brake.on_stops(letter)}
+
+
+def _held(write: Write, chair: Chair, mail: list[Pending]) -> list[Pending]:
+    holding = _holding(write.roster, chair, mail)
+    for letter, _ in mail:
+        if letter.seq in holding:
+            write.record("stop-held", chair.id, letter)
+    return [(each, schedule.after_held_stop(state) if each.seq in holding else state) for each, state in mail]
+
+
+def _cancelled(write: Write, chair: Chair, mail: list[Pending]) -> list[Pending]:
+    """That ring does not count, so the mail rings at once if the user allows it."""
+    for letter, delivery in mail:
+        if delivery.rings:
+            write.record("held", chair.id, letter, reason="bypass")
+    return [(letter, delivery.replace(rings=0)) for letter, delivery in mail]
