@@ -4,8 +4,6 @@ Whatever goes wrong, it exits 0 within its time and lets the session go on. The 
 for the doctor, and the mail is still there for the next hook.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import signal as os_signal

@@ -1,7 +1,5 @@
 """The door's Flask app: the guard, the routes, and one answer for each way of failing."""
 
-from __future__ import annotations
-
 from flask import Flask, Response, g
 
 from valxos.host import failures

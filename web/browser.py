@@ -1,7 +1,5 @@
 """Showing a link in the user's browser."""
 
-from __future__ import annotations
-
 import os
 import sys
 import threading

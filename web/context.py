@@ -1,7 +1,5 @@
 """What the routes share: the open door, this request's clerk, and JSON in and out."""
 
-from __future__ import annotations
-
 import json
 import threading
 from pathlib import Path

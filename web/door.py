@@ -1,7 +1,5 @@
 """Opening the door, and finding one that is open."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 

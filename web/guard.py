@@ -4,8 +4,6 @@ Cookies are sent to every port of a host, and by any page that the browser has o
 proves nothing: the request must also name this door as its host, and come from this door's own page.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TypeVar
 from urllib.parse import urlencode

@@ -1,7 +1,5 @@
 """The link server: the hub's three calls over HTTP. It shares nothing with the operator's page, not even a port."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

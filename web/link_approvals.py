@@ -1,7 +1,5 @@
 """Links on the operator's page: who asks to join, and who has. These routes are the door's, not the link server's."""
 
-from __future__ import annotations
-
 from flask import Blueprint, Response
 
 from valxos.link import admissions

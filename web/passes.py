@@ -1,7 +1,5 @@
 """What lets a browser in: a link that works once, and then a cookie that is not the token."""
 
-from __future__ import annotations
-
 import hashlib
 import hmac
 import os

@@ -1,7 +1,5 @@
 """A WSGI app under waitress, as a worker that `host.daemon.run` can start and stop."""
 
-from __future__ import annotations
-
 import logging
 import socket
 from typing import Any

@@ -1,7 +1,5 @@
 """valxos-messenger backup"""
 
-from __future__ import annotations
-
 import os
 
 from ..model.errors import BadInput, Refusal

@@ -1,7 +1,5 @@
 """valxos-chaise"""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ..client import names

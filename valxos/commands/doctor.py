@@ -1,7 +1,5 @@
 """valxos-doctor"""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 

@@ -1,7 +1,5 @@
 """valxos-messenger export"""
 
-from __future__ import annotations
-
 import os
 from itertools import chain, islice
 

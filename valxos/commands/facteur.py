@@ -1,7 +1,5 @@
 """facteur"""
 
-from __future__ import annotations
-
 from ..facteur.daemon import LOCK, Facteur, one_round
 from ..facteur.journal import Journal
 from ..host import singleton

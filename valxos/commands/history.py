@@ -1,7 +1,5 @@
 """valxos-messenger history"""
 
-from __future__ import annotations
-
 from .cli import Command, lookback
 
 COMMAND = Command(

@@ -1,7 +1,5 @@
 """valxos-inbox"""
 
-from __future__ import annotations
-
 from ..client import letters
 from ..model.errors import BadInput
 from ..views.terminal import mail as terminal

@@ -1,7 +1,5 @@
 """valxos-messenger install"""
 
-from __future__ import annotations
-
 from ..model.errors import BadInput
 from . import uninstall
 from .cli import Arguments, Command, Console, Flag

@@ -3,8 +3,6 @@
 Each action imports what it needs, as `valxos-messenger --help` loads this module too.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ..model.errors import BadInput, Problem

@@ -1,7 +1,5 @@
 """valxos-messenger mcp"""
 
-from __future__ import annotations
-
 from .cli import Arguments, Command, Console
 
 

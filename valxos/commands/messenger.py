@@ -1,7 +1,5 @@
 """valxos-messenger: every module of this package that has a `COMMAND` is one of its subcommands."""
 
-from __future__ import annotations
-
 import os
 import sys
 

@@ -1,7 +1,5 @@
 """valxos-migrate-home"""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """valxos-migrate-v1"""
 
-from __future__ import annotations
-
 from ..upkeep.imports import v1
 from ..views.terminal import moves as terminal
 from ..views.wire import moves as wire

@@ -1,7 +1,5 @@
 """valxos-monitor"""
 
-from __future__ import annotations
-
 import os
 import time
 

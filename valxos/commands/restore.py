@@ -1,7 +1,5 @@
 """valxos-messenger restore"""
 
-from __future__ import annotations
-
 from ..upkeep import backups
 from ..views.terminal import moves as terminal
 from ..views.wire import moves as wire

@@ -1,7 +1,5 @@
 """valxos-messenger search"""
 
-from __future__ import annotations
-
 from .cli import Arguments, Command, Console, lookback
 
 

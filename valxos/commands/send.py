@@ -1,7 +1,5 @@
 """valxos-send"""
 
-from __future__ import annotations
-
 import os
 
 from ..client import letters

@@ -1,7 +1,5 @@
 """valxos-messenger status"""
 
-from __future__ import annotations
-
 from ..client import letters
 from ..views.terminal import mail as terminal
 from ..views.wire import mail as wire

@@ -1,7 +1,5 @@
 """valxos-messenger table"""
 
-from __future__ import annotations
-
 from ..client import names
 from ..model.errors import BadInput
 from ..views.terminal import people as terminal

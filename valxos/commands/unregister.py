@@ -1,7 +1,5 @@
 """valxos-unregister"""
 
-from __future__ import annotations
-
 from ..client import names
 from ..model.errors import BadInput
 from ..views.wire import people as wire

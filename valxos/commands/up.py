@@ -1,7 +1,5 @@
 """valxos-messenger up"""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil

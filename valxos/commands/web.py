@@ -1,7 +1,5 @@
 """valxos-web"""
 
-from __future__ import annotations
-
 from ..host import doorsettings
 from ..views.wire import door as wire
 from ..web import browser, door, passes

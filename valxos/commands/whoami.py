@@ -1,7 +1,5 @@
 """valxos-messenger whoami"""
 
-from __future__ import annotations
-
 from ..client import names
 from ..views.terminal import people as terminal
 from ..views.wire import people as wire

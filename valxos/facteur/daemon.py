@@ -1,7 +1,5 @@
 """The Facteur as a daemon: the round for every chair, at each bell and every few seconds."""
 
-from __future__ import annotations
-
 import threading
 from collections import Counter
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """What every courier, the Facteur or a Guichet's, also sees to at each look."""
 
-from __future__ import annotations
-
 import os
 
 from ..model import link

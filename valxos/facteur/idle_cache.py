@@ -1,7 +1,5 @@
 """Sparing an idle look the cost of going through a chair's whole backlog again."""
 
-from __future__ import annotations
-
 from ..model.peer import Caller, Chair
 from ..office import Office
 from ..office.roster import Roster

@@ -1,7 +1,5 @@
 """The Facteur's journal: one JSON line for each thing that it does. Never a body, subject or token."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ..model.record import Json

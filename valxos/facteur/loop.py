@@ -1,7 +1,5 @@
 """The loop that every long-lived worker shares: look, then sleep until the bell or the next look."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The monitor: lines on stdout, for a reader that is woken by them. One per chair, or per name."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ..harnesses.base import Evidence

@@ -4,8 +4,6 @@ All that arrives is outside input: its size and reading time are capped, and a b
 and stops nothing else.
 """
 
-from __future__ import annotations
-
 import os
 import socket
 import struct

@@ -1,7 +1,5 @@
 """The round inside a session's own Guichet, for that chair alone, so that waking needs no daemon."""
 
-from __future__ import annotations
-
 import threading
 
 from ..harnesses.base import Evidence

@@ -1,7 +1,5 @@
 """The tools as a model sees them. Every character here is paid for in every session."""
 
-from __future__ import annotations
-
 import math
 
 from jsonschema import Draft202012Validator

@@ -3,8 +3,6 @@
 Left to itself the SDK hops to a thread for each read, write and flush, which doubles the cost of a call.
 """
 
-from __future__ import annotations
-
 import asyncio
 import os
 import stat

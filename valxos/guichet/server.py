@@ -3,8 +3,6 @@
 Tools run on the event loop itself: each takes about a millisecond, less than a hop to a thread.
 """
 
-from __future__ import annotations
-
 import asyncio
 import os
 import signal

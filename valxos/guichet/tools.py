@@ -1,7 +1,5 @@
 """What each tool does: read its arguments, call the office, and shape the answer."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import Awaitable, Callable

@@ -3,8 +3,6 @@
 A module is loaded only when there is a sign of its harness, as every command and hook would pay for it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 

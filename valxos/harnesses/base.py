@@ -1,7 +1,5 @@
 """What the office asks of a harness. Each default is the answer of one that cannot do the thing."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Mapping
 
 from ..host import processes

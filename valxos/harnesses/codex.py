@@ -1,7 +1,5 @@
 """Codex: threads in a shared daemon, command hooks, and `codex queue` to start a turn."""
 
-from __future__ import annotations
-
 import json
 import os
 

@@ -1,7 +1,5 @@
 """Gemini CLI: one process per session, command hooks, and no way to start a turn from outside."""
 
-from __future__ import annotations
-
 import os
 
 from ..host import inspection, processes

@@ -1,7 +1,5 @@
 """OpenCode 1 and 2. Our plugin (hooks/opencode) runs the hook program, and takes rings on a socket."""
 
-from __future__ import annotations
-
 import json
 import os
 

@@ -4,8 +4,6 @@ They do not say, and they go on running a thread whose terminal has closed. So w
 types, and keep the suspects in `run/terminals/`. Once all of those have gone, so has the session.
 """
 
-from __future__ import annotations
-
 import json
 import os
 

@@ -1,7 +1,5 @@
 """A harness whose process, the host, runs several sessions. Each of these threads is a chair."""
 
-from __future__ import annotations
-
 import os
 
 from ..host import inspection, processes

@@ -1,7 +1,5 @@
 """Running workers in the foreground until a signal comes, and then stopping within a second."""
 
-from __future__ import annotations
-
 import os
 import signal
 import threading

@@ -1,7 +1,5 @@
 """The door's settings. They are read once, and checked before anything is opened."""
 
-from __future__ import annotations
-
 import os
 import re
 import stat

@@ -1,7 +1,5 @@
 """Files of `KEY=value` lines, read as a shell user would write them. Nothing is expanded."""
 
-from __future__ import annotations
-
 import os
 
 from ..model.errors import BadInput

@@ -1,7 +1,5 @@
 """The log of failures that have no person to report to: a hook's, or a background round's."""
 
-from __future__ import annotations
-
 import json
 import time
 

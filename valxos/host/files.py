@@ -1,7 +1,5 @@
 """Reading text as people really save it, and writing private files whole."""
 
-from __future__ import annotations
-
 import fcntl
 import json
 import os

@@ -1,7 +1,5 @@
 """Which other processes have a file open for writing."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 

@@ -5,8 +5,6 @@ for that, and the session. Markers change only under the write lock: a Guichet s
 write that could make something due removes them before it commits, so a crash can only cost time.
 """
 
-from __future__ import annotations
-
 import os
 
 from ..model.peer import Chair

@@ -1,7 +1,5 @@
 """What the system tells about the user's other processes. Each answer is empty if it cannot be known."""
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -1,7 +1,5 @@
 """Which office is used, and where its files are. Plain strings: pathlib is slow to import."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 

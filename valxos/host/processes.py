@@ -3,8 +3,6 @@
 psutil answers on every platform. It is slow to import, so each function that needs it imports it.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import suppress

@@ -3,8 +3,6 @@
 The holder of `run/NAME.lock` may say in `run/NAME.json` what others need to find it or judge it.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterator

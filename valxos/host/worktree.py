@@ -1,7 +1,5 @@
 """What git's own files say about a folder. No git process is started."""
 
-from __future__ import annotations
-
 import os
 
 from ..model.record import Record

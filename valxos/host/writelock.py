@@ -4,8 +4,6 @@ SQLite before 3.51.3 can lose a commit when a write meets a checkpoint, so its o
 enough. This is a bare flock, because filelock takes longer to import than a send may take in all.
 """
 
-from __future__ import annotations
-
 import fcntl
 import os
 import signal

@@ -1,7 +1,5 @@
 """A hub's gate: requests to join, the operator's decisions on them, and whose secret opens it."""
 
-from __future__ import annotations
-
 from ..host import singleton
 from ..model.errors import BadInput, Refusal
 from ..model.link import HUB, REQUEST_LIFE, SERVER_LOCK, Applicant, Member, Request, standing_of

@@ -1,7 +1,5 @@
 """Watching an office for something to tell a neighbour."""
 
-from __future__ import annotations
-
 import time
 
 from ..host import bell

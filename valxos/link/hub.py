@@ -1,7 +1,5 @@
 """The hub's half of the protocol: bytes and a secret in, a message out. It knows of no transport."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Joining a hub, and leaving it. Only `follow` is ever called but by a person's command."""
 
-from __future__ import annotations
-
 import os
 from contextlib import closing
 

@@ -1,7 +1,5 @@
 """A far office's own link, kept in `link.json`. Its secrets are there, and not in the database or a backup."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import Self

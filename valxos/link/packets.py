@@ -4,8 +4,6 @@ Unknown keys are ignored, so a field can be added without a new protocol version
 from the moment of packing, in milliseconds, because two offices' clocks need not agree.
 """
 
-from __future__ import annotations
-
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError

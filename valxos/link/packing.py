@@ -1,7 +1,5 @@
 """Making a packet of what a neighbour is owed. Nothing counts as sent until its verdict is back."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from pydantic import ValidationError

@@ -1,7 +1,5 @@
 """Rosters: who is here, as another office may know it. Never a path, a pid or the environment."""
 
-from __future__ import annotations
-
 import hashlib
 
 from ..model.address import is_name, parse, short, to_name

@@ -1,7 +1,5 @@
 """A far office's secret, and the two things made from it that may be stored and shown."""
 
-from __future__ import annotations
-
 import hashlib
 import secrets
 

@@ -1,7 +1,5 @@
 """One round of a far office: exchange packets with the hub until neither side has anything left to say."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing

@@ -1,7 +1,5 @@
 """How a far office calls its hub: HTTP requests, outgoing only. A redirect is never followed."""
 
-from __future__ import annotations
-
 import ipaddress
 import ssl
 from collections.abc import Mapping

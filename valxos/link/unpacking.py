@@ -4,8 +4,6 @@ A neighbour can touch only the letters that have crossed its own link. Of any ot
 same answer whether or not there is such a letter.
 """
 
-from __future__ import annotations
-
 from ..model.address import POST_OFFICE, box_of, split_office
 from ..model.letter import Letter, new_id
 from ..model.link import HUB, SOURCE, Crossing

@@ -1,7 +1,5 @@
 """Names, and the addresses made from them: `api`, `api#7c1e09aa`, `api@night shift`, `lab/api`."""
 
-from __future__ import annotations
-
 from .errors import BadInput
 from .record import Record
 

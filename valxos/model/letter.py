@@ -1,7 +1,5 @@
 """A letter, the draft it is made from, and the limits on both. Times are epoch milliseconds."""
 
-from __future__ import annotations
-
 from uuid import uuid4
 
 from .address import checked_address

@@ -1,7 +1,5 @@
 """Links: the offices that an address can name, their requests to join, and letters on their way across."""
 
-from __future__ import annotations
-
 from .record import Record
 
 HUB = "hub"

@@ -1,7 +1,5 @@
 """What the commands that move mail about have to report: the two migrations, backup and restore."""
 
-from __future__ import annotations
-
 from .letter import Letter
 from .peer import Peer
 from .record import Record

@@ -1,7 +1,5 @@
 """What the operator is shown: letters as seen from the desk, and what needs a person."""
 
-from __future__ import annotations
-
 from .letter import Envelope, Letter
 from .peer import Peer
 from .record import Record

@@ -1,7 +1,5 @@
 """Pushes: with no hook to attach a letter, a plain session is sent the letter itself."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from .reasons import Reason

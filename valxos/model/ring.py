@@ -4,8 +4,6 @@ A harness presents such text as a request from a teammate or the user, so no par
 into it. The number keeps a client from dropping it as a repeat.
 """
 
-from __future__ import annotations
-
 from .letter import Envelope
 from .peer import Chair
 from .record import Record

@@ -1,7 +1,5 @@
 """Who receives the mail for an address. It is worked out afresh on every read, and never guessed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Protocol
 

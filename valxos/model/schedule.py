@@ -1,7 +1,5 @@
 """When a letter is shown, recalled, rung for, or holds a stop. Durations are milliseconds."""
 
-from __future__ import annotations
-
 from .delivery import Delivery, Pending, State
 from .letter import Envelope
 from .record import Record

@@ -1,7 +1,5 @@
 """The wake policy: the user decides who may start a turn."""
 
-from __future__ import annotations
-
 from .peer import Chair
 from .reasons import Reason
 from .record import Record

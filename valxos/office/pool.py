@@ -1,7 +1,5 @@
 """Open offices for the threads of a server, each of which needs one to itself for a while."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 

@@ -1,7 +1,5 @@
 """Who is who at one moment. It answers routing's questions, and probes each chair that it hands out."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """The record of what has been adopted from the Node program's `broker.db`."""
 
-from __future__ import annotations
-
 import json
 
 from ..model.letter import Envelope

@@ -1,7 +1,5 @@
 """Walking through past mail by seq, a stretch at a time, so that no read holds a snapshot for long."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from .database import Database

@@ -1,7 +1,5 @@
 """A survey of what waits at one address, at a cost that does not follow the length of the backlog."""
 
-from __future__ import annotations
-
 from ..model.address import POST_OFFICE, box_of
 from ..model.delivery import REMINDER_RINGS
 from ..model.peer import Chair

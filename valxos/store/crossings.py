@@ -1,7 +1,5 @@
 """Which letters have crossed which link, and what each neighbour is still owed."""
 
-from __future__ import annotations
-
 from ..model.letter import Envelope
 from ..model.link import Crossing
 from .database import Database

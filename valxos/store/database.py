@@ -4,8 +4,6 @@ Whatever goes wrong in SQLite or the file system leaves here as an OfficeFailure
 and a remedy. No other code may open the file: closing any descriptor on it drops SQLite's locks.
 """
 
-from __future__ import annotations
-
 import fcntl
 import os
 import sqlite3

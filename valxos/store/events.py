@@ -1,7 +1,5 @@
 """The journal: what happened, when, to which letter, and by whom."""
 
-from __future__ import annotations
-
 import json
 
 from ..model.letter import Envelope, Event

@@ -1,7 +1,5 @@
 """What the operator's page picks out: letters by what their envelopes say, names, and events by kind."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from ..model.operator_view import Facets

@@ -1,7 +1,5 @@
 """Forwards and aliases. One that is ended or replaced stays, with the time of its end."""
 
-from __future__ import annotations
-
 from ..model.peer import Forward
 from .database import Database
 

@@ -1,7 +1,5 @@
 """The doctor's way into `office.db`: it creates nothing, upgrades nothing and cannot write."""
 
-from __future__ import annotations
-
 import sqlite3
 
 from ..host.paths import Paths

@@ -1,7 +1,5 @@
 """Letters: storing one, finding it by its ids, and setting its markers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ..model.address import box_of

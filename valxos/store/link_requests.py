@@ -1,7 +1,5 @@
 """A hub's requests to join."""
 
-from __future__ import annotations
-
 from ..model.link import Request
 from .database import Database
 

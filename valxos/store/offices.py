@@ -1,7 +1,5 @@
 """Linked offices, and the copies of their rosters."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ..model.address import box_of

@@ -1,7 +1,5 @@
 """Chairs and cards, the handles that lead to chairs, and each worktree's default name."""
 
-from __future__ import annotations
-
 from typing import TypeVar
 
 from ..model.address import SHORT_ID, box_of, parse

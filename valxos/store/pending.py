@@ -4,8 +4,6 @@ Every query here goes by the index `letters_pending`, so that its cost follows w
 reader, and never the office's history or another reader's backlog.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from ..model.address import box_of

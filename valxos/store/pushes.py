@@ -1,7 +1,5 @@
 """The record of every frame written to a plain session."""
 
-from __future__ import annotations
-
 from ..model.letter import Envelope
 from ..model.push import Push
 from .database import Database

@@ -1,7 +1,5 @@
 """The record of every attempt to wake a chair."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Creating an office's file, and bringing an older one up to date. The write lock must be held."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 

@@ -1,7 +1,5 @@
 """The word index. Whatever a person types is a valid query: none of it reaches FTS5 as syntax."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

@@ -3,8 +3,6 @@
 These raise sqlite3's own errors, as only the caller knows what the file is to its user.
 """
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Tables: named groups of addresses."""
 
-from __future__ import annotations
-
 from ..model.peer import Table
 from .database import Database
 

@@ -1,7 +1,5 @@
 """Nothing is erased: what stands in the way gets another name."""
 
-from __future__ import annotations
-
 import itertools
 import os
 from datetime import UTC, datetime

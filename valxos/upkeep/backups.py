@@ -3,8 +3,6 @@
 Either works on a draft, which gets its real name only once every page of it has been checked.
 """
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """How to tell whether `broker.db` has changed since it was last adopted."""
 
-from __future__ import annotations
-
 import os
 
 from ..host.paths import BROKER

@@ -1,7 +1,5 @@
 """A change to the user's machine, worked out in full before it is made, so a dry run shows the real thing."""
 
-from __future__ import annotations
-
 import difflib
 import os
 import shutil

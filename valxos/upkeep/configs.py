@@ -4,8 +4,6 @@ The file is backed up, and keeps its other entries, layout, byte-order mark, lin
 symlink. One that cannot be edited safely is left alone, and the user is given the block to paste.
 """
 
-from __future__ import annotations
-
 import codecs
 import hashlib
 import json

@@ -3,8 +3,6 @@
 Each change stands alone and is noted in the ledger, so either can be run again after any failure.
 """
 
-from __future__ import annotations
-
 import os
 import shutil
 import time

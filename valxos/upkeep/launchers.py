@@ -1,7 +1,5 @@
 """The 22 commands: where this installation keeps them, and their links in `~/.local/bin`."""
 
-from __future__ import annotations
-
 import json
 import os
 import shlex

@@ -1,7 +1,5 @@
 """What the installer did to this account, so that an uninstall can undo exactly that."""
 
-from __future__ import annotations
-
 import json
 import os
 from pathlib import Path

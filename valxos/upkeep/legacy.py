@@ -3,8 +3,6 @@
 This runs at every door, so the importer is loaded only when that file has changed.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """The name of an operator who has not chosen one."""
 
-from __future__ import annotations
-
 import os
 from contextlib import closing
 

@@ -1,7 +1,5 @@
 """The files of the Claude Code plugin, rendered for this installation's interpreter."""
 
-from __future__ import annotations
-
 import json
 import shlex
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The command lines that a harness or a service manager runs, valid from any folder and with no PATH."""
 
-from __future__ import annotations
-
 import getpass
 import os
 import re

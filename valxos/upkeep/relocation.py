@@ -4,8 +4,6 @@ The copy is built beside the target and renamed into place whole, marker and all
 leaves no half office, only a draft that the next run starts over.
 """
 
-from __future__ import annotations
-
 import os
 import shutil
 import sqlite3

@@ -1,7 +1,5 @@
 """The text that a hook attaches. What does not fit its budget is announced, and not marked as shown."""
 
-from __future__ import annotations
-
 from ..model.letter import Envelope
 from ..model.turn import Due, Item, Shown, Signal
 from . import fence

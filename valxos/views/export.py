@@ -1,7 +1,5 @@
 """One letter as an entry of an export. JSON Lines and mbox keep the body exact."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections.abc import Callable

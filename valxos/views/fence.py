@@ -4,8 +4,6 @@ Every line of a body starts with "> ", and no line of ours does, so a body can n
 fence nor imitate a header.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ..model.address import short

@@ -1,7 +1,5 @@
 """Why a letter waits, in plain words, each with what would free it."""
 
-from __future__ import annotations
-
 from ..model.address import short
 from ..model.letter import Event
 from ..model.reasons import Reason

@@ -1,7 +1,5 @@
 """MCP results. Each stays within a budget, past which a client would divert it to a file unread."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Small pieces of wording, and the one place where untrusted text is made safe to show."""
 
-from __future__ import annotations
-
 import json
 import re
 import time

@@ -1,7 +1,5 @@
 """What the page looks at. None of it marks anything."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from flask import Blueprint, Response, request

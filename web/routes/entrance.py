@@ -1,7 +1,5 @@
 """The page and its files; signing in and out."""
 
-from __future__ import annotations
-
 from flask import Blueprint, Response, g, request
 
 from valxos.web import guard, passes

@@ -1,7 +1,5 @@
 """Server-sent events. A stream keeps a thread, so there are fewer streams than threads, and never more."""
 
-from __future__ import annotations
-
 import json
 import time
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """The operator's own mail: the routes that scripts written for version 1 call."""
 
-from __future__ import annotations
-
 from flask import Blueprint, Response, request
 
 from valxos.client import letters, page

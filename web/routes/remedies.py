@@ -1,7 +1,5 @@
 """Freeing what is stuck."""
 
-from __future__ import annotations
-
 from flask import Blueprint, Response
 
 from valxos.client import letters, names

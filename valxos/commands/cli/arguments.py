@@ -1,7 +1,5 @@
 """The command line. argparse would refuse `--body "- an item"`, and costs a third of a send to import."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ...model.errors import BadInput

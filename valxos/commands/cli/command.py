@@ -1,7 +1,5 @@
 """How a command declares itself. Its help, its parsing and the reference page all come from this."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from ...model.errors import BadInput

@@ -1,7 +1,5 @@
 """A command's way in and out: the office, who is calling, and JSON or text as the reader needs."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from functools import cached_property

@@ -1,7 +1,5 @@
 """A command's edge, where every ending becomes an exit code and at most one line on stderr."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Sequence

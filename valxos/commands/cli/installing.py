@@ -1,7 +1,5 @@
 """The work of `valxos-messenger install`, apart from its declaration, which every `--help` loads."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Where the Facteur's journal goes: stderr, as JSON lines, or as plain lines for a person."""
 
-from __future__ import annotations
-
 import os
 import time
 

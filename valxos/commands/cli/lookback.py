@@ -1,7 +1,5 @@
 """What `history`, `search` and `export` share."""
 
-from __future__ import annotations
-
 from ...client import past
 from ...model.reports import Selection
 from ...views.terminal import mail as terminal

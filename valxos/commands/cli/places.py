@@ -1,7 +1,5 @@
 """Paths given on the command line."""
 
-from __future__ import annotations
-
 import os
 
 from ...host import paths

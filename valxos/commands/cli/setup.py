@@ -1,7 +1,5 @@
 """What `install` and `uninstall` share: the choice of harnesses and managers, and the list of changes."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from itertools import groupby

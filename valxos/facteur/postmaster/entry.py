@@ -1,7 +1,5 @@
 """An outbox entry, which is outside input."""
 
-from __future__ import annotations
-
 import json
 from typing import Annotated
 

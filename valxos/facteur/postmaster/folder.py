@@ -1,7 +1,5 @@
 """The folder's files: one JSON object each, written by rename. Times are epoch milliseconds."""
 
-from __future__ import annotations
-
 import itertools
 import json
 import os

@@ -1,7 +1,5 @@
 """An answer from a session that the folder has written to: log it, and pass it to those who asked."""
 
-from __future__ import annotations
-
 from pathlib import PurePath
 
 from ...harnesses.base import RingFailure

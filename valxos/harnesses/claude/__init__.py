@@ -1,7 +1,5 @@
 """Claude Code: one process per session, a registry that names its socket, and command hooks."""
 
-from __future__ import annotations
-
 import os
 import time
 

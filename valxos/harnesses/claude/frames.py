@@ -1,7 +1,5 @@
 """Writing to Claude Code's messaging socket: connect, write JSON lines, close. Nothing comes back on it."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """What a session writes to our reply socket: its model's answers, and the client's receipts."""
 
-from __future__ import annotations
-
 import json
 import re
 

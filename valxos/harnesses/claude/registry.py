@@ -3,8 +3,6 @@
 The registry is not a published format. A file may be half written, or outlive its session.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import time

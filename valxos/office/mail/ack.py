@@ -1,7 +1,5 @@
 """The acknowledgement: the only thing that ends a letter, and only its reader can give it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ...model.address import short

@@ -1,7 +1,5 @@
 """Looking back: history, search and export. None of it marks anything."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import islice
 

@@ -1,7 +1,5 @@
 """Reading mail. It takes two steps, so that nothing is marked as shown before it has been put out."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ...model import lease

@@ -1,7 +1,5 @@
 """Finding a letter by its id, or by the start of it."""
 
-from __future__ import annotations
-
 from ...model.errors import BadInput, Refusal
 from ...model.letter import ID_LIMIT, Letter, checked_line
 from ...model.peer import Caller

@@ -1,7 +1,5 @@
 """Quiet letters from the office to a sender whose mail is stuck: one for each cause, with no body quoted."""
 
-from __future__ import annotations
-
 from ...model import schedule
 from ...model.address import POST_OFFICE, short
 from ...model.letter import Envelope, Letter

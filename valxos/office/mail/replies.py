@@ -1,7 +1,5 @@
 """Whether a letter has been answered, and whether it is worth waiting on. Each look is a plain read."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ...model import routing

@@ -1,7 +1,5 @@
 """Posting: one letter for each recipient, all in one transaction."""
 
-from __future__ import annotations
-
 from ...model.address import POST_OFFICE, TABLE, box_of, short
 from ...model.errors import Refusal
 from ...model.letter import Draft, Letter, check_recipient_count, new_id

@@ -1,7 +1,5 @@
 """What became of a letter, and taking it back or sending it again. Nothing is erased."""
 
-from __future__ import annotations
-
 from ...model import schedule
 from ...model.address import TABLE, checked_address, short
 from ...model.errors import BadInput, Refusal

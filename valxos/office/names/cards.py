@@ -1,7 +1,5 @@
 """Cards: names with no session behind them. They are retired only on request."""
 
-from __future__ import annotations
-
 import os
 
 from ...model.peer import Peer

@@ -1,7 +1,5 @@
 """Old names. A forward applies while nobody bears the old name; an alias always does."""
 
-from __future__ import annotations
-
 from ...model.address import checked_name
 from ...model.errors import Refusal
 from ...model.letter import SUBJECT_LIMIT, checked_line

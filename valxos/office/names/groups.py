@@ -1,7 +1,5 @@
 """Tables: named groups. A letter to `table:NAME` becomes one letter for each member but its sender."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ...model.address import TABLE, checked_address, checked_name, split_addresses

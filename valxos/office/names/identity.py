@@ -3,8 +3,6 @@
 None of this is authentication: whoever can open the office can call itself anything.
 """
 
-from __future__ import annotations
-
 import os
 
 from ... import harnesses

@@ -1,7 +1,5 @@
 """Changing who is who on request: register, adopt a name, retire, designate, reap."""
 
-from __future__ import annotations
-
 from ... import harnesses
 from ...host import processes
 from ...model import lease

@@ -1,7 +1,5 @@
 """Giving a session its chair: a new one, or the one it had before it was resumed."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import unicodedata

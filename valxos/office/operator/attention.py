@@ -1,7 +1,5 @@
 """What needs a person: mail that is stuck or overdue, with why, and what would free it."""
 
-from __future__ import annotations
-
 from ...model.address import is_name
 from ...model.link import SOURCE
 from ...model.operator_view import StuckMail

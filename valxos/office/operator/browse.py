@@ -1,7 +1,5 @@
 """The operator looking at mail, anybody's. None of it marks anything."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import islice
 

@@ -1,7 +1,5 @@
 """The operator's own mail. A person reads it, so for an ordinary letter reading is the acknowledgement."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 
 from ...model.address import box_of

@@ -1,7 +1,5 @@
 """What a session says back through its own SendMessage tool. It names no letter, and is never dropped."""
 
-from __future__ import annotations
-
 from ...host import processes
 from ...model import push
 from ...model.address import POST_OFFICE, SESSION, short

@@ -1,7 +1,5 @@
 """Pushes as the store sees them: which are due, claiming one under a lease, and its outcome."""
 
-from __future__ import annotations
-
 from uuid import uuid4
 
 from ...model import push, schedule

@@ -4,8 +4,6 @@ No I/O on a session happens here. A courier claims, rings, then finishes; if it 
 lease runs out and the next round claims again.
 """
 
-from __future__ import annotations
-
 from ...host import bell
 from ...model import schedule
 from ...model.address import box_of

@@ -1,7 +1,5 @@
 """What a hook does to the office: it notes where the session is in its turn, and fetches what is due."""
 
-from __future__ import annotations
-
 from ...host import idle
 from ...model import lease, schedule, wake
 from ...model.delivery import Event, Pending

@@ -1,7 +1,5 @@
 """The doctor probes rather than trusts, and changes nothing. A new check is one more row of `CHECKS`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 from ...host import failures

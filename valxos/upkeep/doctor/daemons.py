@@ -1,7 +1,5 @@
 """Checks of what runs in the background. None of it is needed, so only a service is missed when it is down."""
 
-from __future__ import annotations
-
 import http.client
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The plain facts under `checks`, which scripts written for the Node program read."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

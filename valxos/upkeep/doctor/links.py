@@ -1,7 +1,5 @@
 """The check of links, at either end. An office with none is not listed."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import closing

@@ -1,7 +1,5 @@
 """Checks of the traffic: who cannot be woken, and which mail is stuck."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ...model.reports import Blocker

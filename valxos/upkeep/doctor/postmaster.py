@@ -1,7 +1,5 @@
 """The check of the postmaster folder, which any program that keeps its heartbeat may be serving."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ...facteur.postmaster.folder import Folder

@@ -1,7 +1,5 @@
 """Checks of the office itself: its file, its folder and its settings."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil

@@ -1,7 +1,5 @@
 """Running the Guichet and a hook as a session would, in a throw-away office and home."""
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess

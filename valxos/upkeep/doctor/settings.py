@@ -1,7 +1,5 @@
 """The check of the settings: each is usable, and no line of a file goes unheeded."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

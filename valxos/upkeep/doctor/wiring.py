@@ -1,7 +1,5 @@
 """Checks of what the installer wired: the commands' links, and each harness."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path

@@ -4,8 +4,6 @@ A pass is a series of short transactions, each of which also records how far it 
 cut off anywhere, and several processes can start one at once.
 """
 
-from __future__ import annotations
-
 import sqlite3
 import time
 from collections.abc import Callable, Iterator

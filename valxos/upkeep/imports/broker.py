@@ -4,8 +4,6 @@ Its version number and the order of its columns vary with its history, so everyt
 a table that is not there is empty. sqlite3's errors pass through.
 """
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Sequence
 from functools import cached_property

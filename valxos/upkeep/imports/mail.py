@@ -1,7 +1,5 @@
 """A foreign letter: reading it from the Node program's columns, and storing it exactly once."""
 
-from __future__ import annotations
-
 from ...model.letter import ID_LIMIT, PRIORITIES, SUBJECT_LIMIT, TYPES, Envelope, Event, Letter
 from ...model.record import Json
 from ...office import Write

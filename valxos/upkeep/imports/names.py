@@ -4,8 +4,6 @@ Each kind of row has its `facts`, which are remembered, and is applied again onl
 a name retired or a forward ended in this office does not come back at the next look.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ... import harnesses

@@ -3,8 +3,6 @@
 They are only read. Importing them twice makes no twins.
 """
 
-from __future__ import annotations
-
 import json
 import time
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Values that other programs wrote, and that nothing ever checked."""
 
-from __future__ import annotations
-
 import json
 from datetime import UTC, datetime, timedelta
 

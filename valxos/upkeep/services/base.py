@@ -1,7 +1,5 @@
 """The table of services, and what launchd and systemd have in common."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import subprocess

@@ -4,8 +4,6 @@ launchd can neither bound a log nor tell a bad setting from a crash, so this doe
 of the systemd unit. It exits with the daemon's last status.
 """
 
-from __future__ import annotations
-
 import signal
 import subprocess
 import sys

@@ -1,7 +1,5 @@
 """launchd agents, under the Node program's labels, and the services that came before those."""
 
-from __future__ import annotations
-
 import os
 import plistlib
 import re

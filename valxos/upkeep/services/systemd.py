@@ -1,7 +1,5 @@
 """systemd user units. The journal takes their output, and bounds it."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from pathlib import Path

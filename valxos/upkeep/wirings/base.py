@@ -1,7 +1,5 @@
 """What the installer and the doctor ask of each harness. None of these methods changes anything."""
 
-from __future__ import annotations
-
 from ...host.settings import Settings
 from ..changes import Change
 from ..findings import Finding

@@ -1,7 +1,5 @@
 """Wiring Claude Code: the plugin, its link in the config folder, and the allow rule for its tools."""
 
-from __future__ import annotations
-
 import json
 import os
 from fnmatch import fnmatchcase

@@ -1,7 +1,5 @@
 """Wiring Codex: the Guichet in `config.toml`, and the hooks in `hooks.json`."""
 
-from __future__ import annotations
-
 import re
 import shlex
 import shutil

@@ -1,7 +1,5 @@
 """Our entries in the config of a harness that takes no plugin: one MCP server, and a hook for each event."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, MutableMapping
 from pathlib import Path
 from typing import Any

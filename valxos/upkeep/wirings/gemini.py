@@ -1,7 +1,5 @@
 """Wiring Gemini CLI: the Guichet and the hooks, both in `settings.json`."""
 
-from __future__ import annotations
-
 import shlex
 import shutil
 from pathlib import Path

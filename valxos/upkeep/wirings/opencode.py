@@ -1,7 +1,5 @@
 """Wiring OpenCode 1 and 2, which share their config: the Guichet in it, and our plugin beside it."""
 
-from __future__ import annotations
-
 import json
 import re
 import shutil

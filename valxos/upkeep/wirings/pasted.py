@@ -1,7 +1,5 @@
 """The clients that we have never run. Their files are not ours to edit, so the user gets the block to paste."""
 
-from __future__ import annotations
-
 import json
 
 from ...host.settings import Settings

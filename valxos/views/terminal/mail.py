@@ -1,7 +1,5 @@
 """Letters, and what became of them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ...model.address import short

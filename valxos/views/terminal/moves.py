@@ -1,7 +1,5 @@
 """What a migration did or would do, and what a backup holds."""
 
-from __future__ import annotations
-
 from ...model.moves import Copy, Relocation, V1Import
 from ..text import count
 from .style import Style

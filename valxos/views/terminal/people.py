@@ -1,7 +1,5 @@
 """Who is here, lineages, old names and tables."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ...model.peer import Caller, Chair, Peer, Table

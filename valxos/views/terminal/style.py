@@ -1,7 +1,5 @@
 """Colour and columns. All text that passes through here is treated as untrusted."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """The parts of the doctor's `checks` that have French keys."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 

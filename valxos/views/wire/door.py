@@ -1,7 +1,5 @@
 """What the web door reads and answers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ...model.address import short, split_addresses

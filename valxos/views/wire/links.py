@@ -1,7 +1,5 @@
 """Links: this office's own, and a hub's requests and offices."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ...model.link import Applicant, LinkStatus, Member

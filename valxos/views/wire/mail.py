@@ -1,7 +1,5 @@
 """Letters, and the answers to sending, reading and asking after them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ...model import turn

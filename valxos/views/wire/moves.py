@@ -1,7 +1,5 @@
 """The answers of the two migrations, of backup and of restore."""
 
-from __future__ import annotations
-
 from ...model.moves import Copy, Relocation, V1Import
 from ...model.record import Json
 from . import mail, people

@@ -1,7 +1,5 @@
 """Refusals and failures. The code is stable; the words beside it are not."""
 
-from __future__ import annotations
-
 from ...model.errors import Problem
 from ...model.peer import Caller
 from ...model.record import Json

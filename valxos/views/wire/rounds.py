@@ -1,7 +1,5 @@
 """What the Facteur prints when it ends."""
 
-from __future__ import annotations
-
 from ...model.record import Json
 from ...model.reports import Tally
 from .mail import MOTIFS
