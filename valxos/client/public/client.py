@@ -82,11 +82,11 @@ class Client:
             letters.mark_shown(clerk, inbox.shown, "inbox")
             return [results.letter(item.letter, inbox.now) for item in inbox.once_shown().letters]
 
-    def ack(self, *dealt_with: Letter | str) -> None:
+    def ack(self, *to_end: Letter | str) -> None:
         """End these letters: all of them, or none. To repeat it is harmless."""
-        if dealt_with:
+        if to_end:
             with self._clerk() as clerk:
-                letters.acknowledge(clerk, [_id(each) for each in dealt_with])
+                letters.acknowledge(clerk, [_id(each) for each in to_end])
 
     def status(self, letter: Letter | Sent | str) -> Status:
         """What has happened to a letter, and why it waits."""

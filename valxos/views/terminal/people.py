@@ -24,7 +24,7 @@ def whoami(caller: Caller, office: str, style: Style) -> str:
 def directory(colleagues: Sequence[Colleague], redirections: Sequence[Redirection], style: Style) -> str:
     if not colleagues:
         return (
-            "Nobody is here yet. A session appears when it starts, and any other name when it first sends.\n"
+            "Nobody is here yet. A session appears when it starts, and any other name when it first sends or reads.\n"
             "For sessions that were started before the install: valxos-peers --plain"
         )
     headings = ("ADDRESS", "STATE", "WAKE", "UNREAD", "PROJECT", "BRANCH", "MODEL", "ABOUT")

@@ -1,0 +1,27 @@
+"""Where SQL repeats a rule of the model, the two agree."""
+
+import sqlite3
+from contextlib import closing
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from valxos.model import schedule
+from valxos.model.letter import Envelope
+from valxos.store import conditions
+
+SMALL = st.integers(0, 5)  # so that every boundary is met
+MARKERS = ("carried_at", "injected_at", "delivered_at", "withdrawn_at", "acked_at", "expires_at")
+FACTS = st.fixed_dictionaries({"created_at": SMALL, "attempts": SMALL, **dict.fromkeys(MARKERS, st.none() | SMALL)})
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=500)
+@given(facts=FACTS, now=SMALL, age=SMALL, attempts=SMALL)
+def test_stage_and_overdue_are_the_same_in_sql(facts, now, age, attempts):
+    letter = Envelope(id="m", sender="a", recipient="b", address="b", thread="m", **facts)
+    rules = schedule.Rules(overdue_age=age, overdue_attempts=attempts)
+    row = ", ".join(f":its_{column} AS {column}" for column in facts)
+    values = {f"its_{column}": value for column, value in facts.items()} | conditions.overdue_at(now, rules)
+    with closing(sqlite3.connect(":memory:")) as db:
+        found = db.execute(f"SELECT {conditions.STAGE}, {conditions.OVERDUE} FROM (SELECT {row})", values).fetchone()
+    assert found == (letter.stage, schedule.is_overdue(letter, now, rules))
