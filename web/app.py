@@ -34,6 +34,6 @@ def _refused(problem: Problem) -> Response:
 
 
 def _failed(error: Exception) -> Response:
-    g.verdict = "door-failure"
+    g.outcome = "door-failure"
     failures.record(context.door().settings.paths, "web", error)
-    return _refused(Problem(g.verdict, "the door failed: valxos-doctor says how"))
+    return _refused(Problem(g.outcome, "the door failed: valxos-doctor says how"))

@@ -46,7 +46,7 @@ def is_marked(name: str) -> bool:
 
 def admit() -> Response | None:
     """None lets the request through to its route."""
-    g.verdict = "locked"
+    g.outcome = "locked"
     _check_host()
     _check_site()
     passes = door().passes
@@ -56,13 +56,13 @@ def admit() -> Response | None:
     g.set_cookie = by_query
     _check_target()
     if by_query and request.method == "GET":  # leave the token out of the address bar
-        g.verdict = "bookmark"
+        g.outcome = "bookmark"
         query = urlencode([(key, value) for key, value in request.args.items(multi=True) if key != "t"])
         return onward(_target() + (f"?{query}" if query else ""))
     _check_route()
     if is_marked("changes_mail") and _is_browser() and not (has_bearer() or _is_from_the_page()):
         raise Refusal("foreign-site", "this call acknowledges mail, so a browser may make it only from the page")
-    g.verdict = "route"
+    g.outcome = "route"
     return None
 
 
@@ -88,15 +88,11 @@ def onward(target: str) -> Response:
 
 def seal(response: Response) -> Response:
     framers = door().options.framers
-    response.headers.update(
-        {
-            "Cache-Control": "no-store",
-            "Content-Security-Policy": f"{_POLICY}; frame-ancestors {' '.join(framers) or repr('none')}",
-            "Referrer-Policy": "no-referrer",
-            "X-Content-Type-Options": "nosniff",
-            wire.VERDICT_HEADER: wire.VERDICTS[g.get("verdict", "door-failure")],
-        }
-    )
+    response.headers["Cache-Control"] = "no-store"
+    response.headers["Content-Security-Policy"] = f"{_POLICY}; frame-ancestors {' '.join(framers) or repr('none')}"
+    response.headers["Referrer-Policy"] = "no-referrer"
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers[wire.OUTCOME_HEADER] = wire.OUTCOMES[g.get("outcome", "door-failure")]
     if not framers:
         response.headers["X-Frame-Options"] = "DENY"
     if g.get("set_cookie"):
@@ -131,8 +127,8 @@ def _check_site() -> None:
 
 def _check_target() -> None:
     if _target() != request.path:
-        g.verdict = "rewritten-target"
-        raise Refusal(g.verdict, "paths must match exactly")
+        g.outcome = "rewritten-target"
+        raise Refusal(g.outcome, "paths must match exactly")
 
 
 def _check_route() -> None:
@@ -140,11 +136,11 @@ def _check_route() -> None:
     if isinstance(request.routing_exception, MethodNotAllowed):
         allowed = set(request.routing_exception.valid_methods or ())
     if not allowed:
-        g.verdict = "unknown-route"
-        raise Refusal(g.verdict, "the door has no such route")
+        g.outcome = "unknown-route"
+        raise Refusal(g.outcome, "the door has no such route")
     if request.method not in (methods := sorted(allowed - {"HEAD"})):  # a HEAD would acknowledge unseen mail
-        g.verdict = "wrong-method"
-        raise Refusal(g.verdict, f"this route takes {' or '.join(methods)}", allowed=methods)
+        g.outcome = "wrong-method"
+        raise Refusal(g.outcome, f"this route takes {' or '.join(methods)}", allowed=methods)
 
 
 def _is_own(origin: str) -> bool:

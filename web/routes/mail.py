@@ -29,8 +29,7 @@ def own_mail() -> Response:
 
 @routes.post("/poster")
 def post() -> Response:
-    found = letters.post(clerk(), wire.draft(posted()))
-    return answer({**wire.posting(found), **wire.page_posting(found)})
+    return answer(wire.posting(letters.post(clerk(), wire.draft(posted()))))
 
 
 @routes.post("/accuser")

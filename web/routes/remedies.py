@@ -25,8 +25,7 @@ def forward() -> Response:
 @routes.post("/resend")
 def resend() -> Response:
     letter, to = posted_texts("msg_id", "to")
-    found = letters.resend(clerk(), letter, to)
-    return answer({**wire.posting(found), **wire.page_posting(found)})
+    return answer(wire.posting(letters.resend(clerk(), letter, to)))
 
 
 @routes.post("/withdraw")

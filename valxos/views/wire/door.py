@@ -10,12 +10,12 @@ from ...model.peer import chairs_among
 from ...model.reasons import Reason
 from ...model.record import Json
 from ...model.reports import Colleague, LetterStatus, PlainSession, Posting
-from .. import reasons
+from .. import fence, reasons
 from ..text import clipped, iso, one_line, visible
 from . import mail, people, problems
 
-VERDICT_HEADER = "x-porte-verdict"
-VERDICTS = {
+OUTCOME_HEADER = "x-porte-verdict"
+OUTCOMES = {
     "locked": "serrure",
     "bookmark": "marque-page",
     "route": "route",
@@ -81,7 +81,9 @@ def posting(posting: Posting) -> Json:
     result = renamed(mail.posting(posting))
     if "results" in result:
         result.update(destinataire=posting.asked_for, results=list(map(renamed, result["results"])))
-    return result
+    # The page reads only these two keys.
+    waits = [each.blocker for each in posting.letters if each.blocker and each.blocker.code is not Reason.CARD]
+    return {**result, "warnings": list(map(reasons.words, waits)), "unchanged": bool(posting.dropped)}
 
 
 def acknowledged(letter: Letter) -> Json:
@@ -173,7 +175,7 @@ def page_letter(entry: Entry, now: int, *, whole: bool = False) -> Json:
             "delivered": iso(letter.delivered_at or letter.injected_at),
             "acked": iso(letter.acked_at),
         },
-        "lapsed": None if letter.lapsed_at(now) is None else "withdrawn" if letter.withdrawn_at else "expired",
+        "lapsed": fence.lapse_of(letter, now),
         "overdue": entry.overdue,
         "stuck": entry.stuck,
         "why": reasons.words(blocker) if blocker else None,
@@ -203,12 +205,6 @@ def letter_page(page: LetterPage, now: int) -> Json:
 def whole_letter(entry: Entry, status: LetterStatus, now: int) -> Json:
     timeline = [{"at": iso(event.at), "text": reasons.happening(event)} for event in status.timeline]
     return {**page_letter(entry, now, whole=True), "timeline": timeline}
-
-
-def page_posting(posting: Posting) -> Json:
-    """What the page needs beside `posting`, whose keys it does not read."""
-    waits = [each.blocker for each in posting.letters if each.blocker and each.blocker.code is not Reason.CARD]
-    return {"warnings": list(map(reasons.words, waits)), "unchanged": bool(posting.dropped)}
 
 
 def stuck_mail(stuck: StuckMail) -> Json:
