@@ -5,10 +5,12 @@ import hmac
 import os
 import secrets
 import time
+from contextlib import suppress
 
 from itsdangerous import TimestampSigner
 
 from valxos.host import files
+from valxos.host.doorsettings import authority
 from valxos.host.paths import Paths
 
 LINK_SECONDS = 3_600
@@ -17,15 +19,11 @@ ENTRANCE = "/enter"
 _FOLDER = ("run", "web-passes")
 
 
-def address(host: str, port: int) -> str:
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
 def new_link(paths: Paths, host: str, port: int) -> str:
     """Whoever can write in the office can make one, with no need to know the token."""
     key = secrets.token_urlsafe(18)
     _note(paths, "link", key)
-    return f"{address(host, port)}{ENTRANCE}?key={key}"
+    return f"http://{authority(host, port)}{ENTRANCE}?key={key}"
 
 
 def spend_link(paths: Paths, key: str) -> bool:
@@ -68,11 +66,9 @@ def _cookie_id(cookie: str) -> str:
 def _note(paths: Paths, kind: str, secret: str) -> None:
     folder = paths.folder(*_FOLDER)
     for name in files.names_in(folder):
-        try:
+        with suppress(FileNotFoundError):  # spent meanwhile
             if time.time() - os.stat(f"{folder}/{name}").st_mtime > COOKIE_SECONDS:
                 files.remove(f"{folder}/{name}")
-        except FileNotFoundError:
-            pass  # spent meanwhile
     files.write_whole(_path(paths, kind, secret), "")
 
 

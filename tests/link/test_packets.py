@@ -61,7 +61,7 @@ def test_damaged_bytes_decode_or_are_refused_in_one_line(at, cut, noise):
 
 
 def test_any_packet_that_decodes_can_be_stored_shown_and_answered(hub, lab):
-    side, ids = Side.hub_of("lab"), itertools.count()
+    side, ids = Side(own="hub", neighbour="lab"), itertools.count()
 
     @SEEDED
     @given(st.sampled_from(list(places(WHOLE))), values)

@@ -6,7 +6,7 @@ from ..model.errors import BadInput, Refusal
 from ..upkeep import backups
 from ..views.terminal import moves as terminal
 from ..views.wire import moves as wire
-from .cli import Arguments, Command, Console, Flag, places
+from .cli import Arguments, Command, Console, Flag, absolute
 from .cli.progress import Progress
 
 
@@ -15,7 +15,7 @@ def run(arguments: Arguments, console: Console) -> None:
         raise BadInput("a backup is verified on the disk, so it cannot go to stdout: name a file")
     if arguments.words[0].endswith("/"):
         raise BadInput(f"{arguments.words[0]} is a folder: give the name of a file, such as office-backup.db")
-    path, office = places.absolute(arguments.words[0], "FILE"), console.settings.paths
+    path, office = absolute(arguments.words[0], "FILE"), console.settings.paths
     console.on_refusal = {"backed_up": False}
     if not any(map(os.path.exists, (office.database, office.broker, office.stamp))):
         raise Refusal("no-office", f"there is no office in {office.root} to back up: check VALXOS_MESSENGER_HOME")

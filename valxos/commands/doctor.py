@@ -6,6 +6,8 @@ from collections import Counter
 from ..client import names
 from ..model.errors import Problem
 from ..model.reports import Reaping
+from ..upkeep import doctor
+from ..upkeep.doctor import facts
 from ..upkeep.findings import FAILED, OK, UNKNOWN, WARNING, Finding
 from ..views.terminal import people
 from ..views.terminal.style import Cell, Style
@@ -16,9 +18,6 @@ _LOOKS = {OK: "green", WARNING: "yellow", FAILED: "red", UNKNOWN: "dim"}
 
 
 def run(arguments: Arguments, console: Console) -> int:
-    from ..upkeep import doctor  # `valxos-messenger --help` loads every command
-    from ..upkeep.doctor import facts
-
     reaped, error = _reap(console) if arguments.has("--reap") else (None, None)
     with doctor.Visit(console.settings) as visit:
         checks = doctor.examine(visit) + ([Finding(FAILED, error, name="reap")] if error else [])

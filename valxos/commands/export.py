@@ -23,7 +23,7 @@ def run(arguments: Arguments, console: Console) -> None:
     selection = lookback.selection(arguments, arguments.get("--query"))
     letters, last_seq = past.everything(console.clerk, selection)
     letters = chain(list(islice(letters, 1)), letters)  # a refusal comes before any file is made
-    output, number = 1 if path in (None, "-") else _create(path or ""), 0
+    output, number = 1 if path is None or path == "-" else _create(path), 0
     with Progress("Exporting", wanted=not os.isatty(output)) as progress:
         while stretch := list(islice(letters, 32)):
             write_all(output, b"".join(map(render, stretch)))

@@ -1,10 +1,9 @@
-"""valxos-messenger link
-
-Each action imports what it needs, as `valxos-messenger --help` loads this module too.
-"""
+"""valxos-messenger link"""
 
 from collections.abc import Callable
 
+from ..host.doorsettings import is_port
+from ..link import admissions, joining, membership, syncing
 from ..model.errors import BadInput, Problem
 from ..model.record import Json, Record
 from ..views.terminal import links as terminal
@@ -18,9 +17,9 @@ PORT = 8791
 
 def _serve(arguments: Arguments, console: Console) -> None:
     text = arguments.get("--port") or console.settings.get("LINK_PORT") or str(PORT)
-    if not (text.isascii() and text.isdecimal() and len(text) < 6 and int(text) < 65536):
+    if not is_port(text):
         raise BadInput(f"{text[:40]!r} is not a port: give --port, or VALXOS_LINK_PORT, a number up to 65535")
-    from ..web import link
+    from ..web import link  # Flask, which the other actions do without
 
     with link.opened(console.office, int(text)) as (port, worker):
         url = f"http://{link.HOST}:{port}"
@@ -30,47 +29,35 @@ def _serve(arguments: Arguments, console: Console) -> None:
 
 
 def _list(_: Arguments, console: Console) -> None:
-    from ..link import admissions
-
     office = console.office
     found = admissions.applicants(office), admissions.members(office), admissions.is_served(office)
     console.show(lambda: wire.listing(*found), lambda style: terminal.listing(*found, office.now(), style))
 
 
 def _decide(arguments: Arguments, console: Console) -> None:
-    from ..link import admissions
-
     decide = admissions.approve if arguments.words[0] == "approve" else admissions.deny
     found = decide(console.office, console.clerk.caller.id, arguments.words[1])
     console.show(lambda: wire.applicant(found), lambda style: terminal.decided(found, style))
 
 
 def _revoke(arguments: Arguments, console: Console) -> None:
-    from ..link import admissions
-
     found = admissions.revoke(console.office, console.clerk.caller.id, arguments.words[1])
     console.show(lambda: wire.member(found), lambda style: terminal.revoked(found, style))
 
 
 def _connect(arguments: Arguments, console: Console) -> int:
-    from ..link import joining
-
-    url = next(iter(arguments.words[1:]), None)
+    url = arguments.words[1] if arguments.words[1:] else None
     joining.connect(console.office, url, arguments.get("--name"), arguments.get("--ca-file"))
     return _sync(arguments, console)
 
 
 def _reauthorize(arguments: Arguments, console: Console) -> int:
-    from ..link import joining
-
     joining.reauthorize(console.office)
     return _sync(arguments, console)
 
 
 def _sync(arguments: Arguments, console: Console) -> int:
     """The status is printed whatever happens: a request that is saved will be tried again."""
-    from ..link import membership, syncing
-
     try:
         tally = syncing.sync(console.office)
     except Problem as problem:
@@ -89,23 +76,17 @@ def _sync(arguments: Arguments, console: Console) -> int:
 
 
 def _cancel(_: Arguments, console: Console) -> None:
-    from ..link import joining
-
     if untold := joining.cancel(console.office):
         console.warn(f"the hub was not told, so the request stays listed there until it expires: {untold}")
     _show_status(console)
 
 
 def _disconnect(_: Arguments, console: Console) -> None:
-    from ..link import joining
-
     joining.disconnect(console.office)
     _show_status(console)
 
 
 def _show_status(console: Console, extra: Json | None = None, heading: str = "") -> None:
-    from ..link import membership
-
     found, now = membership.status(console.office), console.office.now()
     console.show(lambda: {**wire.status(found), **(extra or {})}, lambda s: heading + terminal.status(found, now, s))
 

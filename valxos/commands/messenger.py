@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib import import_module
 
 from ..model.errors import BadInput
 from .cli import Arguments, Command, Console, launch
@@ -15,7 +16,7 @@ def subcommand(word: str) -> Command | None:
     module = word.replace("-", "_")
     if module not in _modules():
         return None
-    found: Command | None = getattr(__import__(f"{__package__}.{module}", fromlist=["COMMAND"]), "COMMAND", None)
+    found: Command | None = getattr(import_module(f".{module}", __package__), "COMMAND", None)
     return found
 
 

@@ -10,15 +10,15 @@ from ..model.moves import Relocation
 from ..upkeep import relocation
 from ..views.terminal import moves as terminal
 from ..views.wire import moves as wire
-from .cli import Arguments, Command, Console, Flag, launch, places
+from .cli import Arguments, Command, Console, Flag, launch
 from .cli.progress import Progress
 
 FAILED, REFUSED = 1, 2  # not the usual codes, but those that scripts know from the Node program
 
 
 def run(arguments: Arguments, console: Console) -> int:
-    source = places.folder(arguments.get("--source"), "--source", f"~/{paths.OLD_FOLDER}")
-    target = places.folder(arguments.get("--target"), "--target", f"~/{paths.DEFAULT_FOLDER}")
+    source = arguments.folder("--source", f"~/{paths.OLD_FOLDER}")
+    target = arguments.folder("--target", f"~/{paths.DEFAULT_FOLDER}")
     try:
         found = relocation.plan(Path(source), Path(target), force=arguments.has("--force"))
         if arguments.has("--apply") and not arguments.has("--dry-run"):

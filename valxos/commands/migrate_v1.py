@@ -3,12 +3,12 @@
 from ..upkeep.imports import v1
 from ..views.terminal import moves as terminal
 from ..views.wire import moves as wire
-from .cli import Arguments, Command, Console, Flag, launch, places
+from .cli import Arguments, Command, Console, Flag, launch
 from .cli.progress import Progress
 
 
 def run(arguments: Arguments, console: Console) -> None:
-    root = places.folder(arguments.get("--v1-root"), "--v1-root", "~/.cc2cc")
+    root = arguments.folder("--v1-root", "~/.cc2cc")
     office = console.office if arguments.has("--apply") and not arguments.has("--dry-run") else None
     with Progress("Importing" if office else "Reading") as progress:
         found = v1.run(root, office, progress)

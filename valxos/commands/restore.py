@@ -3,12 +3,12 @@
 from ..upkeep import backups
 from ..views.terminal import moves as terminal
 from ..views.wire import moves as wire
-from .cli import Arguments, Command, Console, places
+from .cli import Arguments, Command, Console, absolute
 from .cli.progress import Progress
 
 
 def run(arguments: Arguments, console: Console) -> None:
-    path = places.absolute(arguments.words[0], "FILE")
+    path = absolute(arguments.words[0], "FILE")
     console.on_refusal = {"restored": False}
     with Progress("Restoring") as progress:
         restored = backups.restore(console.settings, path, progress)

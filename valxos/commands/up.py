@@ -9,7 +9,7 @@ from ..facteur.daemon import LOCK, Facteur
 from ..host import daemon, doorsettings, singleton
 from ..model.errors import Refusal
 from ..upkeep import launchers
-from ..upkeep.operator import default_name
+from ..upkeep.installer import default_name
 from ..views.text import one_line
 from ..web import browser, demo, door, passes
 from .cli import Arguments, Command, Console, Flag, journal

@@ -18,7 +18,8 @@ def run(arguments: Arguments, console: Console) -> None:
         if arguments.has("--open"):
             _invite(console, place)
         else:  # no link here: a service's output is kept in a log
-            console.warn(f"the page is at {passes.address(place.host, place.port)}; `valxos-web --open` signs you in")
+            address = doorsettings.authority(place.host, place.port)
+            console.warn(f"the page is at http://{address}; `valxos-web --open` signs you in")
         console.serve(worker)
     return None
 

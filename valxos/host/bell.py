@@ -5,11 +5,11 @@ the length of its path and needs no slow import; and as it opens for writing onl
 reads it, it also tells who is listening.
 """
 
-from __future__ import annotations
-
 import errno
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import Self
 
 from ..model.peer import Caller, Chair
 from . import files
@@ -73,10 +73,8 @@ class Listener:
 
     def interrupt(self) -> None:
         """Ring this listener alone. Safe in a signal handler, or from another thread."""
-        try:
+        with suppress(OSError):  # full, or closed
             os.write(self._writer, b"!")
-        except OSError:  # full, or closed
-            pass
 
     def close(self) -> None:
         files.remove(self._path)
@@ -84,7 +82,7 @@ class Listener:
         os.close(writer)
         os.close(self._reader)
 
-    def __enter__(self) -> Listener:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

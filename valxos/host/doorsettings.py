@@ -32,7 +32,7 @@ def read(settings: Settings) -> DoorSettings:
             "reach it from elsewhere through an SSH tunnel or a proxy"
         )
     port = settings.get("WEB_PORT") or str(DEFAULT_PORT)
-    if not (re.fullmatch(r"[0-9]{1,5}", port) and int(port) <= 65535):
+    if not is_port(port):
         raise BadInput(f"VALXOS_WEB_PORT={port[:80]} is no port: use 1 to 65535, or 0 for any free one")
     proxies = _words(settings.get("WEB_PROXY"))
     if bad := _first_unlike(f"(https?://)?{_AUTHORITY}", proxies):
@@ -42,6 +42,14 @@ def read(settings: Settings) -> DoorSettings:
         warnings.append(f"VALXOS_WEB_CADRE_AUTORISE is ignored, as {bad[:80]!r} is not a bare http(s) origin")
         framers = ()
     return DoorSettings(host=host, port=int(port), framers=framers, proxies=proxies, warnings=tuple(warnings))
+
+
+def is_port(text: str) -> bool:
+    return bool(re.fullmatch(r"[0-9]{1,5}", text)) and int(text) <= 65535
+
+
+def authority(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
 def operator(settings: Settings) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 
 from ..model.errors import Problem
 from ..model.record import Json
@@ -24,10 +25,8 @@ def describe(error: BaseException) -> str:
 
 def record(paths: Paths, where: str, error: BaseException) -> None:
     line = json.dumps({"at": time.time_ns() // 1_000_000, "where": where, "error": describe(error)})
-    try:
+    with suppress(OSError):  # the office itself is what failed, and the doctor will find that by itself
         files.append_to_log(f"{paths.folder('logs')}/{LOG}", f"{line}\n".encode(), LOG_BYTES)
-    except OSError:
-        pass  # the office itself is what failed, and the doctor will find that by itself
 
 
 def since(paths: Paths, start: int) -> list[Json]:

@@ -3,9 +3,12 @@
 import fcntl
 import json
 import os
+import select
 import stat
+from contextlib import suppress
 
 from ..model.errors import BadInput
+from ..model.record import Json
 
 
 def decode(data: bytes, source: str, errors: str = "strict") -> str:
@@ -32,6 +35,15 @@ def read_small(path: str, limit: int = 1024 * 1024) -> bytes | None:
         return None
     finally:
         os.close(descriptor)
+
+
+def read_object(path: str) -> Json:
+    """The JSON object in a small file; empty if the file is missing, or holds anything else."""
+    try:
+        found = json.loads(read_small(path) or b"{}")
+    except (ValueError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) else {}
 
 
 def last_line(path: str, limit: int = 16 * 1024) -> bytes:
@@ -66,20 +78,15 @@ def write_all(descriptor: int, data: bytes) -> None:
         try:
             rest = rest[os.write(descriptor, rest) :]
         except BlockingIOError:  # our parent left the pipe non-blocking
-            import select
-
             select.select([], [descriptor], [])
 
 
 def append_to_log(path: str, data: bytes, limit: int) -> None:
     """Past its limit the log becomes `path.1`, in place of the last. A log that fails must stop nothing."""
-    try:
-        with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as log:
-            log.write(data)
-            if log.tell() > limit:
-                os.replace(path, f"{path}.1")
-    except OSError:
-        pass
+    with suppress(OSError), open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as log:
+        log.write(data)
+        if log.tell() > limit:
+            os.replace(path, f"{path}.1")
 
 
 def is_locked(path: str) -> bool:
@@ -102,10 +109,8 @@ def sync(path: str) -> None:
 
 
 def remove(path: str) -> None:
-    try:
+    with suppress(FileNotFoundError):
         os.unlink(path)
-    except FileNotFoundError:
-        pass
 
 
 def names_in(folder: str) -> list[str]:

@@ -34,9 +34,8 @@ def _title(name: str, words: list[str]) -> str:
     if not ours:
         return name
     command = os.path.basename(words[ours[0]])
-    return (
-        " ".join([command, *words[ours[0] + 1 : ours[0] + 2]]) if command in ("valxos", "valxos-messenger") else command
-    )
+    subcommand = words[ours[0] + 1 : ours[0] + 2] if command in ("valxos", "valxos-messenger") else []
+    return " ".join([command, *subcommand])
 
 
 def named(holders: list[Holder]) -> str:

@@ -1,6 +1,7 @@
 """Which office is used, and where its files are. Plain strings: pathlib is slow to import."""
 
 import os
+import pwd
 from collections.abc import Mapping
 
 from ..model.errors import BadInput
@@ -45,8 +46,6 @@ class Paths(Record):
 def home(env: Mapping[str, str]) -> str:
     if os.path.isabs(folder := env.get("HOME", "")):
         return folder
-    import pwd
-
     try:
         return pwd.getpwuid(os.getuid()).pw_dir
     except KeyError:
@@ -67,9 +66,8 @@ def locate(env: Mapping[str, str]) -> Paths:
                 )
             return Paths(root=os.path.normpath(path))
     new, old = default_offices(env)
-    if not os.path.isdir(old) or os.path.isfile(os.path.join(new, MARKER)):
-        return Paths(root=new)
-    if os.path.realpath(new) == os.path.realpath(old):
+    has_moved = os.path.isfile(os.path.join(new, MARKER))
+    if not os.path.isdir(old) or has_moved or os.path.realpath(new) == os.path.realpath(old):
         return Paths(root=new)
     ignored = f", and ignoring {new}" if os.path.exists(new) else ""
     return Paths(root=old, notice=f"using the old office {old}{ignored}; valxos-migrate-home moves it")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 
 from ..model.address import POST_OFFICE, box_of, to_name
 from ..model.errors import BadInput, Refusal
@@ -110,11 +111,9 @@ class Settings:
         name, unit, least = TIMINGS[field]
         if not (text := self.from_environment(name)):
             return None
-        try:
+        with suppress(ValueError, OverflowError):
             if least <= (value := int(float(text) * unit)) < 2**50:
                 return value
-        except (ValueError, OverflowError):
-            pass
         self.ignored.append(f"VALXOS_{name}={text} is ignored: it must be a number, {least} or more")
         return None
 

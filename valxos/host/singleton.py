@@ -43,13 +43,7 @@ def leave_note(paths: Paths, name: str, **facts: object) -> None:
 
 def note(paths: Paths, name: str) -> Json | None:
     """None if nobody holds the lock; empty if its holder has said nothing yet."""
-    if not is_held(paths, name):
-        return None
-    try:
-        found = json.loads(files.read_small(_note_file(paths, name)) or b"")
-    except ValueError:
-        return {}
-    return found if isinstance(found, dict) else {}
+    return files.read_object(_note_file(paths, name)) if is_held(paths, name) else None
 
 
 def lock_file(paths: Paths, name: str) -> str:

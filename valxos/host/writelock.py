@@ -7,7 +7,8 @@ enough. This is a bare flock, because filelock takes longer to import than a sen
 import fcntl
 import os
 import signal
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from ..model.errors import OfficeBusy
 
@@ -31,14 +32,20 @@ class WriteLock:
         except BaseException:
             self.release()
             raise
-        try:
+        with suppress(OSError):  # a full disk costs only the holder's name; the write itself will report it
             os.pwrite(self._descriptor, b"%-15d\n" % os.getpid(), 0)
-        except OSError:
-            pass  # a full disk costs only the holder's name; the write itself will report it
 
     def release(self) -> None:
         fcntl.flock(self._descriptor, fcntl.LOCK_UN)
         signal.pthread_sigmask(signal.SIG_SETMASK, self._mask)
+
+    @contextmanager
+    def held(self, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
+        self.acquire(patience)
+        try:
+            yield
+        finally:
+            self.release()
 
     def close(self) -> None:
         os.close(self._descriptor)

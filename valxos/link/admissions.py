@@ -102,7 +102,7 @@ def revoke(office: Office, actor: str, name: str) -> Member:
 
 
 def applicants(office: Office) -> list[Applicant]:
-    """The latest closed requests, then every pending one, which a flood must not retire_dead."""
+    """The latest closed requests, then every pending one, which a flood must not bury."""
     now = office.now()
     closed = [each for each in link_requests.since(office.db, now - LISTED_FOR) if each.state(now) != "pending"]
     return [_applicant(office, each) for each in closed[-CLOSED_LISTED:]] + pending(office)

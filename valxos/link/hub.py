@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 
 from ..host.settings import Settings
 from ..model.errors import Refusal
-from ..model.link import Request
+from ..model.link import HUB, Request
 from ..office import Office
 from ..office.office import wall_clock
 from ..office.pool import Pool
@@ -42,7 +42,8 @@ class Hub:
 
     def exchange(self, secret: str, read: Callable[[], bytes], has_left: Callable[[], bool] = lambda: False) -> Packet:
         with self._offices.lent() as office:
-            side = Side.hub_of(admissions.admit(office, secret).office)  # a stranger's packet is not even read
+            access = admissions.admit(office, secret)  # a stranger's packet is not even read
+            side = Side(own=HUB, neighbour=access.office)
             packet = packets.decode(Packet, read())
             with office.write(durable=bool(packet.letters or packet.receipts)) as write:
                 _count(office, admissions.admit(office, secret), packet.number)
@@ -91,10 +92,9 @@ class Hub:
 
     def _join_answer(self, request: Request) -> JoinAnswer:
         now = self._clock()
+        state = request.state(now)
         retry_after = 2 if now - request.asked_at < _EAGER_FOR else 10
-        return JoinAnswer.model_validate(
-            {"protocol": PROTOCOL, "state": request.state(now), "retry_after": retry_after}
-        )
+        return JoinAnswer.model_validate({"protocol": PROTOCOL, "state": state, "retry_after": retry_after})
 
 
 def _count(office: Office, access: Request, number: int) -> None:

@@ -107,12 +107,10 @@ def cancel(office: Office) -> Problem | None:
 
 def disconnect(office: Office) -> None:
     def edit(found: Membership) -> Membership:
+        if found.access is None and found.asking:
+            raise Refusal("not-linked", "no link to stop: `valxos-messenger link cancel` ends a request")
         if found.access is None:
-            raise (
-                Refusal("not-linked", "no link to stop: `valxos-messenger link cancel` ends a request")
-                if found.asking
-                else not_linked()
-            )
+            raise not_linked()
         access = found.working.replace(state="disconnected") if found.working else found.access
         return found.replace(access=access, request=found.asking and found.asking.replace(state="cancelled"))
 

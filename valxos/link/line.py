@@ -33,9 +33,8 @@ class Line:
 
     def join(self, renews: Pass | None) -> JoinAnswer:
         old = renews.secret if renews and renews.url == self._pass.url else None
-        return packets.decode(
-            JoinAnswer, self._call("join", Join(protocol=PROTOCOL, office=self._pass.name, renews=old))
-        )
+        join = Join(protocol=PROTOCOL, office=self._pass.name, renews=old)
+        return packets.decode(JoinAnswer, self._call("join", join))
 
     def cancel(self) -> None:
         self._call("cancel", packets.Message(protocol=PROTOCOL))

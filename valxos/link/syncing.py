@@ -20,7 +20,7 @@ _MOST_IDLE_EXCHANGES = 20
 class Exchange:
     def __init__(self, office: Office, access: Pass, line: Line) -> None:
         self._office, self._line = office, line
-        self._access, self.side = access, Side.far(access.name)
+        self._access, self.side = access, Side(own=access.name, neighbour=HUB)
         self.hub_holds: str | None = None
         self.tally: Counter[str] = Counter()
         membership.change(office, lambda found: found)  # the database may be a backup from before the link

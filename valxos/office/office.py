@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from ..host import bell, files, idle, paths
 from ..host.settings import Settings
@@ -61,11 +62,9 @@ class Office:
     def retire_dead(self, roster: Roster) -> None:
         """Retire the chairs that a read found dead."""
         if roster.dead:
-            try:
-                with self.write() as write:
-                    write.roster.dead.update(roster.dead)
-            except OfficeBusy:
-                pass  # the read has its answer, and the next one will find them dead again
+            # If the office is busy, the read has its answer, and the next one will find them dead again.
+            with suppress(OfficeBusy), self.write() as write:
+                write.roster.dead.update(roster.dead)
 
     def close(self) -> None:
         self.db.close()

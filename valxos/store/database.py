@@ -4,6 +4,7 @@ Whatever goes wrong in SQLite or the file system leaves here as an OfficeFailure
 and a remedy. No other code may open the file: closing any descriptor on it drops SQLite's locks.
 """
 
+import errno
 import fcntl
 import os
 import sqlite3
@@ -122,7 +123,7 @@ class Database:
 
     def failure(self, error: sqlite3.Error | OSError) -> OfficeFailure:
         if isinstance(error, OSError):
-            remedy = _REMEDIES["SQLITE_FULL"] if error.errno == 28 else _PERMISSIONS
+            remedy = _REMEDIES["SQLITE_FULL"] if error.errno == errno.ENOSPC else _PERMISSIONS
             return OfficeFailure(f"cannot use {error.filename or self.path} ({error.strerror}): {remedy}")
         name = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
         if name == "SQLITE_BUSY":
@@ -139,14 +140,11 @@ class Database:
 
     def _open(self, stamp: str, afresh: bool) -> None:
         if not os.path.exists(self.path):
-            self._lock.acquire(self._patience)
-            try:
+            with self._lock.held(self._patience):
                 if not os.path.exists(self.path):
                     if os.path.exists(stamp) and not afresh:
                         raise OfficeFailure(f"{self.path} has gone: {REPLACE}")
                     schema.create(self.path)
-            finally:
-                self._lock.release()
         self._connection = sqlite3.connect(
             uri(self.path, "rw"), uri=True, timeout=self._patience, isolation_level=None, check_same_thread=False
         )
@@ -165,12 +163,9 @@ class Database:
     def _open_log(self) -> int:
         """It lives as long as any connection. Opened before we write, it is told of any error in writing."""
         if self.value("PRAGMA journal_mode") != "wal":  # a restored copy, say
-            self._lock.acquire(self._patience)
-            try:
+            with self._lock.held(self._patience):
                 self.value("PRAGMA journal_mode = WAL")
                 schema.version(self._connection)
-            finally:
-                self._lock.release()
         return os.open(f"{os.path.realpath(self.path)}-wal", os.O_RDONLY)
 
     def _check_version(self) -> None:

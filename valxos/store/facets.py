@@ -32,19 +32,13 @@ def newest(
     if facets.state:
         conditions.append(_STATES[facets.state])
     index = "" if facets.state in (None, "acked") else "INDEXED BY letters_pending"
-    values = {
-        **{column: getattr(facets, column) for column in _UNCOMMON},
-        "before": before,
-        "limit": limit,
-        **overdue_at(now, rules),
-    }
+    values = {**vars(facets), "before": before, "limit": limit, **overdue_at(now, rules)}
     # One index range for each box and direction, as each is already in order.
     lanes = [("1", "")] if boxes is None else [(f"{end} = :box", box) for box in boxes for end in ("box", "sender_box")]
     found: set[int] = set()
     for lane, box in lanes:
-        sql = (
-            f"SELECT seq FROM letters {index} WHERE {' AND '.join([lane, *conditions])} ORDER BY seq DESC LIMIT :limit"
-        )
+        where = " AND ".join([lane, *conditions])
+        sql = f"SELECT seq FROM letters {index} WHERE {where} ORDER BY seq DESC LIMIT :limit"
         found.update(db.column(sql, {**values, "box": box}))
     return sorted(found, reverse=True)[:limit]
 

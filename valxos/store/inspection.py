@@ -1,6 +1,7 @@
 """The doctor's way into `office.db`: it creates nothing, upgrades nothing and cannot write."""
 
 import sqlite3
+from contextlib import closing
 
 from ..host.paths import Paths
 from ..model.errors import OfficeFailure
@@ -48,12 +49,10 @@ class Inspection(Database):
 
     def missing_parts(self) -> list[str]:
         """The tables, indexes and triggers that a new office has, and this one lacks."""
-        fresh, names = sqlite3.connect(":memory:", isolation_level=None), "SELECT name FROM sqlite_master"
-        try:
+        names = "SELECT name FROM sqlite_master"
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as fresh:
             schema.migrate(fresh)
             return sorted({name for (name,) in fresh.execute(names)} - set(self.column(names)))
-        finally:
-            fresh.close()
 
     def stages(self) -> dict[str, int]:
         counts = {row["stage"]: row["letters"] for row in self.rows(_STAGES)}

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from contextlib import closing
 
 from ..host import files
 from ..model.errors import OfficeFailure
@@ -19,12 +20,9 @@ def create(path: str) -> None:
     for leftover in ("", "-journal", "-wal", "-shm"):
         files.remove(draft + leftover)
     os.close(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600))  # SQLite gives its side files this mode too
-    connection = sqlite3.connect(draft, isolation_level=None)
-    try:
+    with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
         migrate(connection)
         connection.execute("PRAGMA journal_mode = WAL")
-    finally:
-        connection.close()
     os.rename(draft, path)
     files.sync(os.path.dirname(path))
 

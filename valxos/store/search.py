@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from unicodedata import combining, normalize
 
 from ..model.address import box_of
 from ..model.letter import Letter
@@ -92,8 +93,6 @@ def _spaced(text: str) -> str:
 def _folded(text: str) -> str:
     if text.isascii():
         return text.lower()
-    from unicodedata import combining, normalize
-
     text = normalize("NFKD", text).casefold()
     accents = {each: "" for each in set(text) if combining(each) and each not in _VOICING}
     return normalize("NFC", text.translate(str.maketrans(accents | _STROKED)))

@@ -63,12 +63,9 @@ def restore(settings: Settings, path: str, progress: Progress) -> Copy:
     with closing(lock), _draft(office.database) as draft:
         contents = _checked_copy(path, draft, progress)
         _refuse_writers(office.database)
-        lock.acquire()
-        try:
+        with lock.held():
             idle.unmark_all(office)
             moved = _swap(office.database, draft)
-        finally:
-            lock.release()
     return _report(path, office, contents).replace(aside=moved)
 
 

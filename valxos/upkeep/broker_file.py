@@ -1,6 +1,7 @@
 """How to tell whether `broker.db` has changed since it was last adopted."""
 
 import os
+from contextlib import suppress
 
 from ..host.paths import BROKER
 from ..model.record import Json
@@ -18,9 +19,7 @@ def signature(path: str) -> list[list[int]]:
     path = os.path.realpath(path) if os.path.islink(path) else path
     found = []
     for each in (path, f"{path}-wal"):
-        try:
+        with suppress(OSError):
             status = os.stat(each)
-        except OSError:
-            continue
-        found.append([status.st_mtime_ns, status.st_size, status.st_ino, status.st_mode, status.st_uid])
+            found.append([status.st_mtime_ns, status.st_size, status.st_ino, status.st_mode, status.st_uid])
     return found

@@ -1,13 +1,12 @@
 """One finding of the doctor."""
 
-from __future__ import annotations
-
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from ..model.errors import Problem
 
 OK, WARNING, FAILED, UNKNOWN = "ok", "warning", "failed", "unknown"
 INSTALL = "run `valxos-messenger install`"
+FORCE_INSTALL = "run `valxos-messenger install --force`"
 
 
 class Finding(NamedTuple):
@@ -17,6 +16,7 @@ class Finding(NamedTuple):
     name: str = ""  # of what was checked; the doctor fills it in
 
     @classmethod
-    def of(cls, problem: Problem) -> Finding:
+    def of(cls, problem: Problem | str) -> Self:
+        """From words of the form "cause: remedy"."""
         cause, colon, remedy = str(problem).rpartition(": ")
         return cls(FAILED, cause, remedy) if colon else cls(FAILED, remedy)

@@ -7,19 +7,20 @@ import os
 import shutil
 import time
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 from ..host import envfile, singleton
 from ..host.settings import OFFICE_FILE, WEB_FILE, Settings
-from ..model.address import is_name
-from ..model.errors import Problem
+from ..model.address import POST_OFFICE, is_name, to_name
+from ..model.errors import OfficeFailure, Problem
 from ..model.record import Record
 from ..office import Office
-from . import changes, launchers, legacy
+from ..store import peers
+from ..store.inspection import Inspection
+from . import changes, launchers, legacy, programs
 from .changes import Change
 from .ledger import ASIDE, FOLDERS, LINKS, Ledger
-from .operator import default_name
 from .services import LAUNCHD, MANAGERS, SERVICES, Manager, Service
 from .services.base import wanted
 from .wirings.base import Wiring
@@ -109,14 +110,30 @@ def operator(settings: Settings, request: Request) -> str:
     return known or default_name(settings)
 
 
+def default_name(settings: Settings) -> str:
+    """The login name, unless sessions go by it: they would get the operator's mail. It creates no office."""
+    name = to_name(programs.login_name())[:55] or "operator"
+    return f"{name}-operator" if name.lower() == POST_OFFICE or _has_chairs(settings, name) else name
+
+
+def _has_chairs(settings: Settings, name: str) -> bool:
+    if not os.path.exists(settings.paths.database):
+        return False
+    try:
+        with closing(Inspection(settings.paths)) as db:
+            return any(peer.is_chair for peer in peers.named(db, name))
+    except OfficeFailure:
+        return False  # whoever opens the office next reports it
+
+
 def not_up(settings: Settings) -> list[Service]:
     """The services that have not come up. A manager reports only that it started them."""
     deadline = time.monotonic() + START_SECONDS
-    while (
-        late := [each for each in wanted(settings) if not each.is_running(settings)]
-    ) and time.monotonic() < deadline:
+    while True:
+        late = [each for each in wanted(settings) if not each.is_running(settings)]
+        if not late or time.monotonic() >= deadline:
+            return late
         time.sleep(0.25)
-    return late
 
 
 def _office(settings: Settings) -> Change:

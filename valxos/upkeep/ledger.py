@@ -57,8 +57,5 @@ class Ledger:
             files.remove(str(self.file))
 
     def _read(self) -> Json:
-        try:
-            found = json.loads(files.read_small(str(self.file)) or b"{}")
-        except ValueError:
-            return {}  # an uninstall then takes out what it recognises as ours
-        return found if isinstance(found, dict) else {}
+        """Empty if it is damaged: an uninstall then takes out what it recognises as ours."""
+        return files.read_object(str(self.file))

@@ -23,10 +23,6 @@ def in_user_site() -> bool:
     return PACKAGE.is_relative_to(site.getusersitepackages())
 
 
-def user_base() -> str:
-    return site.getuserbase()
-
-
 def login_name() -> str:
     try:
         return getpass.getuser()

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -22,10 +23,8 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def handle(self):
-        try:
+        with suppress(ConnectionError):  # the client was interrupted or killed, as tests do
             super().handle()
-        except ConnectionError:  # the client was interrupted or killed, as tests do
-            pass
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")

@@ -1,7 +1,9 @@
 """The command line. argparse would refuse `--body "- an item"`, and costs a third of a send to import."""
 
+import os
 from collections.abc import Sequence
 
+from ...host import paths
 from ...model.errors import BadInput
 from ...model.letter import seconds
 
@@ -57,6 +59,9 @@ class Arguments:
     def duration(self, flag: str) -> float | None:
         return None if (text := self.get(flag)) is None else seconds(text)
 
+    def folder(self, flag: str, default: str) -> str:
+        return absolute(self._values.get(flag, [default])[-1], flag)
+
     def truth(self, flag: str, default: bool) -> bool:
         word = (self.get(flag) or str(default)).strip().lower()
         if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
@@ -81,3 +86,10 @@ class Arguments:
                 raise BadInput(f"{name} needs a value: {name} {flag.value}")
             value = rest.pop()
         self._values.setdefault(flag.names[0], []).append(value)
+
+
+def absolute(typed: str, what: str) -> str:
+    """`~` is expanded too, as a shell leaves it alone in `--flag=~/x`."""
+    if not typed.strip():
+        raise BadInput(f"{what} is empty: give a path")
+    return os.path.abspath(paths.expand(typed, os.environ))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 from ...client import Clerk
@@ -54,10 +55,8 @@ class Console:
         files.write_all(1, f"{text}\n".encode(errors="replace"))
 
     def warn(self, text: str, speaker: str | None = None) -> None:
-        try:
+        with suppress(OSError):  # there is nowhere left to say it
             files.write_all(2, f"{speaker or self.program}: {one_line(text)}\n".encode())
-        except OSError:
-            pass  # there is nowhere left to say it
 
     def serve(self, *workers: daemon.Worker) -> None:
         """Run these until a signal comes, or until one of them ends."""

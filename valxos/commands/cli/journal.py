@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 
 from ...facteur.journal import Journal
 from ...host.files import write_all
@@ -13,10 +14,8 @@ from .console import Console
 def to_stderr(console: Console) -> Journal:
     def sink(entry: Json) -> None:
         line = _plain(entry, console) if console.as_text and os.isatty(2) else as_json(entry)
-        try:
+        with suppress(OSError):  # mail is carried whether or not anybody reads the journal
             write_all(2, f"{line}\n".encode())
-        except OSError:
-            pass  # mail is carried whether or not anybody reads the journal
 
     return Journal(sink)
 

@@ -1,9 +1,9 @@
 """One line on a terminal's stderr that says how far a long job has come, and then goes away."""
 
-from __future__ import annotations
-
 import os
 import time
+from contextlib import suppress
+from typing import Self
 
 REDRAW_SECONDS = 0.1
 
@@ -27,7 +27,7 @@ class Progress:
             self._drawn_at = None
             _draw("")
 
-    def __enter__(self) -> Progress:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -35,7 +35,5 @@ class Progress:
 
 
 def _draw(line: str) -> None:
-    try:
+    with suppress(OSError):  # the job matters more than its progress
         os.write(2, f"\r{line}\x1b[K".encode())
-    except OSError:
-        pass  # the job matters more than its progress

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from ...host import files, paths
@@ -19,16 +20,12 @@ _ENTRY_NAME = re.compile(r"([0-9a-fA-F]{32})\.json")
 _DATED_NAME = re.compile(r"(\d{1,16})-\d+\.json")
 
 
-def root(settings: Settings) -> Path:
-    state = settings.env.get("XDG_STATE_HOME") or paths.expand("~/.local/state", settings.env)
-    if not os.path.isabs(state):
-        raise BadInput(f"XDG_STATE_HOME={state} is a relative path: make it absolute, or unset it")
-    return Path(state, "message", "postmaster")
-
-
 class Folder:
     def __init__(self, settings: Settings) -> None:
-        self.root = root(settings)
+        state = settings.env.get("XDG_STATE_HOME") or paths.expand("~/.local/state", settings.env)
+        if not os.path.isabs(state):
+            raise BadInput(f"XDG_STATE_HOME={state} is a relative path: make it absolute, or unset it")
+        self.root = Path(state, "message", "postmaster")
         self._numbers = itertools.count(1)
         self._lock = threading.RLock()
         self._owed: dict[str, Json] = {}  # what must be written, and could not be yet
@@ -55,11 +52,7 @@ class Folder:
         return None if path.is_symlink() else files.read_small(str(path), ENTRY_BYTES)
 
     def read(self, name: str) -> Json:
-        try:
-            found = self._owed.get(name) or json.loads(files.read_small(str(self.root / name)) or b"{}")
-        except (ValueError, RecursionError):
-            return {}
-        return found if isinstance(found, dict) else {}
+        return self._owed.get(name) or files.read_object(str(self.root / name))
 
     def claim(self, entry_id: str, claim: Json) -> bool:
         """False if another worker has. It is on the disk before anything is sent."""
@@ -89,11 +82,9 @@ class Folder:
     def settle(self) -> None:
         with self._lock:
             for name, value in list(self._owed.items()):
-                try:
+                with suppress(OSError):
                     self.write(name, value)
-                except OSError:
-                    continue
-                del self._owed[name]
+                    del self._owed[name]
 
     def dated(self, part: str, now: int) -> str:
         """A name that no file has."""

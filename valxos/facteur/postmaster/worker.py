@@ -109,10 +109,8 @@ class Postmaster(Loop):
     def report(self, error: Exception) -> None:
         words, now = failures.describe(error), self.office.now()
         self._journal.write("failure", error=words)
-        try:
+        with suppress(OSError):  # the folder is what failed, and the journal has said so
             self.folder.write(self.folder.dated("errors", now), {"at_ms": now, "error": words})
-        except OSError:
-            pass  # the folder is what failed, and the journal has said so
 
     def _beat(self) -> None:
         beat = {"session_id": "valxos-facteur", "at_ms": self.office.now(), "version": __version__, "run": self._run}
@@ -132,9 +130,9 @@ class Postmaster(Loop):
         entry = self._peek(entry_id)
         if entry is None or entry.deadline_ms < self.office.now():
             return False
-        if entry.session_id not in crowded and not all(
-            pushes.has_room(self.office.roster(), s) for s in self._targets(entry)
-        ):
+        if entry.session_id in crowded:
+            return True
+        if not all(pushes.has_room(self.office.roster(), target) for target in self._targets(entry)):
             crowded.add(entry.session_id)
         return entry.session_id in crowded
 

@@ -2,9 +2,11 @@
 
 import http.client
 from collections.abc import Iterator
+from contextlib import closing
 
 from ...facteur import daemon
 from ...host import singleton
+from ...host.doorsettings import LOOPBACK, authority
 from ...model.errors import Refusal
 from ...views.text import span
 from .. import changes, programs
@@ -13,7 +15,6 @@ from ..services import LAUNCHD, MANAGERS, SERVICES, Manager, Service
 from .visit import Visit
 
 HTTP_SECONDS = 5.0
-_LOOPBACK = {"127.0.0.1": "127.0.0.1", "::1": "[::1]"}
 
 
 def facteur(visit: Visit) -> Iterator[Finding]:
@@ -37,13 +38,14 @@ def server(visit: Visit, lock: str, title: str) -> Finding | None:
     """Whether the holder of this lock answers over HTTP. None if nobody holds it."""
     if (note := singleton.note(visit.paths, lock)) is None:
         return None
-    host, port = _LOOPBACK.get(str(note.get("host"))), note.get("port")
-    if not (host and isinstance(port, int)):
+    host, port = note.get("host", ""), note.get("port")
+    if not (host in LOOPBACK and isinstance(port, int)):
         return Finding(UNKNOWN, f"{title} holds its lock, but its address is not on record", "ask again, or restart it")
-    if fault := _knock(f"{host}:{port}"):
-        detail = f"{title}, process {note.get('pid')}, holds its lock, but {host}:{port} {fault}"
+    address = authority(host, port)
+    if fault := _knock(address):
+        detail = f"{title}, process {note.get('pid')}, holds its lock, but {address} {fault}"
         return Finding(FAILED, detail, "restart it")
-    return Finding(OK, f"{title} answers at http://{host}:{port}/")
+    return Finding(OK, f"{title} answers at http://{address}/")
 
 
 def services(visit: Visit) -> Iterator[Finding]:
@@ -88,12 +90,10 @@ def _old_services(visit: Visit) -> list[Finding]:
 
 def _knock(address: str) -> str | None:
     """With no token, so a refusal is the right answer."""
-    connection = http.client.HTTPConnection(address, timeout=HTTP_SECONDS)
     try:
-        connection.request("GET", "/")
-        status = connection.getresponse().status
+        with closing(http.client.HTTPConnection(address, timeout=HTTP_SECONDS)) as connection:
+            connection.request("GET", "/")
+            status = connection.getresponse().status
     except (OSError, http.client.HTTPException) as error:
         return f"does not answer ({error})"
-    finally:
-        connection.close()
     return f"answers {status}" if status >= 500 else None

@@ -1,13 +1,12 @@
 """The plain facts under `checks`, which scripts written for the Node program read."""
 
-import json
 import os
 import re
 import shutil
 from pathlib import Path
 
 from ...facteur import daemon
-from ...host import singleton
+from ...host import files, singleton
 from ...host.settings import WEB_FILE, Settings
 from ...model.errors import Problem, Refusal
 from ...model.record import Json
@@ -16,7 +15,7 @@ from ...office.mail import status
 from ...office.names import registry
 from ...store import letters, schema
 from ...views.wire import doctor as wire
-from .. import changes, plugin, programs
+from .. import plugin, programs
 from ..findings import INSTALL
 from ..services import LAUNCHD
 from ..wirings import claude
@@ -77,9 +76,5 @@ def _claude_version(settings: Settings) -> str:
         return "unavailable"
     program = Path(os.path.realpath(found))
     versions = [program.name, program.parent.name]
-    for folder in program.parents[:2]:
-        try:
-            versions.append(json.loads(changes.text_of(folder / "package.json"))["version"])
-        except (ValueError, LookupError, TypeError):
-            continue
+    versions += [files.read_object(str(folder / "package.json")).get("version", "") for folder in program.parents[:2]]
     return next((each for each in versions if re.fullmatch(r"\d+\.\d+\.\d+\S*", str(each))), "unavailable")

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import closing
 
-from ...link import admissions
+from ...link import admissions, membership
+from ...link.line import Line
 from ...model.errors import Problem
 from ...model.link import FILE, SERVER_LOCK, LinkStatus
 from ...store import schema
@@ -24,9 +25,6 @@ def link(visit: Visit) -> Iterator[Finding]:
 
 
 def _far_side(visit: Visit) -> Iterator[Finding]:
-    from ...link import membership
-    from ...link.line import Line
-
     status, access = membership.status(visit.office), membership.read(visit.paths).working
     if access is None:
         yield _unlinked(status)

@@ -6,12 +6,13 @@ import shutil
 import sqlite3
 import stat
 from collections.abc import Iterator
+from contextlib import closing
 
 from ...host import files
 from ...host.paths import BROKER, MARKER, default_offices
 from ...host.settings import WEB_FILE
 from ...host.writelock import WriteLock
-from ...model.errors import OfficeBusy, Problem
+from ...model.errors import OfficeBusy
 from ...store.database import REPLACE, RESTORE
 from ...store.schema import VERSION
 from .. import broker_file
@@ -82,15 +83,13 @@ def disk(visit: Visit) -> Iterator[Finding]:
 def write_lock(visit: Visit) -> Iterator[Finding]:
     path = visit.office.paths.file("run", "write.lock")
     if files.is_locked(path):  # taking it at once would write our pid into the file
-        lock = WriteLock(path)
         try:
-            lock.acquire(LOCK_SECONDS)
-            lock.release()
+            with closing(WriteLock(path)) as lock:
+                lock.acquire(LOCK_SECONDS)
+                lock.release()
         except OfficeBusy as busy:
             yield Finding.of(busy)
             return
-        finally:
-            lock.close()
     yield Finding(OK, "no process holds up the writers")
 
 
@@ -98,7 +97,7 @@ def old_mail(visit: Visit) -> Iterator[Finding]:
     if os.path.exists(visit.paths.broker):
         last = broker_file.last_adoption(visit.office.db)
         if last.get("trouble"):
-            yield Finding.of(Problem("not-adopted", last["trouble"]))
+            yield Finding.of(last["trouble"])
         elif last:
             yield Finding(OK, f"the Node program's {BROKER} was adopted")
         else:

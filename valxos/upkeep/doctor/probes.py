@@ -2,6 +2,7 @@
 
 import json
 import os
+import site
 import subprocess
 import tempfile
 import threading
@@ -68,7 +69,7 @@ def _declared(visit: Visit, file: str, *keys: str | int) -> list[str] | None:
 def _scratch(visit: Visit) -> Iterator[dict[str, str]]:
     """An environment in which no real session, house or office can be found."""
     with tempfile.TemporaryDirectory(prefix="valxos-doctor-") as home:
-        env = {"PATH": visit.settings.env.get("PATH", os.defpath), "PYTHONUSERBASE": programs.user_base()}
+        env = {"PATH": visit.settings.env.get("PATH", os.defpath), "PYTHONUSERBASE": site.getuserbase()}
         yield {**env, "HOME": home, "VALXOS_MESSENGER_HOME": f"{home}/office", "VALXOS_SELF": _NAME}
 
 

@@ -25,8 +25,8 @@ def check(visit: Visit) -> Iterator[Finding]:
 def _faults(settings: Settings) -> Iterator[Finding]:
     wake, operator, _name = settings.get("WAKE"), settings.operator, settings.own_name
     for ignored in (*settings.ignored, *doorsettings.read(settings).warnings):
-        detail, _, remedy = ignored.rpartition(": ") if ": " in ignored else (ignored, "", "correct it")
-        yield Finding(WARNING, detail, remedy)
+        warning = Finding.of(ignored)
+        yield Finding(WARNING, warning.detail, warning.remedy or "correct it")
     if wake and wake.lower() not in POLICIES:
         place = "your environment" if settings.from_environment("WAKE") else settings.paths.file(OFFICE_FILE)
         remedy = f"set it to auto, always or never in {place}"

@@ -1,10 +1,9 @@
 """What the checks share: the settings, and the office, open for reading only."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from functools import cached_property
+from typing import Self
 
 from ...host.settings import Settings
 from ...model.errors import OfficeFailure
@@ -52,7 +51,7 @@ class Visit:
             raise NoOffice
         return ReadOnlyOffice(self.settings, self.now, self.db)
 
-    def __enter__(self) -> Visit:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...host.settings import Settings
 from .. import launchers, programs
-from ..findings import FAILED, INSTALL, OK, WARNING, Finding
+from ..findings import FAILED, FORCE_INSTALL, INSTALL, OK, WARNING, Finding
 from ..ledger import LINKS, Ledger
 from ..wirings import WIRINGS
 from .visit import Visit
@@ -22,15 +22,11 @@ def commands(visit: Visit) -> Iterator[Finding]:
     if not any(str(folder / name) in noted or os.path.lexists(folder / name) for name in working):
         yield Finding(OK, f"not linked into {folder}")
     elif old := [name for name in working if programs.leads_to_the_node_program(folder / name)]:
-        yield Finding(
-            FAILED, f"in {folder}, the Node program has {_some(old)}", "run `valxos-messenger install --force`"
-        )
+        yield Finding(FAILED, f"in {folder}, the Node program has {_some(old)}", FORCE_INSTALL)
     elif broken := [name for name, works in working.items() if not works]:
         yield Finding(FAILED, f"{folder} has no working {_some(broken)}", INSTALL)
     elif taken := [Path(each.path).name for each in launchers.install(settings, force=False) if each.is_blocked]:
-        yield Finding(
-            FAILED, f"in {folder}, another program has {_some(taken)}", "run `valxos-messenger install --force`"
-        )
+        yield Finding(FAILED, f"in {folder}, another program has {_some(taken)}", FORCE_INSTALL)
     elif on_path is None:
         yield Finding(WARNING, f"{folder} is not on your PATH", "add it in your shell's profile")
     elif programs.leads_to_the_node_program(on_path):

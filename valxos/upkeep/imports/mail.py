@@ -1,5 +1,7 @@
 """A foreign letter: reading it from the Node program's columns, and storing it exactly once."""
 
+from hashlib import sha256
+
 from ...model.letter import ID_LIMIT, PRIORITIES, SUBJECT_LIMIT, TYPES, Envelope, Event, Letter
 from ...model.record import Json
 from ...office import Write
@@ -107,6 +109,4 @@ def _substance(letter: Letter) -> tuple[str, str, str]:
 
 def _digest(*parts: str) -> str:
     """The same for the same letter, so that a second import makes no twin."""
-    from hashlib import sha256
-
     return sha256("\0".join(parts).encode()).hexdigest()[:12]

@@ -113,10 +113,8 @@ def _live_session(settings: Settings, row: Json, chair: Chair) -> Session | None
         return None
     if chair.session.house:
         settings = Settings({**settings.env, "VALXOS_MAISONS": chair.session.house})
-    found = harnesses.of(HARNESS).sessions(settings)
-    return next(
-        (each for each in found if (each.process, each.session_id) == (process, chair.session.session_id)), None
-    )
+    found, wanted = harnesses.of(HARNESS).sessions(settings), (process, chair.session.session_id)
+    return next((each for each in found if (each.process, each.session_id) == wanted), None)
 
 
 def _designation(write: Write, chair: Chair, primary: bool, *, recent: bool) -> None:

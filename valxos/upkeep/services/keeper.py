@@ -25,7 +25,7 @@ def keep(log: str, command: Sequence[str], pause: float = PAUSE_SECONDS) -> int:
             return 0
         if status in FINAL or len(starts) >= STARTS:
             advice = "mend the cause, then run `valxos-messenger install --launchd-load`"
-            _append(log, f"Not started again (exit {status}): {advice}\n".encode())
+            files.append_to_log(log, f"Not started again (exit {status}): {advice}\n".encode(), LOG_BYTES)
             return status if status > 0 else 1
         time.sleep(pause)
 
@@ -35,16 +35,12 @@ def _run(log: str, command: Sequence[str]) -> int:
         assert child.stdout
         try:
             for line in child.stdout:
-                _append(log, line)
+                files.append_to_log(log, line, LOG_BYTES)
         except KeyboardInterrupt:
             child.terminate()
-            _append(log, child.stdout.read())
+            files.append_to_log(log, child.stdout.read(), LOG_BYTES)
             raise
     return child.returncode
-
-
-def _append(log: str, data: bytes) -> None:
-    files.append_to_log(log, data, LOG_BYTES)
 
 
 def main() -> None:

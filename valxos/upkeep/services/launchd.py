@@ -100,9 +100,8 @@ def _boot_out(settings: Settings, label: str) -> None:
 
 
 def _loaded(settings: Settings) -> list[str]:
-    return [
-        words[-1] for line in control(settings, _launchctl(settings, "list")).splitlines() if (words := line.split())
-    ]
+    listing = control(settings, _launchctl(settings, "list"))
+    return [line.split()[-1] for line in listing.splitlines() if line.strip()]
 
 
 def _old_labels(settings: Settings) -> list[str]:

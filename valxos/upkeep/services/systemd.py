@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from ...host.settings import Settings
@@ -50,11 +51,9 @@ class Systemd(Manager):
         return f"read `journalctl --user -u {self._unit(service)}`"
 
     def next_steps(self, settings: Settings) -> list[str]:
-        try:
+        with suppress(Refusal):  # it also fails for a user who is not logged in and does not linger
             if "yes" in control(settings, ["loginctl", "show-user", str(os.getuid()), "--property=Linger"]):
                 return []
-        except Refusal:
-            pass  # it also fails for a user who is not logged in and does not linger
         return ["Unless lingering is on, the services stop when you log out: run `loginctl enable-linger`."]
 
     def _unit(self, service: Service) -> str:

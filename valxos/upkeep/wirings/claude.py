@@ -13,7 +13,7 @@ from ...model.record import Json
 from .. import changes, plugin, programs
 from ..changes import Change
 from ..configs import Config, json_edit, prune
-from ..findings import FAILED, INSTALL, OK, WARNING, Finding
+from ..findings import FAILED, FORCE_INSTALL, INSTALL, OK, WARNING, Finding
 from ..ledger import EDITS, LINKS, Ledger
 from . import entries
 from .base import Wiring
@@ -148,7 +148,7 @@ def _plugin_faults(settings: Settings) -> list[Finding]:
     faults = []
     if not linked and not others:
         taken = os.path.lexists(path)
-        remedy = "run `valxos-messenger install --force`" if taken else INSTALL
+        remedy = FORCE_INSTALL if taken else INSTALL
         faults.append(Finding(FAILED, f"{path} {'does not lead to our plugin' if taken else 'is missing'}", remedy))
     elif turned_off and not others:
         faults.append(Finding(FAILED, "the plugin is turned off", f"run `claude plugin enable {PLUGIN_ID}`"))
@@ -159,9 +159,7 @@ def _plugin_faults(settings: Settings) -> list[Finding]:
             Finding(FAILED, f"sessions load several copies: {', '.join(twins)}", "keep one, and remove the rest")
         )
     if _node_servers(state := _state_file(settings), force=True).is_outdated():
-        faults.append(
-            Finding(FAILED, f"{state} runs the Node program's server", "run `valxos-messenger install --force`")
-        )
+        faults.append(Finding(FAILED, f"{state} runs the Node program's server", FORCE_INSTALL))
     return faults
 
 
@@ -183,17 +181,14 @@ def _settings_faults(settings: Settings) -> list[Finding]:
     except (ValueError, RecursionError) as error:
         return [Finding(FAILED, f"{config.path} is not valid JSON ({error})", f"mend it, then {INSTALL}")]
     if not config.is_installed():
-        faults.append(
-            Finding(WARNING, f"{config.path} has no allow rule, so a woken session stalls at a prompt", INSTALL)
-        )
+        detail = f"{config.path} has no allow rule, so a woken session stalls at a prompt"
+        faults.append(Finding(WARNING, detail, INSTALL))
     for kind, status in (("deny", FAILED), ("ask", WARNING)):
         lists = entries.value_at(own, "permissions", kind), _table(settings, "permissions").get(kind)
-        if rule := next(
-            (each for rules in lists if isinstance(rules, list) for each in rules if _names_us(each)), None
-        ):
-            faults.append(
-                Finding(status, f"permissions.{kind} has {rule}, which outranks the allow rule", "take it out")
-            )
+        rules = [each for listed in lists if isinstance(listed, list) for each in listed if _names_us(each)]
+        if rules:
+            detail = f"permissions.{kind} has {rules[0]}, which outranks the allow rule"
+            faults.append(Finding(status, detail, "take it out"))
     skip = str(settings.env.get(_SKIP_SERVERS) or _table(settings, "env").get(_SKIP_SERVERS, ""))
     if skip.strip().lower() not in ("", "0", "false", "no", "off"):
         faults.append(Finding(FAILED, f"{_SKIP_SERVERS} is set, so sessions get no mail tools", "unset it"))

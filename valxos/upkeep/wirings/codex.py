@@ -3,7 +3,10 @@
 import re
 import shlex
 import shutil
+import tomllib
 from pathlib import Path
+
+import tomlkit
 
 from ...harnesses import codex
 from ...host import paths
@@ -12,11 +15,12 @@ from ...model.record import Json
 from .. import changes, jsontext, programs
 from ..changes import Change
 from ..configs import Config, json_edit
-from ..findings import FAILED, OK, WARNING, Finding
+from ..findings import OK, WARNING, Finding
 from . import entries
 from .base import Wiring
 
 _TRUST = 'start `codex` and trust the hooks at "Hooks need review", or with /hooks'
+_SWITCHES = (("mcp_servers", entries.SERVER, "enabled"), ("features", "hooks"))
 
 
 class Codex(Wiring):
@@ -41,7 +45,8 @@ class Codex(Wiring):
         configs = _server(settings), _hooks(settings)
         if not entries.is_wired(settings, *configs):
             return []
-        found = entries.faults(self.name, *configs) or _switched_off(settings)
+        found = entries.faults(self.name, *configs)
+        found = found or entries.switched_off(_config(settings), _house(settings) / "config.toml", *_SWITCHES)
         if not found and (events := _untrusted(settings)):
             detail = f"Codex skips the hooks for {', '.join(events)}, as they are not trusted, or are turned off"
             found = [Finding(WARNING, detail, _TRUST)]
@@ -53,8 +58,6 @@ def _house(settings: Settings) -> Path:
 
 
 def _server(settings: Settings, *, force: bool = False) -> Config:
-    import tomlkit
-
     # Codex passes a server only the variables that it lists.
     defaults = {"env_vars": [*paths.OFFICE_VARIABLES, "CODEX_HOME"], "tool_timeout_sec": entries.TOOL_SECONDS}
 
@@ -74,8 +77,6 @@ def _server(settings: Settings, *, force: bool = False) -> Config:
 
 def _checked(new: str, old: str) -> str:
     """TOML has many ways to write a table, and an edit of a rare one could move the user's keys."""
-    import tomllib
-
     before, after = tomllib.loads(old), tomllib.loads(new)
     for config in (before, after):
         config.setdefault("mcp_servers", {}).pop(entries.SERVER, None)
@@ -95,22 +96,10 @@ def _hooks(settings: Settings) -> Config:
 
 
 def _config(settings: Settings) -> Json:
-    import tomllib
-
     try:
         return tomllib.loads(changes.text_of(_house(settings) / "config.toml"))
     except ValueError:
         return {}
-
-
-def _switched_off(settings: Settings) -> list[Finding]:
-    config, file = _config(settings), _house(settings) / "config.toml"
-    keys = (("mcp_servers", entries.SERVER, "enabled"), ("features", "hooks"))
-    return [
-        Finding(FAILED, f"{'.'.join(key)} is false", f"take it out of {file}")
-        for key in keys
-        if entries.value_at(config, *key) is False
-    ]
 
 
 def _untrusted(settings: Settings) -> list[str]:

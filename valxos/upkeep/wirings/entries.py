@@ -82,6 +82,12 @@ def faults(name: str, *configs: Config) -> list[Finding]:
     ]
 
 
+def switched_off(values: Json, path: Path, *switches: tuple[str, ...]) -> list[Finding]:
+    """One for each of these settings that the user has made false."""
+    off = [keys for keys in switches if value_at(values, *keys) is False]
+    return [Finding(FAILED, f"{'.'.join(keys)} is false", f"take it out of {path}") for keys in off]
+
+
 def reinstall(name: str) -> str:
     return f"run `valxos-messenger install --harness {name}`"
 

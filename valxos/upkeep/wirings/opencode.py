@@ -34,7 +34,8 @@ class OpenCode(Wiring):
             settings, "XDG_CONFIG_HOME", _house, "opencode/opencode.json", "opencode/opencode.jsonc"
         )
         edits = [config.uninstall(settings) for each in houses for config in _configs(each) if config.path.exists()]
-        return edits + [changes.remove_file("plugin", _plugin(each), mark=_MARK) for each in houses]
+        plugins = map(_plugin, houses)
+        return edits + [changes.remove_if("plugin", path, ours=_MARK in changes.text_of(path)) for path in plugins]
 
     def next_steps(self, settings: Settings) -> list[str]:
         return ["Restart OpenCode if it is running (version 2: `opencode reload`)."]
@@ -79,8 +80,4 @@ def _chosen(configs: list[Config]) -> Config:
 
 
 def _switched_off(path: Path) -> list[Finding]:
-    config = jsontext.loads(changes.text_of(path))
-    if entries.value_at(config, "mcp", entries.SERVER, "enabled") is not False:
-        return []
-    detail = f"mcp.{entries.SERVER}.enabled is false"
-    return [Finding(FAILED, detail, f"take it out of {path}")]
+    return entries.switched_off(jsontext.loads(changes.text_of(path)), path, ("mcp", entries.SERVER, "enabled"))

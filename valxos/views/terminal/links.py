@@ -36,9 +36,8 @@ def decided(applicant: Applicant, style: Style) -> str:
 
 
 def revoked(member: Member, style: Style) -> str:
-    return (
-        f"Revoked {style('bold', member.office.name)}. Its mail stays: {count(member.waiting, 'letter')} not yet sent."
-    )
+    name, unsent = style("bold", member.office.name), count(member.waiting, "letter")
+    return f"Revoked {name}. Its mail stays: {unsent} not yet sent."
 
 
 def listing(applicants: Sequence[Applicant], members: Sequence[Member], serving: bool, now: int, style: Style) -> str:

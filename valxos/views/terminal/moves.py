@@ -32,9 +32,8 @@ def relocation(move: Relocation, style: Style) -> str:
         lines.append(f"  The copy of {' and '.join(move.databases)} passed SQLite's integrity check.")
     if move.ignored:
         lines.append(f"  Left behind: {style('', ', '.join(move.ignored))}")
-    lines += [
-        style("yellow", f"  {path} is a link out of the office, to {to}") for path, to in move.outward_links.items()
-    ]
+    for path, to in move.outward_links.items():
+        lines.append(style("yellow", f"  {path} is a link out of the office, to {to}"))
     if move.lacks_operator:
         lines.append(style("yellow", "  web.env names no operator: set VALXOS_WEB_OPERATEUR in it for the web door."))
     ending = "The old folder is unchanged. If you use the services, install them again: they name the office."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from unicodedata import combining, east_asian_width
 
 from ..text import one_line
 
@@ -78,6 +79,4 @@ def _width(text: str) -> int:
     text = one_line(text)
     if text.isascii():
         return len(text)
-    from unicodedata import combining, east_asian_width
-
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
