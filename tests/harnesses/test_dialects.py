@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import run
 from valxos import harnesses
-from valxos.harnesses import codex, gemini, opencode, threaded
+from valxos.harnesses import codex, gemini, multisession, opencode
 from valxos.model.ring import Ring
 
 DIALECTS = {"codex": codex.MOMENTS, "gemini": gemini.MOMENTS, "opencode": opencode.MOMENTS}
@@ -37,16 +37,16 @@ def test_a_sub_agents_hook_and_malformed_input_mean_nothing(name, fields):
 @pytest.mark.parametrize(
     ("name", "line", "role"),
     [
-        ("codex", "/opt/bin/codex -m big resume --last", threaded.TERMINAL),
-        ("codex", "codex app-server --listen unix:// --managed-daemon", threaded.DAEMON),
-        ("codex", "codex app-server", threaded.EMBEDDED),
-        ("codex", "codex-aarch64-apple-darwin -C api exec", threaded.ONE_SHOT),
+        ("codex", "/opt/bin/codex -m big resume --last", multisession.TERMINAL),
+        ("codex", "codex app-server --listen unix:// --managed-daemon", multisession.DAEMON),
+        ("codex", "codex app-server", multisession.EMBEDDED),
+        ("codex", "codex-aarch64-apple-darwin -C api exec", multisession.ONE_SHOT),
         ("codex", "codex queue --thread t", None),
         ("codex", "codex-linux-sandbox --", None),
         ("codex", "vim codex", None),
-        ("opencode", "/lib/.opencode", threaded.TERMINAL),
-        ("opencode", "opencode serve --service", threaded.DAEMON),
-        ("opencode", "opencode run serve", threaded.ONE_SHOT),
+        ("opencode", "/lib/.opencode", multisession.TERMINAL),
+        ("opencode", "opencode serve --service", multisession.DAEMON),
+        ("opencode", "opencode run serve", multisession.ONE_SHOT),
         ("opencode", "less opencode", None),
     ],
 )

@@ -11,7 +11,7 @@ from ..model.reasons import Reason
 from ..model.record import Json
 from ..model.turn import Signal
 from ..model.wake import Presence
-from . import terminals, threaded
+from . import multisession, terminals
 from .base import RingFailure, plain_signal, subcommand
 
 MOMENTS = {
@@ -22,14 +22,14 @@ MOMENTS = {
     "SessionEnd": "end",
 }
 _ROLES = {
-    "app-server": threaded.DAEMON,
-    "mcp-server": threaded.EMBEDDED,
-    **dict.fromkeys(("exec", "e", "review"), threaded.ONE_SHOT),
+    "app-server": multisession.DAEMON,
+    "mcp-server": multisession.EMBEDDED,
+    **dict.fromkeys(("exec", "e", "review"), multisession.ONE_SHOT),
     **dict.fromkeys(("queue", "mcp", "login", "sandbox"), None),
 }
 
 
-class Codex(threaded.Threaded):
+class Codex(multisession.MultiSession):
     name, title = "codex", "Codex"
     context_budget = 8_000
     # A sub-agent has a thread id of its own, and its parent's session id.
@@ -40,8 +40,8 @@ class Codex(threaded.Threaded):
         program = os.path.basename(words[0])
         if program != "codex" and not program.startswith(("codex-x86_64", "codex-aarch64")):
             return None
-        role = _ROLES.get(subcommand(words, _ROLES), threaded.TERMINAL)
-        return threaded.EMBEDDED if role == threaded.DAEMON and "--managed-daemon" not in words else role
+        role = _ROLES.get(subcommand(words, _ROLES), multisession.TERMINAL)
+        return multisession.EMBEDDED if role == multisession.DAEMON and "--managed-daemon" not in words else role
 
     def uses_daemon(self, words: list[str]) -> bool:
         return "--no-daemon" not in words and not subcommand(words, _ROLES)

@@ -10,22 +10,22 @@ from ..model.reasons import Reason
 from ..model.record import Json
 from ..model.turn import Signal
 from ..model.wake import Presence
-from . import terminals, threaded
+from . import multisession, terminals
 from .base import SESSION_ARGUMENT, RingFailure, plain_signal, subcommand, text_field
 from .terminals import Note
 
 MOMENTS = {moment: moment for moment in ("start", "prompt", "tool", "stop", "interrupt", "end")}
 SOCKET_VARIABLE = "VALXOS_PLUGIN_SOCKET"
 _ROLES = {
-    "run": threaded.ONE_SHOT,
-    "serve": threaded.DAEMON,
-    **dict.fromkeys(("web", "acp"), threaded.EMBEDDED),
+    "run": multisession.ONE_SHOT,
+    "serve": multisession.DAEMON,
+    **dict.fromkeys(("web", "acp"), multisession.EMBEDDED),
     **dict.fromkeys(("api", "mcp", "service", "auth"), None),
 }
 _BYPASS_FLAGS = frozenset(("--auto", "--yolo", "--dangerously-skip-permissions"))
 
 
-class OpenCode(threaded.Threaded):
+class OpenCode(multisession.MultiSession):
     name, title = "opencode", "OpenCode"
     meta_keys = (SESSION_ARGUMENT, "ai.opencode/sessionID")  # for a sub-agent, the plugin names its parent
     variables = ("OPENCODE_SESSION_ID",)
@@ -33,7 +33,7 @@ class OpenCode(threaded.Threaded):
     def role_of(self, words: list[str]) -> str | None:
         if os.path.basename(words[0]).lstrip(".").removesuffix(".exe") not in ("opencode", "opencode2", "opencode-cli"):
             return None
-        return _ROLES.get(subcommand(words, _ROLES), threaded.TERMINAL)
+        return _ROLES.get(subcommand(words, _ROLES), multisession.TERMINAL)
 
     def read_signal(self, payload: Json) -> Signal | None:
         signal = plain_signal(payload, MOMENTS)

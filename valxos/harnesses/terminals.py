@@ -1,6 +1,6 @@
-"""Which terminal shows a thread, for the harnesses that run several sessions in one process.
+"""Which terminal shows a session, for the harnesses that run several sessions in one process.
 
-They do not say, and they go on running a thread whose terminal has closed. So we look when its user
+They do not say, and they go on running a session whose terminal has closed. So we look when its user
 types, and keep the suspects in `run/terminals/`. Once all of those have gone, so has the session.
 """
 
@@ -21,7 +21,7 @@ PERSONAL = tuple(
 
 
 class Note(Record):
-    host: Process  # the process that runs the thread
+    host: Process  # the process that runs the session
     suspects: tuple[Process, ...] | None = None  # None: no terminal was found, as under an editor
     attended: bool = True
     own: dict[str, str]  # the personal variables of its terminal
@@ -40,22 +40,22 @@ class Note(Record):
         return self.suspects is not None and not self.open
 
 
-def read(paths: Paths, host: Process | None, thread: str) -> Note | None:
-    note = _read(paths, f"{host.pid}-{thread}") if host else None
+def read(paths: Paths, host: Process | None, session_id: str) -> Note | None:
+    note = _read(paths, f"{host.pid}-{session_id}") if host else None
     return note if note and note.host == host else None
 
 
-def write(paths: Paths, thread: str, note: Note) -> None:
-    _write(paths, f"{note.host.pid}-{thread}", note)
+def write(paths: Paths, session_id: str, note: Note) -> None:
+    _write(paths, f"{note.host.pid}-{session_id}", note)
 
 
-def take_over(paths: Paths, thread: str, note: Note) -> None:
-    """A terminal shows one thread at a time: the one that it showed before (`/new`) has been left."""
+def take_over(paths: Paths, session_id: str, note: Note) -> None:
+    """A terminal shows one session at a time: the one that it showed before (`/new`) has been left."""
     for name in files.names_in(paths.file("run", "terminals")):
         other = _read(paths, name)
         if other and processes.liveness(other.host) in processes.DEAD:
             files.remove(paths.file("run", "terminals", name))
-        elif other and name != f"{note.host.pid}-{thread}" and other.suspects and other.open == note.open:
+        elif other and name != f"{note.host.pid}-{session_id}" and other.suspects and other.open == note.open:
             _write(paths, name, other.replace(suspects=()))
 
 

@@ -1,4 +1,4 @@
-"""A harness whose process, the host, runs several sessions. Each of these threads is a chair."""
+"""A harness whose process, the host, runs several sessions. Each of them is a chair."""
 
 import os
 
@@ -17,8 +17,8 @@ DAEMON = "daemon"  # the host of other processes' sessions
 EMBEDDED = "embedded"  # the same, for a program that we cannot see, such as an editor
 
 
-class Threaded(Harness):
-    meta_keys: tuple[str, ...] = ()  # where an MCP call names its thread
+class MultiSession(Harness):
+    meta_keys: tuple[str, ...] = ()  # where an MCP call names its session
     variables: tuple[str, ...] = ()  # and where a shell does
 
     def role_of(self, words: list[str]) -> str | None:
@@ -37,7 +37,7 @@ class Threaded(Harness):
         return processes.identify(pid) if pid else None
 
     def observe(self, settings: Settings, signal: Signal) -> Signal | None:
-        if not (_is_thread(signal.session_id) and (host := self.host())):
+        if not (_is_safe_id(signal.session_id) and (host := self.host())):
             return None
         old = note = terminals.read(settings.paths, host, signal.session_id)
         if note is None or signal.typed or signal.opens_turn:
@@ -59,17 +59,21 @@ class Threaded(Harness):
         if not (self._role(pid) and (host := processes.identify(pid))):
             return None
         if evidence.door == "guichet":
-            thread = text_field(evidence.meta or {}, *self.meta_keys) or ""
+            session_id = text_field(evidence.meta or {}, *self.meta_keys) or ""
         else:
-            thread = self.session_variable(settings, evidence) or ""
-        note = terminals.read(settings.paths, host, thread) if _is_thread(thread) else None
+            session_id = self.session_variable(settings, evidence) or ""
+        note = terminals.read(settings.paths, host, session_id) if _is_safe_id(session_id) else None
         folder = inspection.folder(os.getpid()) or None  # a host starts a Guichet in its sessions' folder
-        if evidence.door == "guichet" and _is_thread(thread) and (note is None or (note.closed and not note.hooked)):
-            note = self._look(settings, host, thread, folder, note, hooked=False)
-            terminals.write(settings.paths, thread, note)
+        if (
+            evidence.door == "guichet"
+            and _is_safe_id(session_id)
+            and (note is None or (note.closed and not note.hooked))
+        ):
+            note = self._look(settings, host, session_id, folder, note, hooked=False)
+            terminals.write(settings.paths, session_id, note)
         if note is None:
             return Session(harness=self.name, process=host, session_id="")
-        return self._session(settings, note, thread, folder)
+        return self._session(settings, note, session_id, folder)
 
     def session_variable(self, settings: Settings, evidence: Evidence) -> str | None:
         return text_field(settings.env, *self.variables, limit=200)
@@ -102,7 +106,7 @@ class Threaded(Harness):
         return self.role_of(words) if words else None
 
     def _look(
-        self, settings: Settings, host: Process, thread: str, folder: str | None, old: Note | None, *, hooked: bool
+        self, settings: Settings, host: Process, session_id: str, folder: str | None, old: Note | None, *, hooked: bool
     ) -> Note:
         """Its user has just typed, so its terminal is open, and was typed in."""
         if old and len(old.open) == 1 == len(old.suspects or ()):
@@ -122,11 +126,11 @@ class Threaded(Harness):
             inherited=inherited,
         )
         if hooked and sure:
-            terminals.take_over(settings.paths, thread, note)
+            terminals.take_over(settings.paths, session_id, note)
         return note
 
     def _clients(self, settings: Settings) -> list[Process]:
-        """Those of a daemon that may have begun a thread. A one-shot run begins only one."""
+        """Those of a daemon that may have begun a session. A one-shot run begins only one."""
         found = []
         for pid in inspection.own_pids():
             role = self._role(pid)
@@ -137,26 +141,26 @@ class Threaded(Harness):
         return found
 
     def _likeliest(self, clients: list[Process], folder: str | None) -> tuple[list[Process], bool]:
-        """The clients that may be the thread's, and whether there is no doubt left."""
+        """The clients that may be the session's, and whether there is no doubt left."""
         here = [each for each in clients if terminals.is_in(each.pid, folder)]
         runs = [each for each in here if self._role(each.pid) == ONE_SHOT]
         typed_in = terminals.last_typed_in(here or clients)
         likeliest = runs or typed_in or here
         return likeliest, len(here) > 0 and len(runs or typed_in) == 1
 
-    def _session(self, settings: Settings, note: Note, thread: str, folder: str | None) -> Session:
+    def _session(self, settings: Settings, note: Note, session_id: str, folder: str | None) -> Session:
         return Session(
             harness=self.name,
             process=note.host,
-            session_id=thread,
-            slot=thread,
+            session_id=session_id,
+            slot=session_id,
             house=self.house(settings),
             folder=folder,
             attended=note.attended,
         )
 
 
-def _is_thread(text: str) -> bool:
+def _is_safe_id(text: str) -> bool:
     """It becomes part of a file's name, and an argument of a command."""
     return (
         0 < len(text) <= 200 and text.isascii() and text[0] != "-" and text.replace("-", "").replace("_", "").isalnum()
