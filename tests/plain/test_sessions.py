@@ -189,3 +189,19 @@ def test_the_reply_socket_outlives_a_failed_accept(office, session, cleanup, mon
     carry(office), plain.rings(1)
     plain.answer("fine")
     assert (answer_for(office, "ada"), failures) == (["fine"], [])
+
+
+def test_an_answer_finds_its_sender_where_a_writer_that_has_closed_cannot_be_named(office, plain, monkeypatch):
+    """As on macOS. Here the writer has gone by the time that the office is open."""
+    peer_pid, reopened, closed = reply_socket._peer_pid, office.reopened, []
+
+    def slow_to_open():
+        closed.append(True)
+        return reopened()
+
+    send(office, "ada", plain.address)
+    carry(office), plain.rings(1)
+    monkeypatch.setattr(reply_socket, "_peer_pid", lambda connection: 0 if closed else peer_pid(connection))
+    monkeypatch.setattr(office, "reopened", slow_to_open)
+    plain.answer("fine")
+    assert answer_for(office, "ada") == ["fine"]

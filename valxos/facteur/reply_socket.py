@@ -6,12 +6,14 @@ and stops nothing else.
 
 import os
 import socket
+import socketserver
 import struct
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import Any
 
 from ..harnesses.claude import frames, incoming
 from ..host import failures, files
@@ -36,9 +38,8 @@ PassOn = Callable[[Office, Writer, Answer], bool]
 class ReplySockets:
     def __init__(self, office: Office, journal: Journal) -> None:
         self._office, self._journal = office, journal
-        self._listeners: dict[str, socket.socket] = {}
-        self._lock, self._seats = threading.Lock(), threading.Semaphore(MOST_CONNECTIONS)
-        self._readers: set[threading.Thread] = set()
+        self._listeners: dict[str, _Listener] = {}
+        self._lock = threading.Lock()
         self._opened: set[tuple[str, int]] = set()
         self.pass_on: PassOn | None = None  # offered each answer first; says whether it had a use for it
 
@@ -65,56 +66,30 @@ class ReplySockets:
         with self._lock:
             for path, listener in self._listeners.items():
                 files.remove(path)
-                _close(listener)
+                listener.close()
             self._listeners.clear()
-        deadline = time.monotonic() + 0.3
-        for reader in list(self._readers):
-            reader.join(max(0.0, deadline - time.monotonic()))
 
     def _listen(self, path: str) -> None:
         with self._lock:
             if (path in self._listeners and os.path.exists(path)) or _is_served(path):
                 return
             if lost := self._listeners.pop(path, None):
-                _close(lost)
-            listener = socket.socket(socket.AF_UNIX)
+                lost.close()
             try:
                 files.remove(path)
-                listener.bind(path)
-                os.chmod(path, 0o600)
-                listener.listen(64)
+                self._listeners[path] = _Listener(path, self._serve)
             except OSError as error:
-                listener.close()
                 self._journal.once("failure", error=f"cannot listen for answers at {path}: {error}")
-                return
-            self._listeners[path] = listener
-        threading.Thread(target=self._accept, args=(listener,), daemon=True).start()
 
-    def _accept(self, listener: socket.socket) -> None:
-        while self._seats.acquire():
-            try:
-                connection, _ = listener.accept()
-            except OSError:
-                self._seats.release()
-                if listener not in list(self._listeners.values()):
-                    return
-                time.sleep(0.1)  # out of descriptors, say; the writer waits in the backlog
-                continue
-            reader = threading.Thread(target=self._serve, args=(connection,), daemon=True)
-            reader.start()
-            self._readers = {each for each in self._readers if each.is_alive()} | {reader}
-
-    def _serve(self, connection: socket.socket) -> None:
+    def _serve(self, connection: socket.socket, pid: int) -> None:
         try:
-            with connection, self._office.reopened() as office:
-                self._read(office, connection)
+            with self._office.reopened() as office:
+                self._read(office, connection, pid)
         except Exception as error:
             self._journal.write("failure", error=failures.describe(error))
-        finally:
-            self._seats.release()
 
-    def _read(self, office: Office, connection: socket.socket) -> None:
-        who, complaint = native_replies.writer(office.roster(), _peer_pid(connection)), None
+    def _read(self, office: Office, connection: socket.socket, pid: int) -> None:
+        who, complaint = native_replies.writer(office.roster(), pid), None
         try:
             for line in _lines(connection):
                 try:
@@ -147,6 +122,50 @@ class ReplySockets:
                     return
 
 
+class _Listener(socketserver.ThreadingUnixStreamServer):
+    """Calls `serve` for each connection, on a thread of its own, with the writer's pid."""
+
+    daemon_threads, request_queue_size = True, 64
+
+    def __init__(self, path: str, serve: Callable[[socket.socket, int], None]) -> None:
+        self._path, self._serve, self._seats = path, serve, threading.Semaphore(MOST_CONNECTIONS)
+        super().__init__(path, socketserver.BaseRequestHandler)
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def server_activate(self) -> None:
+        os.chmod(self._path, 0o600)
+        super().server_activate()
+
+    def get_request(self) -> tuple[socket.socket, int]:
+        """After an OSError the server asks again, and the writer waits in the backlog."""
+        if not self._seats.acquire(timeout=0.1):
+            raise TimeoutError
+        try:
+            connection, _ = self.socket.accept()
+        except OSError:
+            self._seats.release()
+            time.sleep(0.1)  # out of descriptors, say
+            raise
+        return connection, _peer_pid(connection)  # at once: macOS cannot tell after the writer has closed
+
+    def finish_request(self, request: Any, client_address: Any) -> None:
+        self._serve(request, client_address)
+
+    def close_request(self, request: Any) -> None:
+        super().close_request(request)
+        self._seats.release()
+
+    def close(self) -> None:
+        """Answers that are being read get a moment to be stored."""
+        with suppress(OSError):
+            self.socket.shutdown(socket.SHUT_RDWR)  # on Linux this wakes the server before its next poll
+        self.shutdown()
+        self.server_close()
+        deadline = time.monotonic() + 0.3
+        for _ in range(MOST_CONNECTIONS):
+            self._seats.acquire(timeout=max(0.0, deadline - time.monotonic()))
+
+
 def _lines(connection: socket.socket) -> Iterator[bytes]:
     time_left, data, size, number = float(CONNECTION_SECONDS), b"", 0, 0
     while True:
@@ -177,11 +196,6 @@ def _peer_pid(connection: socket.socket) -> int:
         return connection.getsockopt(0, 2)  # macOS: SOL_LOCAL, LOCAL_PEERPID
     except OSError:
         return 0  # it has gone already; the answer is kept, for the operator
-
-
-def _close(listener: socket.socket) -> None:
-    with listener, suppress(OSError):
-        listener.shutdown(socket.SHUT_RDWR)  # closing alone would leave its thread asleep in accept()
 
 
 def _is_served(path: str) -> bool:
