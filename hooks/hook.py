@@ -40,7 +40,7 @@ def main() -> None:
         os_signal.setitimer(os_signal.ITIMER_REAL, INPUT_SECONDS)
         payload = _read_input()
         os_signal.setitimer(os_signal.ITIMER_REAL, WORK_SECONDS)
-        answer(settings, harnesses.of(sys.argv[1] if len(sys.argv) > 1 else "claude"), payload, output.give)
+        answer(settings, harnesses.of(sys.argv[1]) if len(sys.argv) > 1 else harnesses.ORIGINAL, payload, output.give)
         os_signal.setitimer(os_signal.ITIMER_REAL, 0)
     except Exception as error:
         os_signal.setitimer(os_signal.ITIMER_REAL, 0)
@@ -83,7 +83,7 @@ def answer(
         if due.cancel:
             give(harness.cancel_output(briefing.RING_CANCELLED))
             return
-        text, shown = briefing.compose(due, signal, harness.context_budget)
+        text, shown = briefing.compose(due, signal, harness.hook_budget)
         if text:
             headline = briefing.headline(shown) if signal.moment != "stop" else ""  # a held stop is printed whole
             give({**harness.hook_output(signal, text), **({"systemMessage": headline} if headline else {})})

@@ -12,6 +12,8 @@ from tests.support.acts import caller, send, status, unread
 from tests.support.guichet import data_of
 from valxos.guichet import catalogue
 from valxos.guichet.tools import Call
+from valxos.harnesses import of_client
+from valxos.harnesses.base import Harness
 from valxos.model.peer import Profile
 from valxos.office import Office
 
@@ -195,7 +197,7 @@ def test_with_a_damaged_office_it_starts_and_each_call_says_why(home, guichet):
 def test_a_locked_office_never_makes_a_stored_letter_look_unsent(office):
     async def ask():
         arguments = {"to": "bo", "body": "question", "wait_seconds": 60, "msg_id": "q1"}
-        asking = asyncio.create_task(Call(acts.clerk(impatient, "ada"), arguments, None).send())
+        asking = asyncio.create_task(Call(acts.clerk(impatient, "ada"), arguments, None, Harness.result_budget).send())
         await asyncio.sleep(0)
         send(office, "bo", reply_to="q1", body="answer")
         with office.write():
@@ -204,3 +206,13 @@ def test_a_locked_office_never_makes_a_stored_letter_look_unsent(office):
     with Office(office.settings, patience=0.01) as impatient:
         result = asyncio.run(ask()).data
     assert (result["sent"], result["reply"]["body"]) == (True, "answer")
+
+
+@pytest.mark.parametrize(("client", "letters"), [("codex-mcp-client", 2), ("claude-code", 3), ("a-script", 3)])
+def test_a_result_keeps_to_the_budget_of_its_client(office, client, letters):
+    for _ in range(4):
+        acts.send(office, "ada", "bo", "語" * 1400)
+    budget = of_client(client).result_budget
+    result = asyncio.run(Call(acts.clerk(office, "bo"), {}, None, budget).inbox())
+    assert len("".join(result.texts).encode()) <= budget.most
+    assert len(result.shown.whole) == letters

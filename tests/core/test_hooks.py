@@ -12,6 +12,7 @@ import pytest
 from tests.support import acts, run, wait_until
 from tests.support.acts import ack, caller, hook, send, status, turn
 from valxos.harnesses.claude import ClaudeCode
+from valxos.harnesses.codex import Codex
 from valxos.host import failures, idle
 from valxos.office.wake import turns
 from valxos.upkeep import programs
@@ -216,13 +217,22 @@ def test_the_marker_is_void_before_whatever_makes_mail_due_is_committed(office, 
     assert seen == [True]
 
 
-@pytest.mark.parametrize("budget", [8000, 9000])
+@pytest.mark.parametrize("budget", [ClaudeCode.hook_budget, Codex.hook_budget])
 def test_no_header_however_long_once_escaped_can_stall_a_hook(office, api, monkeypatch, budget):
-    monkeypatch.setattr(ClaudeCode, "context_budget", budget)
+    monkeypatch.setattr(ClaudeCode, "hook_budget", budget)
     question = send(office, "api", "ada", key="😀" * 200)
     send(office, "ada", reply_to=question.id, body="x" * 50_000, subject="\U000e0041" * 500, key="😁" * 200)
     send(office, "ada", "api", "SMALL")
     assert "> SMALL" in tool(office, api) + tool(office, api)
+
+
+def test_a_budget_in_bytes_holds_for_wide_characters_and_the_rest_comes_later(office, api, monkeypatch):
+    monkeypatch.setattr(ClaudeCode, "hook_budget", Codex.hook_budget)
+    for _ in range(4):
+        send(office, "ada", "api", "語" * 1400)
+    texts = [tool(office, api) for _ in range(4)]
+    assert max(len(text.encode()) for text in texts) <= Codex.hook_budget.most
+    assert "".join(texts).count("語" * 1400) == 4
 
 
 def test_a_dropped_showing_is_not_confirmed_by_a_turn_that_had_no_room_for_it(office, api):

@@ -51,7 +51,8 @@ def test_a_sub_agents_hook_and_malformed_input_mean_nothing(name, fields):
     ],
 )
 def test_a_command_line_says_what_a_process_is_for(name, line, role):
-    assert harnesses.of(name).role_of(line.split()) == role
+    harness, words = harnesses.of(name), line.split()
+    assert (harness.role_of(words) if harness.is_run_by(words) else None) == role
 
 
 def test_gemini_is_one_chair_for_hooks_and_shell_and_a_held_stop_is_no_prompt(program):

@@ -85,7 +85,7 @@ def test_env_files(home):
     check()
 
 
-@pytest.mark.parametrize("harness", [harnesses.of(name) for name in harnesses.CLASSES], ids=harnesses.CLASSES)
+@pytest.mark.parametrize("harness", harnesses.ALL, ids=lambda harness: harness.name)
 def test_hook_input(harness):
     keys = ("session_id", "cwd", "prompt", "model", "permission_mode", "source", "reason")
 

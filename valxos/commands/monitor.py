@@ -4,6 +4,7 @@ import os
 import time
 
 from ..facteur.monitor import Fallback, Printer
+from ..harnesses import DIRECT
 from ..host import processes
 from ..model.errors import BadInput, Problem
 from .cli import Arguments, Command, Console, Flag, launch
@@ -24,7 +25,7 @@ def run(arguments: Arguments, console: Console) -> None:
 
 def _stand_by(console: Console) -> None:
     """Its exit would wake the model, so it outlasts any trouble, and ends only with its session."""
-    pid = os.environ.get("CLAUDE_PID", "")
+    pid = os.environ.get(DIRECT.pid_variable, "")
     session = processes.identify(int(pid) if pid.isdecimal() else os.getppid())
 
     def orphaned() -> bool:

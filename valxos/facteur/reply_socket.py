@@ -15,13 +15,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..harnesses.claude import frames, incoming
+from ..harnesses import DIRECT
 from ..host import failures, files
 from ..model.errors import BadInput, OfficeBusy
 from ..model.peer import Session
 from ..model.push import Answer, ClientReport
 from ..office import Office
-from ..office.routes import unhooked
 from ..office.wake import native_replies
 from ..office.wake.native_replies import Writer
 from .journal import Journal
@@ -45,20 +44,20 @@ class ReplySockets:
 
     def open_for(self, session: Session) -> bool:
         """Listen in this session's folder of sockets. False if we cannot, or another Facteur does."""
-        own = unhooked.CLIENT.socket_of(session)
+        own = DIRECT.socket_of(session)
         if not (own and os.path.exists(own)):
             return False
-        self._listen(path := frames.reply_socket(own, self._office.paths.root))
+        self._listen(path := DIRECT.reply_socket(own, self._office.paths.root))
         return path in self._listeners
 
     def open_for_all(self) -> None:
         """Each session is looked up once, or an idle round would read the whole registry."""
-        listed = unhooked.CLIENT.listed(self._office.settings)
+        listed = DIRECT.listed(self._office.settings)
         if not all(map(os.path.exists, list(self._listeners))):
             self._opened.clear()
         self._opened &= listed
         for house, pid in listed - self._opened:
-            session = unhooked.CLIENT.registered(house, pid)
+            session = DIRECT.registered(house, pid)
             if session is None or self.open_for(session):
                 self._opened.add((house, pid))
 
@@ -93,7 +92,7 @@ class ReplySockets:
         try:
             for line in _lines(connection):
                 try:
-                    self._take(office, who, incoming.parse(line))
+                    self._take(office, who, DIRECT.read_frame(line))
                 except BadInput as bad:
                     complaint = bad
         except BadInput as bad:

@@ -12,7 +12,6 @@ from functools import partial
 
 from .. import harnesses
 from ..harnesses.base import RingFailure
-from ..harnesses.claude import frames
 from ..host import failures
 from ..model.peer import Chair
 from ..model.ring import Ring
@@ -20,7 +19,6 @@ from ..model.routing import Route
 from ..office import Office
 from ..office.roster import Roster
 from ..office.routes import of as destination_of
-from ..office.routes import unhooked
 from ..office.wake import pushes, rings
 from ..office.wake.pushes import Claim
 from ..office.wake.rings import Courier
@@ -51,8 +49,10 @@ def carry(office: Office, ring: Ring, carrier: Carrier = by_harness) -> str:
 def push(office: Office, claim: Claim) -> str:
     """As `carry`, for a plain session, which is sent the letter itself."""
     now, size = office.now(), len(claim.letter.body)
-    text = fence.largest_part(lambda stop: fence.pushed(claim.letter, claim.number, now, stop), size, frames.fits)
-    failure = _failure_of(lambda: unhooked.CLIENT.write(office.settings, claim.session, text, claim.push.id))
+    text = fence.largest_part(
+        lambda stop: fence.pushed(claim.letter, claim.number, now, stop), size, harnesses.DIRECT.fits
+    )
+    failure = _failure_of(lambda: harnesses.DIRECT.write(office.settings, claim.session, text, claim.push.id))
     pushes.finish(office, claim, failure)
     return failure or "rung"
 

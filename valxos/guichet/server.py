@@ -67,12 +67,14 @@ class Guichet:
         name, given, meta = request.name, dict(request.arguments or {}), dict(context.meta or {})
         if SESSION_ARGUMENT in given:  # put there by our plugin, for a client that sends no session id
             meta[SESSION_ARGUMENT] = given.pop(SESSION_ARGUMENT)
+        client = context.session.client_params
+        harness = harnesses.of_client(client.client_info.name if client else "")
         try:
             arguments = catalogue.checked(name, given)
-            call = Call(
-                Clerk(self.open(), Evidence(door="guichet", meta=meta)), arguments, context.session.report_progress
-            )
-            return _answer(await getattr(call, name)(), structured=not _is_harness(context))
+            clerk = Clerk(self.open(), Evidence(door="guichet", meta=meta))
+            call = Call(clerk, arguments, context.session.report_progress, harness.result_budget)
+            # A harness would give its model the structured result instead of the fenced letters, or as well.
+            return _answer(await getattr(call, name)(), structured=harness not in harnesses.ALL)
         except Exception as error:
             if not isinstance(error, Problem):
                 failures.record(self._settings.paths, f"tool {name}", error)
@@ -88,12 +90,6 @@ def _answer(result: Result, *, structured: bool = False, is_error: bool = False)
     if structured and result.prose:
         return types.CallToolResult(content=content, structured_content=result.structured, is_error=is_error)
     return types.CallToolResult(content=content, is_error=is_error)
-
-
-def _is_harness(context: ServerRequestContext[Any]) -> bool:
-    """A harness would give its model the structured result instead of the fenced letters, or as well."""
-    client = context.session.client_params
-    return client is not None and any(name in client.client_info.name.lower() for name in harnesses.CLASSES)
 
 
 def _described(name: str, tool: catalogue.Tool) -> types.Tool:

@@ -14,8 +14,8 @@ from ..model.letter import Draft, seconds
 from ..model.peer import Profile
 from ..model.record import Json
 from ..model.reports import Selection
-from ..views import results
-from ..views.results import Result
+from ..model.turn import Budget
+from ..views.results import Result, Results
 from ..views.wire import mail, people
 
 Progress = Callable[[float, float], Awaitable[None]]
@@ -25,10 +25,10 @@ PROGRESS_EVERY_SECONDS = 5
 class Call:
     """One tool call. Each public method is the tool of that name."""
 
-    def __init__(self, clerk: Clerk, arguments: Json, progress: Progress) -> None:
+    def __init__(self, clerk: Clerk, arguments: Json, progress: Progress, budget: Budget) -> None:
         self._clerk, self._caller, self._progress = clerk, clerk.caller, progress
         self._now, self._root = clerk.office.now, clerk.office.paths.root
-        self._get = arguments.get
+        self._get, self._results = arguments.get, Results(budget)
 
     async def send(self, broadcast: bool = False) -> Result:
         clerk, get = self._clerk, self._get
@@ -53,9 +53,9 @@ class Call:
         )
         sent = letters.post(clerk, draft)
         if draft.wait_seconds is None:
-            return results.posting(sent, None, self._now(), broadcast=broadcast)
+            return self._results.posting(sent, None, self._now(), broadcast=broadcast)
         with letters.await_answers(clerk, sent, draft.wait_seconds) as wait:
-            return self._given(results.posting(sent, await self._finish(wait), self._now()), "wait")
+            return self._given(self._results.posting(sent, await self._finish(wait), self._now()), "wait")
 
     async def broadcast(self) -> Result:
         return await self.send(broadcast=True)
@@ -67,23 +67,23 @@ class Call:
             item = letters.fetch(clerk, get("msg_id", ""))
             if get("offset", 0) >= len(item.letter.body):
                 raise BadInput(f"offset is past the end: that body has {len(item.letter.body)} characters")
-            return self._given(results.part(item, get("offset", 0), self._caller.id, self._now()), "inbox")
+            return self._given(self._results.part(item, get("offset", 0), self._caller.id, self._now()), "inbox")
         limit, after, uninjected = get("limit", 20), get("after", 0), not get("include_injected", True)
         with letters.await_mail(clerk, get("wait_seconds", 0), limit, after, uninjected=uninjected) as wait:
             inbox = await self._finish(wait)
-            return self._given(results.inbox(inbox, self._root, marking=get("mark_delivered", True)), "inbox")
+            return self._given(self._results.inbox(inbox, self._root, marking=get("mark_delivered", True)), "inbox")
 
     async def ack(self) -> Result:
         self._clerk.expect(self._get("self"), "signer-claim")
         ids = [self._get("msg_id", "")] if self._get("msg_id") else []
         ended = letters.acknowledge(self._clerk, ids + self._get("msg_ids", []))
         data = {**mail.acknowledged(ended), "message": mail.envelope(ended[0])}
-        return results.listing(data, "msg_ids")
+        return self._results.listing(data, "msg_ids")
 
     async def whoami(self) -> Result:
         data = people.whoami(names.whoami(self._clerk), self._root)
         here = [{"id": peer.id, "status": peer.status} for peer in names.in_service(self._clerk)]
-        return results.listing({**data, "peers": here}, "peers")
+        return self._results.listing({**data, "peers": here}, "peers")
 
     async def list_peers(self) -> Result:
         clerk, ended = self._clerk, self._get("include_dead", False)
@@ -92,10 +92,10 @@ class Call:
                 "self": self._caller.id,
                 "peers": list(map(people.plain_session, names.plain_sessions(clerk))),
             }
-            return results.listing(data, "peers", self._get("offset", 0))
+            return self._results.listing(data, "peers", self._get("offset", 0))
         data = people.directory(names.colleagues(clerk, include_ended=ended), names.redirections(clerk), ended)
         data = {"self": self._caller.id, **data, "lineages": list(map(people.lineage, names.lineages(clerk)))}
-        return results.directory(data, self._get("offset", 0))
+        return self._results.directory(data, self._get("offset", 0))
 
     async def register(self) -> Result:
         get, adopt = self._get, self._get("adopt", False)
@@ -115,27 +115,27 @@ class Call:
         get = self._get
         self._clerk.expect(get("self"), "reader-claim")
         selection = Selection(peer=get("peer"), thread=get("thread_id"), query=get("query") or None)
-        return results.history(past.page(self._clerk, selection, get("limit", 50), get("before")))
+        return self._results.history(past.page(self._clerk, selection, get("limit", 50), get("before")))
 
     async def letter(self) -> Result:
         clerk, typed, action = self._clerk, self._get("msg_id", ""), self._get("action", "status")
         if self._get("to") and action != "resend":
             raise BadInput('to goes with action "resend"')
         if action == "resend":
-            return results.posting(letters.resend(clerk, typed, self._get("to")), None, self._now())
+            return self._results.posting(letters.resend(clerk, typed, self._get("to")), None, self._now())
         if action == "withdraw":
-            return results.listing(mail.withdrawn(letters.withdraw(clerk, typed)), "msg_ids")
+            return self._results.listing(mail.withdrawn(letters.withdraw(clerk, typed)), "msg_ids")
         data = mail.status(letters.ask_after(clerk, typed))
-        return results.listing(data, "recipients" if "recipients" in data else "timeline", self._get("offset", 0))
+        return self._results.listing(data, "recipients" if "recipients" in data else "timeline", self._get("offset", 0))
 
     async def table(self) -> Result:
         get = self._get
         if get("members") and get("action", "list") == "list":
             raise BadInput("members go with an action: create, add or remove")
         if get("action", "list") == "list":
-            return results.tables(list(map(people.table, names.tables(self._clerk))), get("offset", 0))
+            return self._results.tables(list(map(people.table, names.tables(self._clerk))), get("offset", 0))
         table = names.change_table(self._clerk, get("action", ""), get("name", ""), get("members", []))
-        return results.listing(people.table(table), "members")
+        return self._results.listing(people.table(table), "members")
 
     def _given(self, result: Result, via: str) -> Result:
         if self._get("mark_delivered", True):

@@ -1,6 +1,8 @@
 """What the office asks of a harness. Each default is the answer of one that cannot do the thing."""
 
+import os
 from collections.abc import Container, Mapping
+from fnmatch import fnmatchcase
 
 from ..host import processes
 from ..host.settings import Settings
@@ -32,7 +34,16 @@ class RingFailure(Exception):
 class Harness:
     name = ""
     title = ""
-    context_budget = 9_000  # characters of one hook's output
+    programs: tuple[str, ...] = ()  # patterns for the name of its executable
+    variables: tuple[str, ...] = ()  # those that give the session's id to its shell
+    client = ""  # a pattern for the name that it gives to an MCP server, in lower case
+    hook_budget = turn.Budget(most=9_000, unit="UTF-16 units")
+    result_budget = turn.Budget(most=16_000, unit="bytes")
+
+    def is_run_by(self, words: list[str]) -> bool:
+        """Whether a process with this command line may be the harness."""
+        program = os.path.basename(words[0]).lstrip(".").removesuffix(".exe") if words else ""
+        return any(fnmatchcase(program, pattern) for pattern in self.programs)
 
     def observe(self, settings: Settings, signal: turn.Signal) -> turn.Signal | None:
         """A hook's signal, with what only the machine can add to it. None if the hook is to do no more."""
@@ -43,15 +54,15 @@ class Harness:
         return None
 
     def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
-        """The caller's session, if this ancestor of the calling process is the one that runs it.
+        """The caller's session, if this ancestor, which `is_run_by` has let through, is the one that runs it.
 
         Its id is empty if that process runs several, and nothing says which one is calling.
         """
         return None
 
-    def session_variable(self, settings: Settings, evidence: Evidence) -> str | None:
+    def session_variable(self, settings: Settings) -> str | None:
         """The caller's session id, for when a sandbox hides its ancestors."""
-        return None
+        return text_field(settings.env, *self.variables, limit=200)
 
     def in_shell(self, settings: Settings, session: Session) -> bool:
         """Whether the caller was started from the session's shell, not by the harness itself."""

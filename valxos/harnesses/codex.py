@@ -9,7 +9,7 @@ from ..model import lease
 from ..model.peer import Chair
 from ..model.reasons import Reason
 from ..model.record import Json
-from ..model.turn import Signal
+from ..model.turn import Budget, Signal
 from ..model.wake import Presence
 from . import multisession, terminals
 from .base import RingFailure, plain_signal, subcommand
@@ -30,16 +30,15 @@ _ROLES = {
 
 
 class Codex(multisession.MultiSession):
-    name, title = "codex", "Codex"
-    context_budget = 8_000
+    name, title, client = "codex", "Codex", "*codex*"
+    programs = ("codex", "codex-x86_64*", "codex-aarch64*")
+    hook_budget = Budget(most=8_000, unit="bytes")
+    result_budget = Budget(most=11_000, unit="bytes")  # with a model unknown to it, it cuts near 12,000
     # A sub-agent has a thread id of its own, and its parent's session id.
     meta_keys = ("sessionId", "threadId")
     variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
 
     def role_of(self, words: list[str]) -> str | None:
-        program = os.path.basename(words[0])
-        if program != "codex" and not program.startswith(("codex-x86_64", "codex-aarch64")):
-            return None
         role = _ROLES.get(subcommand(words, _ROLES), multisession.TERMINAL)
         return multisession.EMBEDDED if role == multisession.DAEMON and "--managed-daemon" not in words else role
 

@@ -25,7 +25,13 @@ _PRIMER = (
 
 
 class Gemini(Harness):
-    name, title = "gemini", "Gemini CLI"
+    name, title, client = "gemini", "Gemini CLI", "*gemini*"
+    programs = ("gemini", "gemini.js")
+
+    def is_run_by(self, words: list[str]) -> bool:
+        if words and os.path.basename(words[0]) in ("node", "nodejs", "bun"):
+            words = [word for word in words[1:] if not word.startswith("-")]
+        return bool(words) and (super().is_run_by(words) or "/gemini-cli/" in words[0])
 
     def hook_session(self, settings: Settings, signal: Signal) -> Session | None:
         session = next(filter(None, map(self._session, processes.ancestors())), None)
@@ -50,7 +56,7 @@ class Gemini(Harness):
     def _session(self, pid: int) -> Session | None:
         """The program starts itself again. Hooks, servers and commands are all children of the second."""
         words = processes.command_line(pid)
-        if not (_is_gemini(words) and (process := processes.identify(pid))):
+        if not (self.is_run_by(words) and (process := processes.identify(pid))):
             return None
         one_shot = any(word.partition("=")[0] in ("-p", "--prompt") for word in words)
         return Session(
@@ -60,9 +66,3 @@ class Gemini(Harness):
             folder=inspection.folder(pid) or None,
             attended=not one_shot and bool(inspection.terminal(pid)),
         )
-
-
-def _is_gemini(words: list[str]) -> bool:
-    if words and os.path.basename(words[0]) in ("node", "nodejs", "bun"):
-        words = [word for word in words[1:] if not word.startswith("-")]
-    return bool(words) and (os.path.basename(words[0]) in ("gemini", "gemini.js") or "/gemini-cli/" in words[0])

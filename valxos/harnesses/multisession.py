@@ -19,10 +19,9 @@ EMBEDDED = "embedded"  # the same, for a program that we cannot see, such as an 
 
 class MultiSession(Harness):
     meta_keys: tuple[str, ...] = ()  # where an MCP call names its session
-    variables: tuple[str, ...] = ()  # and where a shell does
 
     def role_of(self, words: list[str]) -> str | None:
-        """By its command line. None for another program."""
+        """What one of its processes is for, by its command line. None if it has no part in a session."""
         raise NotImplementedError
 
     def uses_daemon(self, words: list[str]) -> bool:
@@ -61,7 +60,7 @@ class MultiSession(Harness):
         if evidence.door == "guichet":
             session_id = text_field(evidence.meta or {}, *self.meta_keys) or ""
         else:
-            session_id = self.session_variable(settings, evidence) or ""
+            session_id = self.session_variable(settings) or ""
         note = terminals.read(settings.paths, host, session_id) if _is_safe_id(session_id) else None
         folder = inspection.folder(os.getpid()) or None  # a host starts a Guichet in its sessions' folder
         if (
@@ -74,9 +73,6 @@ class MultiSession(Harness):
         if note is None:
             return Session(harness=self.name, process=host, session_id="")
         return self._session(settings, note, session_id, folder)
-
-    def session_variable(self, settings: Settings, evidence: Evidence) -> str | None:
-        return text_field(settings.env, *self.variables, limit=200)
 
     def is_inherited(self, settings: Settings, where: Session, variable: str) -> bool:
         if note := terminals.read(settings.paths, where.process, where.slot):
@@ -94,16 +90,14 @@ class MultiSession(Harness):
     def liveness(self, settings: Settings, chair: Chair) -> str:
         """A turn that is under way may end in peace, even if nobody is watching it any more."""
         verdict = processes.liveness(chair.session.process)
-        note = (
-            None
-            if verdict in processes.DEAD
-            else terminals.read(settings.paths, chair.session.process, chair.session.slot)
-        )
+        if verdict in processes.DEAD:
+            return verdict
+        note = terminals.read(settings.paths, chair.session.process, chair.session.slot)
         return processes.GONE if note and note.closed and (note.interrupted or not chair.turn.busy) else verdict
 
     def _role(self, pid: int) -> str | None:
         words = processes.command_line(pid)
-        return self.role_of(words) if words else None
+        return self.role_of(words) if self.is_run_by(words) else None
 
     def _look(
         self, settings: Settings, host: Process, session_id: str, folder: str | None, old: Note | None, *, hooked: bool

@@ -26,13 +26,12 @@ _BYPASS_FLAGS = frozenset(("--auto", "--yolo", "--dangerously-skip-permissions")
 
 
 class OpenCode(multisession.MultiSession):
-    name, title = "opencode", "OpenCode"
+    name, title, client = "opencode", "OpenCode", "*opencode*"
+    programs = ("opencode", "opencode2", "opencode-cli")
     meta_keys = (SESSION_ARGUMENT, "ai.opencode/sessionID")  # for a sub-agent, the plugin names its parent
     variables = ("OPENCODE_SESSION_ID",)
 
     def role_of(self, words: list[str]) -> str | None:
-        if os.path.basename(words[0]).lstrip(".").removesuffix(".exe") not in ("opencode", "opencode2", "opencode-cli"):
-            return None
         return _ROLES.get(subcommand(words, _ROLES), multisession.TERMINAL)
 
     def read_signal(self, payload: Json) -> Signal | None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from .delivery import Event
 from .errors import OfficeBusy
 from .letter import Envelope, Letter
@@ -73,3 +75,15 @@ class Shown(Record):
     @property
     def is_empty(self) -> bool:
         return not (self.whole or self.begun or self.recalled or self.copies)
+
+
+class Budget(Record):
+    """How much text a harness passes on whole. Those written in JavaScript count in UTF-16 units."""
+
+    most: int
+    unit: Literal["bytes", "UTF-16 units"]
+
+    def size(self, text: str) -> int:
+        if self.unit == "bytes":
+            return len(text.encode(errors="replace"))
+        return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2

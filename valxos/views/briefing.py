@@ -1,7 +1,7 @@
 """The text that a hook attaches. What does not fit its budget is announced, and not marked as shown."""
 
 from ..model.letter import Envelope
-from ..model.turn import Due, Item, Shown, Signal
+from ..model.turn import Budget, Due, Item, Shown, Signal
 from . import fence
 from .text import clipped, count, defused, one_line
 
@@ -18,13 +18,13 @@ RING_CANCELLED = (
 _HABIT = "Once a letter is dealt with, ack(msg_id) it, or answer it with send(reply_to=id), which acknowledges too."
 
 
-def compose(due: Due, signal: Signal, budget: int) -> tuple[str, Shown]:
+def compose(due: Due, signal: Signal, budget: Budget) -> tuple[str, Shown]:
     greeting = [_greeting(due)] if signal.moment == "start" else []
     reminders = sorted(due.reminders, key=lambda letter: letter.lapsed_at(due.now) is None)
     lines = [fence.line(letter, due.now) for letter in reminders[:MOST_LINES]]
-    while _size("\n".join(lines)) > budget // 3:
+    while budget.size("\n".join(lines)) > budget.most // 3:
         lines.pop()
-    room = _Room(budget - _FRAME - _size("\n".join(greeting + lines)), budget - _FRAME - budget // 3, due.now)
+    room = _Room(budget, "\n".join(greeting + lines), due.now)
     whole, begun = room.take(due.letters)
     copies = sum(room.take(due.copies, copy=True), ())
     parts = greeting
@@ -54,8 +54,10 @@ def headline(shown: Shown) -> str:
 
 
 class _Room:
-    def __init__(self, free: int, longest: int, now: int) -> None:
-        self._free, self._longest, self._now = free, longest, now
+    def __init__(self, budget: Budget, taken: str, now: int) -> None:
+        self._size, self._now = budget.size, now
+        self._free = budget.most - _FRAME - budget.size(taken)
+        self._longest = budget.most - _FRAME - budget.most // 3
         self.blocks: list[str] = []
 
     def take(self, items: tuple[Item, ...], copy: bool = False) -> tuple[tuple[Envelope, ...], tuple[Envelope, ...]]:
@@ -64,18 +66,19 @@ class _Room:
         begun: list[Envelope] = []
         for item in items:
             block = fence.letter(item, self._now, 0, self._free, copy=copy)
-            fits = _size(block) < self._free and len(item.letter.body) <= self._free
-            stop = LONG_LETTER_START
-            if not fits and self.blocks and len(item.letter.body) <= self._longest:
+            fits = self._size(block) < self._free and len(item.letter.body) <= self._free
+            if not fits and self.blocks and self._size(item.letter.body) <= self._longest:
                 break  # it will fit a later hook
-            while (
-                not fits and _size(block := fence.letter(item, self._now, 0, stop, copy=copy)) > self._longest and stop
-            ):
+            stop = LONG_LETTER_START
+            while not fits:
+                block = fence.letter(item, self._now, 0, stop, copy=copy)
+                if self._size(block) <= self._longest or not stop:
+                    break
                 stop //= 2  # escapes can make text ten times longer
-            if _size(block) >= self._free:
+            if self._size(block) >= self._free:
                 break
             self.blocks.append(block)
-            self._free -= _size(block) + 1
+            self._free -= self._size(block) + 1
             (whole if fits else begun).append(item.letter)
         return tuple(whole), tuple(begun)
 
@@ -98,8 +101,3 @@ def _greeting(due: Due) -> str:
     # A session whose first turn is a ring has not been given the Guichet's instructions yet.
     sentences.append("Answer mail only with its send tool, and send no thanks or receipts.")
     return defused(one_line(" ".join(sentences)))
-
-
-def _size(text: str) -> int:
-    """As JavaScript counts, which is how the clients apply their limits."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2

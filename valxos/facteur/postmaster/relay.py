@@ -2,12 +2,11 @@
 
 from pathlib import PurePath
 
+from ...harnesses import DIRECT
 from ...harnesses.base import RingFailure
-from ...harnesses.claude import frames
 from ...model.errors import Problem
 from ...model.push import Answer
 from ...office import Office
-from ...office.routes import unhooked
 from ...office.wake import pushes
 from ...office.wake.native_replies import Writer
 from ...views import fence
@@ -17,7 +16,7 @@ from .folder import Folder
 
 def pass_on(folder: Folder, sockets: ReplySockets, office: Office, who: Writer, answer: Answer) -> bool:
     """False if no route is open for its writer."""
-    socket, now = who.session and unhooked.CLIENT.socket_of(who.session), office.now()
+    socket, now = who.session and DIRECT.socket_of(who.session), office.now()
     routes = folder.open_routes(f"uds:{socket}", now) if socket else []
     if not (routes and who.session):
         return False
@@ -26,7 +25,7 @@ def pass_on(folder: Folder, sockets: ReplySockets, office: Office, who: Writer, 
     # The tag makes each text unique, or the client would drop an answer that repeats an earlier one.
     heading = f"[{PurePath(name).stem}] {who.session.title or who.id} answered"
     heading += f" one of {', '.join(senders)}:" if len(senders) > 1 else f" {senders[0]}:"
-    text = fence.largest_part(lambda stop: fence.relayed(heading, answer.body, stop), len(answer.body), frames.fits)
+    text = fence.largest_part(lambda stop: fence.relayed(heading, answer.body, stop), len(answer.body), DIRECT.fits)
     wanted = dict.fromkeys(str(route.get("reply_to_session_id") or "") for route in routes)
     reply = {"at_ms": now, "socket": f"uds:{socket}", "name": who.session.title or "", "session_id": who.session_id}
     forwarded = [session_id for session_id in wanted if session_id and _forward(sockets, office, session_id, text)]
@@ -35,14 +34,14 @@ def pass_on(folder: Folder, sockets: ReplySockets, office: Office, who: Writer, 
 
 
 def _forward(sockets: ReplySockets, office: Office, session_id: str, text: str) -> bool:
-    found = [each for each in unhooked.CLIENT.sessions(office.settings) if each.session_id == session_id]
+    found = [each for each in DIRECT.sessions(office.settings) if each.session_id == session_id]
     if len(found) != 1 or office.settings.wake == "never":
         return False
     try:
         with office.write() as write:
             push = pushes.begin(write, found[0])
         sockets.open_for(found[0])
-        unhooked.CLIENT.write(office.settings, found[0], text, push.id)
+        DIRECT.write(office.settings, found[0], text, push.id)
     except (RingFailure, Problem):
         return False
     return True

@@ -11,15 +11,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ... import __version__
+from ...harnesses import DIRECT
 from ...harnesses.base import RingFailure
-from ...harnesses.claude import frames
 from ...host import failures, singleton
 from ...host.settings import Settings
 from ...model.errors import BadInput, Problem, Refusal
 from ...model.peer import Session
 from ...model.record import Json, Record
 from ...office import Office
-from ...office.routes import unhooked
 from ...office.wake import pushes
 from ..journal import Journal
 from ..loop import Loop
@@ -164,7 +163,7 @@ class Postmaster(Loop):
     def _send(self, job: Job, target: Session, text: str) -> None:
         self._sockets.open_for(target)
         try:
-            unhooked.CLIENT.write(self.office.settings, target, text, job.frame_id)
+            DIRECT.write(self.office.settings, target, text, job.frame_id)
         except RingFailure as failure:
             if str(failure) == "unreachable":
                 self._end(self._close_route(job), "failed", "the session's socket does not answer")
@@ -175,8 +174,8 @@ class Postmaster(Loop):
 
     def _targets(self, entry: Entry) -> list[Session]:
         """Found in the houses: a path is never connected to just because an entry names it."""
-        found = [each for each in unhooked.CLIENT.sessions(self.office.settings) if each.session_id == entry.session_id]
-        return [each for each in found if f"uds:{unhooked.CLIENT.socket_of(each)}" == entry.socket] or found
+        found = [each for each in DIRECT.sessions(self.office.settings) if each.session_id == entry.session_id]
+        return [each for each in found if f"uds:{DIRECT.socket_of(each)}" == entry.socket] or found
 
     def _target(self, entry: Entry) -> Session:
         found = self._targets(entry)
@@ -184,7 +183,7 @@ class Postmaster(Loop):
             raise BadInput("that session is open twice" if found else "no live session has that session_id")
         if self.office.settings.wake == "never":
             raise BadInput("VALXOS_WAKE is never, so nothing may start a turn")
-        if not frames.fits(entry.text):
+        if not DIRECT.fits(entry.text):
             raise BadInput("the text is past the client's limit of about a million bytes")
         return found[0]
 

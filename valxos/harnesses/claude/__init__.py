@@ -11,7 +11,7 @@ from ...model.reasons import Reason
 from ...model.record import Json
 from ...model.wake import Presence
 from ..base import Evidence, Harness, RingFailure, plain_signal, text_field
-from . import frames, registry
+from . import frames, incoming, registry
 
 MOMENTS = {
     "SessionStart": "start",
@@ -28,8 +28,14 @@ _BUSY = {"idle": False, "shell": False, "busy": True, "waiting": True}  # "shell
 
 
 class ClaudeCode(Harness):
-    name = "claude"
-    title = "Claude Code"
+    name, title, client = "claude", "Claude Code", "*claude*"
+    programs = ("*",)  # its registry tells, whatever its program is called
+    variables = ("CLAUDE_CODE_SESSION_ID",)
+    pid_variable, house_variable = "CLAUDE_PID", registry.HOUSE_VARIABLE
+
+    houses, own_house = staticmethod(registry.houses), staticmethod(registry.own_house)
+    fits, reply_socket = staticmethod(frames.fits), staticmethod(frames.reply_socket)
+    read_frame = staticmethod(incoming.parse)
 
     def observe(self, settings: Settings, signal: turn.Signal) -> turn.Signal | None:
         """A prompt's hook runs when it is queued, and its user may yet take it back, with all that is attached."""
@@ -41,7 +47,7 @@ class ClaudeCode(Harness):
 
     def hook_session(self, settings: Settings, signal: turn.Signal) -> Session | None:
         env, house = settings.env, registry.own_house(settings)
-        if (named := env.get("CLAUDE_PID", "")).isdecimal():
+        if (named := env.get(self.pid_variable, "")).isdecimal():
             pid = int(named)
         else:
             pid = next((pid for pid in processes.ancestors() if registry.entry(house, pid)), os.getppid())
@@ -63,16 +69,13 @@ class ClaudeCode(Harness):
             filter(None, (self.registered(house, pid) for house in registry.houses(settings) if house != own)), None
         )
         if session and evidence.door == "guichet" and self.in_shell(settings, session):
-            own_id = self.session_variable(settings, evidence)
+            own_id = self.session_variable(settings)
             if own_id and own_id != session.session_id:
                 return None  # we serve a run nested in that session, which has not registered yet
         return session
 
-    def session_variable(self, settings: Settings, evidence: Evidence) -> str | None:
-        return settings.env.get("CLAUDE_CODE_SESSION_ID") or None
-
     def in_shell(self, settings: Settings, session: Session) -> bool:
-        return settings.env.get("CLAUDE_PID") == str(session.process.pid)  # MCP servers are not given it
+        return settings.env.get(self.pid_variable) == str(session.process.pid)  # MCP servers are not given it
 
     def sessions(self, settings: Settings) -> list[Session]:
         return list(filter(None, (self.registered(house, pid) for house, pid in sorted(self.listed(settings)))))

@@ -13,6 +13,7 @@ from ...model.peer import Process
 from ...model.record import Json
 from ..base import text_field
 
+HOUSE_VARIABLE = "CLAUDE_CONFIG_DIR"
 MANAGED_SETTINGS = (
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
@@ -20,7 +21,7 @@ MANAGED_SETTINGS = (
 
 
 def own_house(settings: Settings) -> str:
-    folder = settings.env.get("CLAUDE_CONFIG_DIR", "").strip() or "~/.claude"
+    folder = settings.env.get(HOUSE_VARIABLE, "").strip() or "~/.claude"
     return os.path.abspath(paths.expand(folder, settings.env))
 
 

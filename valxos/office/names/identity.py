@@ -39,7 +39,7 @@ def identify(office: Office, evidence: Evidence = COMMAND) -> Caller:
         return Caller.at(chair).replace(origin=variable) if name == chair.lineage else Caller.at(chair)
     if name:
         return Caller(name=name, origin=variable)
-    if evidence.door == "hook" or where or _session_id(office, evidence):
+    if evidence.door == "hook" or where or _session_id(office):
         raise Refusal(
             "no-chair",
             f"this runs in an agent session that has no chair in {office.paths.root}: "
@@ -81,28 +81,28 @@ def _whereabouts(office: Office, evidence: Evidence) -> tuple[Session | None, Ch
         session = harnesses.of(evidence.harness).hook_session(settings, evidence.signal)
     else:
         session = _nearest_session(office, evidence)
-    if session is None and not evidence.signal and (session_id := _session_id(office, evidence)):
+    if session is None and not evidence.signal and (session_id := _session_id(office)):
         roster = office.roster()
         chairs = [chair for chair in peers.by_session(office.db, session_id) if roster.probed(chair).in_service]
         if chairs:
             return None, _only(chairs, session_id)
-        live = (session for harness in harnesses.in_environment(settings) for session in harness.sessions(settings))
+        live = (session for harness in harnesses.ALL for session in harness.sessions(settings))
         session = next((session for session in live if session.session_id == session_id), None)
     return session, peers.by_process(office.db, session.process, session.slot) if session else None
 
 
 def _nearest_session(office: Office, evidence: Evidence) -> Session | None:
     """The nearest ancestor wins, so a run nested in another session is its own chair."""
-    suspects = ((harness, pid) for pid in processes.ancestors() for harness in harnesses.that_could_be(pid))
-    found = (harness.session_at(pid, office.settings, evidence) for harness, pid in suspects)
-    return next(filter(None, found), None)
+    for pid in processes.ancestors():
+        words = processes.command_line(pid)
+        for harness in harnesses.ALL:
+            if harness.is_run_by(words) and (session := harness.session_at(pid, office.settings, evidence)):
+                return session
+    return None
 
 
-def _session_id(office: Office, evidence: Evidence) -> str | None:
-    found = (
-        harness.session_variable(office.settings, evidence) for harness in harnesses.in_environment(office.settings)
-    )
-    return next(filter(None, found), None)
+def _session_id(office: Office) -> str | None:
+    return next(filter(None, (harness.session_variable(office.settings) for harness in harnesses.ALL)), None)
 
 
 def _only(chairs: list[Chair], session_id: str) -> Chair:

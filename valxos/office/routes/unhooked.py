@@ -2,7 +2,7 @@
 
 import os
 
-from ...harnesses.claude import ClaudeCode
+from ...harnesses import DIRECT
 from ...host import bell
 from ...model import push
 from ...model.address import SESSION, box_of, fold_title
@@ -16,8 +16,6 @@ from ...model.schedule import CLOCK_TOLERANCE
 from ...store import letters, peers, pushes
 from ..roster import Roster
 from .base import Destination
-
-CLIENT = ClaudeCode()
 
 
 class Unhooked(Destination):
@@ -62,13 +60,13 @@ class Unhooked(Destination):
 
 
 def sessions(roster: Roster) -> list[PlainSession]:
-    listed = CLIENT.listed(roster.settings)
+    listed = DIRECT.listed(roster.settings)
     hooked = peers.hooked_pids(roster.db) if listed else set()  # most are, and need not be read
-    others = filter(None, (CLIENT.registered(house, pid) for house, pid in listed if pid not in hooked))
+    others = filter(None, (DIRECT.registered(house, pid) for house, pid in listed if pid not in hooked))
     bare = [each for each in others if not _equipped_chair(roster, each)]
-    live = CLIENT.sessions(roster.settings) if bare else []
+    live = DIRECT.sessions(roster.settings) if bare else []
     found = [
-        PlainSession(session=each, address=_short_address(each, live), presence=CLIENT.state(roster.settings, each))
+        PlainSession(session=each, address=_short_address(each, live), presence=DIRECT.state(roster.settings, each))
         for each in bare
     ]
     return sorted(found, key=lambda each: each.address)
@@ -76,7 +74,7 @@ def sessions(roster: Roster) -> list[PlainSession]:
 
 def find(roster: Roster, address: str) -> list[Session]:
     """The live sessions that `session:…` could mean: by id, else by name, else by the start of an id."""
-    typed, live = address[len(SESSION) :].strip(), CLIENT.sessions(roster.settings)
+    typed, live = address[len(SESSION) :].strip(), DIRECT.sessions(roster.settings)
     return (
         [each for each in live if each.session_id == typed]
         or [each for each in live if each.title and fold_title(each.title) == fold_title(typed)]
@@ -88,7 +86,7 @@ def obstacle(roster: Roster, session: Session, letter: Envelope) -> Reason | Non
     """The client applies its user's own settings to a push, and reports that."""
     if roster.settings.wake == "never":
         return Reason.WAKE_NEVER_PLAIN
-    if not CLIENT.state(roster.settings, session).way:
+    if not DIRECT.state(roster.settings, session).way:
         return Reason.NO_SOCKET_PLAIN
     return _brake(roster, session).on_rings(letter) if letter.carried_at is None else None
 

@@ -1,5 +1,6 @@
 """What a session says back through its own SendMessage tool. It names no letter, and is never dropped."""
 
+from ...harnesses import DIRECT
 from ...host import processes
 from ...model import push
 from ...model.address import POST_OFFICE, SESSION, short
@@ -31,7 +32,7 @@ class Writer(Record):
 
 
 def writer(roster: Roster, pid: int) -> Writer:
-    session = next((each for each in unhooked.CLIENT.sessions(roster.settings) if each.process.pid == pid), None)
+    session = next((each for each in DIRECT.sessions(roster.settings) if each.process.pid == pid), None)
     if session:
         chair = peers.by_process(roster.db, session.process, session.slot)
         return Writer(pid=pid, session_id=session.session_id, session=session, chair=chair)

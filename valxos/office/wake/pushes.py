@@ -2,6 +2,7 @@
 
 from uuid import uuid4
 
+from ...harnesses import DIRECT
 from ...model import push, schedule
 from ...model.address import SESSION
 from ...model.letter import Envelope, Letter
@@ -78,7 +79,7 @@ def begin(write: Write, session: Session, letter: Envelope | None = None) -> Pus
 
 def has_room(roster: Roster, session: Session) -> bool:
     recent = [each for each in unhooked.recent_pushes(roster, push.ANSWER_WINDOW) if each.pid == session.process.pid]
-    return push.has_room(recent, unhooked.CLIENT.state(roster.settings, session), roster.now)
+    return push.has_room(recent, DIRECT.state(roster.settings, session), roster.now)
 
 
 def trouble_with(roster: Roster, frame_id: str) -> str | None:
@@ -95,7 +96,7 @@ def _push_at(office: Office, letter: Envelope, now: int) -> int | None:
 
 
 def _obstacle(roster: Roster, session: Session, letter: Envelope, *, awake: bool) -> str | None:
-    if letter.priority == "low" and not (awake or unhooked.CLIENT.state(roster.settings, session).busy):
+    if letter.priority == "low" and not (awake or DIRECT.state(roster.settings, session).busy):
         return "quiet"  # it wakes nobody, so it goes only when there is a turn to join
     return unhooked.obstacle(roster, session, letter) or (None if has_room(roster, session) else "no-room")
 

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ...harnesses import DIRECT
 from ...host import failures
 from ...host.paths import Paths
 from ...model.record import Json
@@ -39,7 +40,7 @@ def hook(visit: Visit) -> Iterator[Finding]:
     try:
         command = _declared(visit, "hooks/hooks.json", "hooks", "PostToolBatch", 0, "hooks", 0)
         with _scratch(visit) as env:
-            _show_a_letter(command or programs.hook("claude"), env)
+            _show_a_letter(command or programs.hook(DIRECT.name), env)
     except _BROKEN as error:
         yield Finding(FAILED, f"the hook did not show a test letter ({_cause(error)})", INSTALL)
     else:
@@ -113,7 +114,7 @@ def _exchange(server: subprocess.Popen[bytes], **message: object) -> Json:
 def _show_a_letter(command: list[str], env: dict[str, str]) -> None:
     _run(programs.messenger("send", "--to", _NAME, "--body", _BODY), {**env, "VALXOS_SELF": "patient"})
     event = {"hook_event_name": "PostToolBatch", "session_id": "probe", "cwd": env["HOME"]}
-    done = _run(command, {**env, "CLAUDE_PID": str(os.getpid())}, json.dumps(event))
+    done = _run(command, {**env, DIRECT.pid_variable: str(os.getpid())}, json.dumps(event))
     if _BODY.encode() not in done.stdout:
         logged = failures.since(Paths(root=env["VALXOS_MESSENGER_HOME"]), 0)
         raise ValueError(logged[-1]["error"] if logged else "it printed no letter")

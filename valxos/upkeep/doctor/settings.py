@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from ...harnesses.claude import registry
+from ...harnesses import DIRECT
 from ...host import doorsettings
 from ...host.settings import OFFICE_FILE, WEB_FILE, Settings
 from ...model.address import is_name
@@ -38,6 +38,6 @@ def _faults(settings: Settings) -> Iterator[Finding]:
         for number in settings.idle_lines(file):  # by number, as a line may hold the token
             detail = f"line {number} of {settings.paths.file(file)} sets nothing"
             yield Finding(WARNING, detail, f"write it like {example}, with a setting that this file takes")
-    for house in registry.houses(settings) if settings.get("MAISONS") else ():
+    for house in DIRECT.houses(settings) if settings.get("MAISONS") else ():
         if not os.path.isdir(house):
             yield Finding(WARNING, f"VALXOS_MAISONS names {house}, which is no folder", "write it in full, or with ~")

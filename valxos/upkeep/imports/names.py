@@ -6,7 +6,7 @@ a name retired or a forward ended in this office does not come back at the next 
 
 from collections.abc import Callable
 
-from ... import harnesses
+from ...harnesses import ORIGINAL
 from ...host import processes, worktree
 from ...host.settings import Settings
 from ...model.address import parse
@@ -16,7 +16,6 @@ from ...office import Write
 from ...store import adoption, forwards, peers, tables
 from .values import as_raw, line, moment
 
-HARNESS = "claude"  # the only one whose sessions had chairs
 _DESCRIBING = {"description": "description", "model": "model", "project_path": "folder"}
 _PEER_COLUMNS = frozenset(
     {"id", "lineage", "house", "hostname", "is_primary", "metadata_json", "registered_at", "last_seen"}
@@ -56,7 +55,7 @@ def peer_of(row: Json, now: int) -> Peer:
     if not address.handle:
         return peer
     house, title = line(get("house")), line(get("session_name"))
-    session = Session(harness=HARNESS, process=NO_PROCESS, session_id=address.handle, house=house, title=title)
+    session = Session(harness=ORIGINAL.name, process=NO_PROCESS, session_id=address.handle, house=house, title=title)
     return Chair(**vars(peer), session=session)
 
 
@@ -113,7 +112,7 @@ def _live_session(settings: Settings, row: Json, chair: Chair) -> Session | None
         return None
     if chair.session.house:
         settings = Settings({**settings.env, "VALXOS_MAISONS": chair.session.house})
-    found, wanted = harnesses.of(HARNESS).sessions(settings), (process, chair.session.session_id)
+    found, wanted = ORIGINAL.sessions(settings), (process, chair.session.session_id)
     return next((each for each in found if (each.process, each.session_id) == wanted), None)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from string import Template
 
-from ...harnesses.claude import registry
+from ...harnesses import DIRECT
 from ...host import paths, processes, singleton
 from ...host.settings import Settings
 from ...model.errors import Refusal
@@ -130,10 +130,10 @@ def environment(settings: Settings) -> dict[str, str]:
         "HOME": paths.home(settings.env),
         "PATH": ":".join(dict.fromkeys(folders)),  # ringing some harnesses runs their own command
         "VALXOS_MESSENGER_HOME": settings.paths.root,
-        "VALXOS_MAISONS": settings.get("MAISONS") or ":".join(registry.houses(settings)),
+        "VALXOS_MAISONS": settings.get("MAISONS") or ":".join(DIRECT.houses(settings)),
     }
-    if settings.env.get("CLAUDE_CONFIG_DIR", "").strip():
-        variables["CLAUDE_CONFIG_DIR"] = registry.own_house(settings)
+    if settings.env.get(DIRECT.house_variable, "").strip():
+        variables[DIRECT.house_variable] = DIRECT.own_house(settings)
     return variables | {name: value for name in _CARRIED_IF_SET if (value := settings.env.get(name))}
 
 
