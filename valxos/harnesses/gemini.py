@@ -34,11 +34,9 @@ class Gemini(Harness):
         return bool(words) and (super().is_run_by(words) or "/gemini-cli/" in words[0])
 
     def hook_session(self, settings: Settings, signal: Signal) -> Session | None:
-        session = next(filter(None, map(self._session, processes.ancestors())), None)
+        found = (self.session_at(pid, settings, Evidence(door="hook")) for pid in processes.ancestors())
+        session = next(filter(None, found), None)
         return session and session.replace(session_id=signal.session_id, folder=signal.folder or session.folder)
-
-    def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
-        return self._session(pid)
 
     def read_signal(self, payload: Json) -> Signal | None:
         if payload.get("hook_event_name") == "SessionEnd" and payload.get("reason") == "clear":
@@ -53,7 +51,7 @@ class Gemini(Harness):
             return {"decision": "block", "reason": context}
         return super().hook_output(signal, f"{context}\n{_PRIMER}" if signal.moment == "start" else context)
 
-    def _session(self, pid: int) -> Session | None:
+    def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
         """The program starts itself again. Hooks, servers and commands are all children of the second."""
         words = processes.command_line(pid)
         if not (self.is_run_by(words) and (process := processes.identify(pid))):

@@ -1,6 +1,7 @@
 """A harness whose process, the host, runs several sessions. Each of them is a chair."""
 
 import os
+import re
 
 from ..host import inspection, processes
 from ..host.settings import Settings
@@ -57,17 +58,12 @@ class MultiSession(Harness):
     def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
         if not (self._role(pid) and (host := processes.identify(pid))):
             return None
-        if evidence.door == "guichet":
-            session_id = text_field(evidence.meta or {}, *self.meta_keys) or ""
-        else:
-            session_id = self.session_variable(settings) or ""
+        by_mcp = evidence.door == "guichet"
+        named = text_field(evidence.meta or {}, *self.meta_keys) if by_mcp else self.session_variable(settings)
+        session_id = named or ""
         note = terminals.read(settings.paths, host, session_id) if _is_safe_id(session_id) else None
         folder = inspection.folder(os.getpid()) or None  # a host starts a Guichet in its sessions' folder
-        if (
-            evidence.door == "guichet"
-            and _is_safe_id(session_id)
-            and (note is None or (note.closed and not note.hooked))
-        ):
+        if by_mcp and _is_safe_id(session_id) and (note is None or (note.closed and not note.hooked)):
             note = self._look(settings, host, session_id, folder, note, hooked=False)
             terminals.write(settings.paths, session_id, note)
         if note is None:
@@ -139,8 +135,7 @@ class MultiSession(Harness):
         here = [each for each in clients if terminals.is_in(each.pid, folder)]
         runs = [each for each in here if self._role(each.pid) == ONE_SHOT]
         typed_in = terminals.last_typed_in(here or clients)
-        likeliest = runs or typed_in or here
-        return likeliest, len(here) > 0 and len(runs or typed_in) == 1
+        return runs or typed_in or here, len(here) > 0 and len(runs or typed_in) == 1
 
     def _session(self, settings: Settings, note: Note, session_id: str, folder: str | None) -> Session:
         return Session(
@@ -156,6 +151,4 @@ class MultiSession(Harness):
 
 def _is_safe_id(text: str) -> bool:
     """It becomes part of a file's name, and an argument of a command."""
-    return (
-        0 < len(text) <= 200 and text.isascii() and text[0] != "-" and text.replace("-", "").replace("_", "").isalnum()
-    )
+    return bool(re.fullmatch(r"\w[\w-]{0,199}", text, re.ASCII))

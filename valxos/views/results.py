@@ -3,6 +3,8 @@
 import json
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import accumulate
+from typing import Any
 
 from ..model.letter import Envelope
 from ..model.record import Json, Record
@@ -32,7 +34,7 @@ class Result(Record):
     @property
     def structured(self) -> Json:
         """For a program: the same JSON, with the bodies in it."""
-        return _lean_object(self.data, ())
+        return dict(_lean(self.data))
 
 
 class Results:
@@ -155,11 +157,8 @@ class Results:
 
     def _plausible(self, items: Sequence[Item]) -> int:
         """How many could fit at best, so that no huge body is rendered in vain."""
-        total = 0
-        for number, item in enumerate(items):
-            if (total := total + len(item.letter.body)) > self._most:
-                return number
-        return len(items)
+        totals = accumulate(len(item.letter.body) for item in items)
+        return sum(total <= self._most for total in totals)
 
     def _size(self, result: Result) -> int:
         return self._budget.size(json.dumps(result.texts, ensure_ascii=False)) + _WRAPPING
@@ -196,16 +195,11 @@ def _cut(row: Json, start: int, stop: int) -> Json:
     return {**part, "next_offset": stop} if stop < size else part
 
 
-def _lean(value: object, without: tuple[str, ...]) -> object:
+def _lean(value: Any, without: tuple[str, ...] = ()) -> Any:
     """Without the nulls and the bookkeeping, which would only cost a model tokens."""
-    if isinstance(value, dict):
-        return _lean_object(value, without)
-    return [_lean(each, without) for each in value] if isinstance(value, list) else value
-
-
-def _lean_object(value: Json, without: tuple[str, ...]) -> Json:
-    return {
-        key: _lean(each, without)
-        for key, each in value.items()
-        if (each is not None or key in _KEPT_WHEN_NULL) and key not in _BOOKKEEPING and key not in without
-    }
+    if isinstance(value, list):
+        return [_lean(each, without) for each in value]
+    if not isinstance(value, dict):
+        return value
+    wanted = (key for key in value if key not in _BOOKKEEPING and key not in without)
+    return {key: _lean(value[key], without) for key in wanted if value[key] is not None or key in _KEPT_WHEN_NULL}

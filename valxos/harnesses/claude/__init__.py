@@ -64,10 +64,8 @@ class ClaudeCode(Harness):
         )
 
     def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
-        own = registry.own_house(settings)
-        session = self.registered(own, pid) or next(
-            filter(None, (self.registered(house, pid) for house in registry.houses(settings) if house != own)), None
-        )
+        houses = dict.fromkeys([registry.own_house(settings), *registry.houses(settings)])
+        session = next(filter(None, (self.registered(house, pid) for house in houses)), None)
         if session and evidence.door == "guichet" and self.in_shell(settings, session):
             own_id = self.session_variable(settings)
             if own_id and own_id != session.session_id:
@@ -132,7 +130,7 @@ class ClaudeCode(Harness):
             return None  # after those two the same process goes on, under another session id
         if signal.moment == "prompt":
             prompt = str(payload.get("prompt", ""))
-            return signal.replace(ring=frames.is_our_ring(prompt), typed=frames.is_typed(prompt))
+            return signal.replace(ring=frames.is_our_ring(prompt), typed=not prompt.startswith(frames.NOT_TYPED))
         return signal.replace(mid_turn=payload.get("source") == "compact")
 
     def cancel_output(self, reason: str) -> Json:
@@ -141,10 +139,8 @@ class ClaudeCode(Harness):
 
     def _entry(self, session: Session) -> Json:
         """Its registry entry, if that is still the entry of its process."""
-        if session.house is None:
-            return {}
-        record = registry.entry(session.house, session.process.pid) or {}
-        return record if registry.process_of(record, session.process.pid) == session.process else {}
+        record = registry.entry(session.house, session.process.pid) if session.house else None
+        return record if record and registry.process_of(record, session.process.pid) == session.process else {}
 
     def registered(self, house: str, pid: int) -> Session | None:
         record = registry.entry(house, pid)

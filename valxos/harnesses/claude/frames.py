@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+import time
 
 from ...model.ring import is_ring
 from ...model.schedule import Rules
@@ -12,7 +13,7 @@ from ..base import RingFailure
 TAG = "cross-session-message"
 CONTENT_LIMIT = 1_040_000  # the client drops a line of over 1 MiB without a word
 _RING = f'<{TAG} (?:from="uds:[^"\\s]*" )?from-name="valxos-messenger">\n(.*)\n</{TAG}>'
-_NOT_TYPED = (f"<{TAG}", "<task-notification", "VALXOS Messenger ring")
+NOT_TYPED = (f"<{TAG}", "<task-notification", "VALXOS Messenger ring")
 
 
 def reply_socket(session_socket: str, office: str) -> str:
@@ -42,14 +43,9 @@ def is_our_ring(prompt: str) -> bool:
     return prompt.count("<event>") == 1 and is_ring(prompt.partition("<event>")[2].partition("</event>")[0].strip())
 
 
-def is_typed(prompt: str) -> bool:
-    return not prompt.startswith(_NOT_TYPED)
-
-
 def write(path: str, text: str, *, token: str | None, reply_to: str | None, frame_id: str | None, rules: Rules) -> None:
     """Success proves only that the socket took the bytes."""
     import socket
-    import time
 
     frame: dict[str, object] = {"type": "user", "message": {"role": "user", "content": enveloped(text, reply_to)}}
     frame.update({key: value for key, value in (("from", _address(reply_to)), ("msg_id", frame_id)) if value})
