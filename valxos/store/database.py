@@ -11,7 +11,6 @@ import sqlite3
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
-from urllib.parse import quote
 
 from ..host.paths import Paths
 from ..host.writelock import PATIENCE_SECONDS, WriteLock
@@ -187,7 +186,8 @@ class Database:
 
 
 def uri(path: str, mode: str) -> str:
-    return f"file://{quote(os.fsencode(path))}?mode={mode}"
+    """SQLite needs only these three escaped, which spares every command the import of `urllib.parse`."""
+    return f"file://{path.replace('%', '%25').replace('?', '%3F').replace('#', '%23')}?mode={mode}"
 
 
 def marks(count: int) -> str:
