@@ -13,7 +13,7 @@ from ..upkeep import changes, doctor, installer, launchers, programs
 from ..upkeep.changes import Change
 from ..upkeep.findings import FAILED
 from ..upkeep.installer import Request
-from ..upkeep.wirings import WIRINGS, claude
+from ..upkeep.wirings import PLUGIN, WIRINGS
 from . import uninstall
 from .cli import Arguments, Command, Console, Flag, setup
 
@@ -68,7 +68,7 @@ def _request(arguments: Arguments, settings: Settings) -> Request:
         raise BadInput(f"{operator} is the office's own name: choose another for --operator")
     wirings = setup.named_wirings(arguments) or [each for each in WIRINGS.values() if each.is_present(settings)]
     if arguments.has("--no-enable"):
-        wirings = [claude.Claude(enable=False) if isinstance(each, claude.Claude) else each for each in wirings]
+        wirings = [PLUGIN.left_off() if each is PLUGIN else each for each in wirings]
     write, control = setup.managers(arguments, "", "-load"), setup.managers(arguments, "-load")
     if len(write) > 1:
         raise BadInput("launchd and systemd would run the same services twice: choose one")
@@ -112,11 +112,11 @@ def _faults(settings: Settings) -> list[str]:
 
 
 def _original_keys(settings: Settings, request: Request, done: Sequence[Change], *, dry: bool) -> Json:
-    links, old_link = [change for change in done if change.what == "command"], claude.old_link(settings)
+    links, old_link = [change for change in done if change.what == "command"], PLUGIN.old_link(settings)
     plugin = [change for change in done if change.what in ("plugin", "plugin link")]
     return {
         "repo": str(programs.PACKAGE),
-        "pluginTarget": str(claude.link(settings)),
+        "pluginTarget": str(PLUGIN.link(settings)),
         "legacy_plugin_link": str(old_link) if old_link.is_symlink() or old_link.exists() else None,
         "pluginOk": bool(plugin) and not any(change.is_blocked for change in plugin),
         "cliLinks": [

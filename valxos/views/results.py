@@ -45,8 +45,8 @@ class Results:
 
     def _largest(self, most: int, build: Callable[[int], Result], least: int = 0) -> Result:
         """The result for `most`; or, if that is over budget, for a number that is smaller in proportion."""
-        while not self._fits(result := build(most)) and most > least:
-            most = max(least, min(most - 1, max(1, most * self._most * 95 // (100 * self._size(result)))))
+        while (size := self._size(result := build(most))) > self._most and most > least:
+            most = max(least, min(most - 1, max(1, most * self._most * 95 // (100 * size))))
         return result
 
     def listing(self, data: Json, key: str, offset: int = 0) -> Result:
@@ -131,7 +131,7 @@ class Results:
             )
 
         rows = max(len(posting.letters), len(outcome.questions))
-        if not self._fits(build(rows, _SHORTEST_PART)):
+        if self._size(build(rows, _SHORTEST_PART)) > self._most:
             return self._largest(rows, lambda number: build(number, _SHORTEST_PART), 1)
         return self._largest(self._most, lambda length: build(rows, length), _SHORTEST_PART)
 
@@ -150,7 +150,7 @@ class Results:
 
     def _sorted_results(self, data: Json) -> Result:
         """If not every recipient of a large send fits, those whose letter waits come first."""
-        if "results" not in data or self._fits(Result(data=data)):
+        if "results" not in data or self._size(Result(data=data)) <= self._most:
             return Result(data=data)
         result = self.listing({**data, "results": sorted(data["results"], key=mail.goes_through)}, "results")
         return Result(data={key: value for key, value in result.data.items() if key != "next_offset"})
@@ -162,9 +162,6 @@ class Results:
 
     def _size(self, result: Result) -> int:
         return self._budget.size(json.dumps(result.texts, ensure_ascii=False)) + _WRAPPING
-
-    def _fits(self, result: Result) -> bool:
-        return self._size(result) <= self._most
 
 
 def _inbox(inbox: Inbox, office: str, number: int, stop: int | None = None) -> Result:

@@ -1,13 +1,10 @@
 """The plain facts under `checks`, which scripts written for the Node program read."""
 
 import os
-import re
-import shutil
-from pathlib import Path
 
 from ...facteur import daemon
-from ...host import files, singleton
-from ...host.settings import WEB_FILE, Settings
+from ...host import singleton
+from ...host.settings import WEB_FILE
 from ...model.errors import Problem, Refusal
 from ...model.record import Json
 from ...model.reports import Reaping
@@ -18,7 +15,7 @@ from ...views.wire import doctor as wire
 from .. import plugin, programs
 from ..findings import INSTALL
 from ..services import LAUNCHD
-from ..wirings import claude
+from ..wirings import PLUGIN
 from . import daemons, wiring
 from .visit import NoOffice, Visit
 
@@ -32,9 +29,9 @@ def gather(visit: Visit, reaped: Reaping | None, reap_error: str | None) -> Json
         "dbExists": os.path.exists(paths.database),
         "webEnvExists": os.path.exists(paths.file(WEB_FILE)),
         "pluginManifestExists": (plugin.folder(settings) / ".claude-plugin/plugin.json").exists(),
-        "pluginTarget": str(claude.link(settings)),
-        "pluginTargetExists": claude.link(settings).exists(),
-        "claudeVersion": _claude_version(settings),
+        "pluginTarget": str(PLUGIN.link(settings)),
+        "pluginTargetExists": PLUGIN.link(settings).exists(),
+        "claudeVersion": PLUGIN.program_version(settings),
         "cliCommands": wiring.runnable(settings),
         **(wire.schema_behind(visit.version, schema.VERSION, INSTALL) if behind else {}),
         **wire.facteur(health.running, health.pid, health.since, singleton.lock_file(paths, daemon.LOCK)),
@@ -68,13 +65,3 @@ def _old_services(visit: Visit) -> Json:
         return wire.old_services(plists, beside, LAUNCHD.live_old_labels(visit.settings) if beside else [])
     except Refusal:
         return wire.old_services(plists, beside, None)
-
-
-def _claude_version(settings: Settings) -> str:
-    """Read from where it is installed: to run it would let it write to its config."""
-    if not (found := shutil.which("claude", path=settings.env.get("PATH", ""))):
-        return "unavailable"
-    program = Path(os.path.realpath(found))
-    versions = [program.name, program.parent.name]
-    versions += [files.read_object(str(folder / "package.json")).get("version", "") for folder in program.parents[:2]]
-    return next((each for each in versions if re.fullmatch(r"\d+\.\d+\.\d+\S*", str(each))), "unavailable")

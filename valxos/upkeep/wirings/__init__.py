@@ -7,8 +7,9 @@ from .codex import Codex
 from .gemini import Gemini
 from .opencode import OpenCode
 
-__all__ = ["WIRINGS", "Wiring"]
+__all__ = ["PLUGIN", "WIRINGS", "Wiring"]
 
+PLUGIN = Claude()  # the one that is wired as a plugin, which the results of `install` and `doctor` describe
 WIRINGS: dict[str, Wiring] = {
-    wiring.name: wiring for wiring in (Claude(), Codex(), Gemini(), OpenCode(), *pasted.CLIENTS)
+    wiring.name: wiring for wiring in (PLUGIN, Codex(), Gemini(), OpenCode(), *pasted.CLIENTS)
 }

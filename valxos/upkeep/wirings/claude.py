@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
+import shutil
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ...harnesses.claude import registry
-from ...host import paths
+from ...host import files, paths
 from ...host.settings import Settings
 from ...model.errors import Refusal
 from ...model.record import Json
@@ -28,11 +30,31 @@ class Claude(Wiring):
     def __init__(self, *, enable: bool = True) -> None:
         self._enable = enable  # a linked plugin is on unless its user has turned it off
 
+    def left_off(self) -> "Claude":
+        return Claude(enable=False)
+
+    @staticmethod
+    def link(settings: Settings) -> Path:
+        return _house(settings) / "skills" / plugin.NAME
+
+    @staticmethod
+    def old_link(settings: Settings) -> Path:
+        return _house(settings) / "skills" / "cc2cc-v2"
+
+    def program_version(self, settings: Settings) -> str:
+        """Read from where it is installed: to run it would let it write to its config."""
+        if not (found := shutil.which("claude", path=settings.env.get("PATH", ""))):
+            return "unavailable"
+        program = Path(os.path.realpath(found))
+        manifests = [files.read_object(str(folder / "package.json")) for folder in program.parents[:2]]
+        versions = [program.name, program.parent.name, *(each.get("version", "") for each in manifests)]
+        return next((each for each in versions if re.fullmatch(r"\d+\.\d+\.\d+\S*", str(each))), "unavailable")
+
     def is_present(self, settings: Settings) -> bool:
         return True  # the plugin then works from the day that Claude Code is installed
 
     def install(self, settings: Settings, *, force: bool) -> list[Change]:
-        ledger, path, folder = Ledger(settings), link(settings), plugin.folder(settings)
+        ledger, path, folder = Ledger(settings), Claude.link(settings), plugin.folder(settings)
         linked = changes.link("plugin link", path, folder, force=force, ours=ledger.made_link(path))
         if linked.aside:  # beside the link, it would be loaded as a second plugin
             linked = linked.replace(aside=str(ledger.backups / Path(linked.aside).name))
@@ -40,7 +62,7 @@ class Claude(Wiring):
         plan = [changes.write_folder("plugin", folder, plugin.render()), linked, config.install(settings)]
         if (servers := _node_servers(_state_file(settings), force=force)).is_outdated():
             plan.append(servers.install(settings))
-        if os.path.lexists(old := old_link(settings)):
+        if os.path.lexists(old := Claude.old_link(settings)):
             detail = "remove it, or sessions load the old plugin too"
             plan.append(Change(what="old plugin link", path=str(old), status=changes.KEPT, detail=detail))
         return plan
@@ -50,7 +72,7 @@ class Claude(Wiring):
         ledger, folder = Ledger(settings), plugin.folder(settings)
         noted = [Path(path) for path in ledger.section(LINKS) if path.endswith(f"/skills/{plugin.NAME}")]
         plan = []
-        for path in dict.fromkeys([link(settings), *noted]):
+        for path in dict.fromkeys([Claude.link(settings), *noted]):
             plan.append(changes.remove_if("plugin link", path, ours=changes.leads_to(path, folder)))
             if (config := _settings(path.parent.parent)).was_edited(settings):  # else the rule is the user's own
                 plan.append(config.uninstall(settings))
@@ -65,19 +87,11 @@ class Claude(Wiring):
         ]
 
     def checks(self, settings: Settings) -> list[Finding]:
-        path, folder = link(settings), plugin.folder(settings)
+        path, folder = Claude.link(settings), plugin.folder(settings)
         if not (os.path.lexists(path) or folder.exists() or _other_copies(settings)):
             return []
         faults = _plugin_faults(settings) + _settings_faults(settings)
         return faults or [Finding(OK, f"the plugin is on in {_house(settings)}")]
-
-
-def link(settings: Settings) -> Path:
-    return _house(settings) / "skills" / plugin.NAME
-
-
-def old_link(settings: Settings) -> Path:
-    return _house(settings) / "skills" / "cc2cc-v2"
 
 
 def _house(settings: Settings) -> Path:
@@ -141,7 +155,7 @@ def _other_copies(settings: Settings) -> list[str]:
 
 
 def _plugin_faults(settings: Settings) -> list[Finding]:
-    path, folder, others = link(settings), plugin.folder(settings), _other_copies(settings)
+    path, folder, others = Claude.link(settings), plugin.folder(settings), _other_copies(settings)
     linked, turned_off = changes.leads_to(path, folder), _table(settings, "enabledPlugins").get(PLUGIN_ID) is False
     twins = [*others, *([PLUGIN_ID] if linked and not turned_off else [])]
     twins += [str(each) for each in path.parent.glob("*") if each != path and _is_a_copy(each)]
