@@ -38,9 +38,13 @@ def read_small(path: str, limit: int = 1024 * 1024) -> bytes | None:
 
 
 def read_object(path: str) -> Json:
-    """The JSON object in a small file; empty if the file is missing, or holds anything else."""
+    return json_object(read_small(path))
+
+
+def json_object(data: bytes | None) -> Json:
+    """Empty if there is no data, or if it holds anything but a JSON object."""
     try:
-        found = json.loads(read_small(path) or b"{}")
+        found = json.loads(data or b"{}")
     except (ValueError, RecursionError):
         return {}
     return found if isinstance(found, dict) else {}

@@ -3,7 +3,6 @@
 The registry is not a published format. A file may be half written, or outlive its session.
 """
 
-import json
 import os
 import time
 
@@ -51,7 +50,7 @@ def entry(house: str, pid: int) -> Json | None:
         data = files.read_small(f"{house}/sessions/{pid}.json", 256 * 1024)
         if data is None:
             return None
-        if record := _object(data):
+        if record := files.json_object(data):
             return record if text_field(record, "sessionId", limit=200) else None
         time.sleep(0.01)  # the client rewrites the file in place
     return None
@@ -83,7 +82,7 @@ def _started_then(process: Process, recorded: str) -> bool:
 def peer_token(house: str, pid: int) -> str | None:
     for name in files.names_in(f"{house}/sessions"):
         if name.startswith(f"{pid}.") and name.endswith(".key"):
-            return text_field(_object(files.read_small(f"{house}/sessions/{name}")), "peerToken")
+            return text_field(files.read_object(f"{house}/sessions/{name}"), "peerToken")
     return None
 
 
@@ -94,7 +93,7 @@ def setting(key: str, house: str, folder: str | None, pid: int | None) -> object
     if folder:
         sources += [files.read_small(f"{folder}/.claude/{name}") for name in ("settings.local.json", "settings.json")]
     sources.append(files.read_small(f"{house}/settings.json"))
-    return next((found[key] for found in map(_object, sources) if key in found), None)
+    return next((found[key] for found in map(files.json_object, sources) if key in found), None)
 
 
 def _given_at_launch(pid: int, folder: str | None) -> list[bytes | None]:
@@ -106,11 +105,3 @@ def _given_at_launch(pid: int, folder: str | None) -> list[bytes | None]:
         os.fsencode(value) if value.lstrip().startswith("{") else files.read_small(os.path.join(folder or "", value))
         for value in reversed(values)
     ]
-
-
-def _object(data: bytes | None) -> Json:
-    try:
-        value = json.loads(data) if data else None
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
