@@ -1,6 +1,6 @@
 """A letter, the draft it is made from, and the limits on both. Times are epoch milliseconds."""
 
-import os
+from uuid import uuid4
 
 from .address import checked_address
 from .errors import BadInput
@@ -108,9 +108,7 @@ class Draft(Record):
 
 
 def new_id(prefix: str = "msg") -> str:
-    """With a random UUID. The `uuid` module loads `platform`, which takes longer than to store the letter."""
-    digits = os.urandom(16).hex()
-    return f"{prefix}-{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-a{digits[17:20]}-{digits[20:]}"
+    return f"{prefix}-{uuid4()}"
 
 
 def checked(draft: Draft) -> Draft:

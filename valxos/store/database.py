@@ -11,6 +11,7 @@ import sqlite3
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
+from urllib.parse import quote
 
 from ..host.paths import Paths
 from ..host.writelock import PATIENCE_SECONDS, WriteLock
@@ -186,8 +187,7 @@ class Database:
 
 
 def uri(path: str, mode: str) -> str:
-    """SQLite needs only these three escaped, which spares every command the import of `urllib.parse`."""
-    return f"file://{path.replace('%', '%25').replace('?', '%3F').replace('#', '%23')}?mode={mode}"
+    return f"file://{quote(os.fsencode(path))}?mode={mode}"
 
 
 def marks(count: int) -> str:
