@@ -8,7 +8,7 @@ from ..host import files
 from ..model.errors import OfficeFailure
 
 # `user_version` counts how many of these a file has had. Each runs in one transaction. A released one never changes.
-MIGRATIONS = ("0001.sql",)
+MIGRATIONS = ("0001.sql", "0002.sql")
 VERSION = len(MIGRATIONS)
 
 
