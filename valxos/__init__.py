@@ -18,3 +18,6 @@ else:
         if name not in __all__:
             raise AttributeError(f"module 'valxos' has no attribute {name!r}")
         return getattr(import_module("valxos.client.public"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

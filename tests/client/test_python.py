@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import pickle
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -138,3 +139,17 @@ def test_an_acknowledgement_rings_the_bell(office):
     with bell.Listener(office.paths, bell.WATCHER, bell.EVERYTHING) as listener:
         acts.ack(office, "bo", letter)
         assert listener.drain()
+
+
+def test_its_names_can_be_listed_and_its_errors_cross_a_process_pool(client):
+    assert set(valxos.__all__) <= set(dir(valxos))
+    for to in ("bo", "#"):
+        with pytest.raises(valxos.Error) as raised:
+            client("ada").send(to, "x", strict=True)
+        copy = pickle.loads(pickle.dumps(raised.value))
+        assert (type(copy), str(copy), copy.code) == (raised.type, str(raised.value), raised.value.code)
+
+
+@pytest.mark.parametrize("folder", ["", " ", "a\0", b"/bytes"])
+def test_a_home_that_is_no_folder_is_refused(client, folder):
+    assert code_of(client, "ada", home=folder) == "bad-input"

@@ -9,6 +9,10 @@ class Problem(Exception):
         self.code = code
         self.details = details
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that it can come back from a process pool, whatever its class's own arguments are."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
+
 
 class Refusal(Problem):
     """The request was understood, and the answer is no. Nothing was stored."""

@@ -108,9 +108,8 @@ class Results:
         return self._largest(self._most, build, _SHORTEST_PART)
 
     def posting(self, posting: Posting, outcome: Outcome | None, now: int, *, broadcast: bool = False) -> Result:
-        data = mail.posting(posting, broadcast=broadcast)
-        if "ecarte" in data:
-            data["ecarte"] = {field: clipped(value, 500) for field, value in data["ecarte"].items()}
+        dropped = {field: clipped(value, 500) for field, value in posting.dropped.items()}
+        data = mail.posting(posting.replace(dropped=dropped), broadcast=broadcast)
         if outcome is None:
             return self._sorted_results(data)
         data = {**data, **mail.outcome(outcome, now, several=posting.several), "note": fence.UNTRUSTED}

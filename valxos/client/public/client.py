@@ -42,7 +42,7 @@ class Client:
                 raise BadInput("the name is empty: give one, or leave it out", "bad-name")
             env["VALXOS_SELF"] = name
         if home is not None:
-            env[OFFICE_VARIABLES[0]] = os.path.abspath(os.path.expanduser(home))
+            env[OFFICE_VARIABLES[0]] = _folder(home)
         self._settings = Settings(env)
         self._offices, self._is_closed = Pool(self._settings), False
         try:
@@ -109,7 +109,7 @@ class Client:
         before: int | None = None,
     ) -> list[Letter]:
         """The letters that you sent or received, newest first."""
-        selection = Selection(**_texts(peer=peer, thread=thread, query=query), everything=False)
+        selection = Selection(**_texts(peer=peer, thread=thread, query=query or None), everything=False)
         with self._clerk() as clerk:
             page = past.page(clerk, selection, _number("limit", limit, 1), _number("before", before or 0, 0))
             return [results.letter(each, clerk.office.now()) for each in page.letters]
@@ -163,8 +163,21 @@ class Client:
                 self._offices.close()
 
 
+def _folder(home: str | os.PathLike[str]) -> str:
+    path = _text("home", os.fspath(home) if isinstance(home, os.PathLike) else home)
+    if not path.strip() or "\0" in path:
+        raise BadInput(f"home={path!r} is no folder: give one, or leave it out")
+    try:
+        return os.path.abspath(os.path.expanduser(path))
+    except FileNotFoundError:
+        raise BadInput(f"home={path!r} is relative, and the working folder has gone: make it absolute") from None
+
+
 def _id(letter: Letter | Sent | str) -> str:
-    return letter.id if isinstance(letter, Letter | Sent) else _text("letter id", letter)
+    typed = letter.id if isinstance(letter, Letter | Sent) else _text("letter id", letter)
+    if not typed.strip():
+        raise BadInput("the letter id is empty", "no-id")
+    return typed
 
 
 def _seconds(duration: Duration | None) -> float | None:
