@@ -21,7 +21,8 @@ from valxos.model.peer import Turn
 from valxos.office import Office
 from valxos.office.mail import ack, send
 from valxos.store import letters, peers, pending
-from valxos.upkeep import plugin, programs
+from valxos.upkeep import programs
+from valxos.upkeep.wirings import plugin
 
 from . import history, rpc, timing
 from .rows import prove

@@ -18,8 +18,9 @@ from valxos.host import failures, singleton
 from valxos.host.settings import Settings
 from valxos.office.office import wall_clock
 from valxos.store import schema
-from valxos.upkeep import doctor, plugin, programs
+from valxos.upkeep import doctor, programs
 from valxos.upkeep.doctor import daemons, premises, probes
+from valxos.upkeep.wirings import plugin
 
 OFFICE, PLUGIN = Path(".valxos-messenger"), Path(".local/share/valxos-messenger/plugin")
 DATABASE, SETTINGS, LINK = OFFICE / "office.db", Path(".claude/settings.json"), Path(".claude/skills/valxos-messenger")

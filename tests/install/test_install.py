@@ -12,7 +12,7 @@ from tests.support import run
 from valxos.host.settings import Settings
 from valxos.model.errors import Refusal
 from valxos.upkeep import launchers
-from valxos.upkeep.plugin import ALLOW_RULE
+from valxos.upkeep.wirings.plugin import ALLOW_RULE
 
 THEIRS = '{\n// mine\n"hooks": {"Stop": [{"hooks": [{"command": "say"}]}]},\n"permissions": {"allow": ["Read"]}\n}\n'
 

@@ -9,9 +9,10 @@ from tests.support.acts import send
 from valxos.host.settings import Settings
 from valxos.link import admissions, joining
 from valxos.store import events
-from valxos.upkeep import doctor, plugin, programs
+from valxos.upkeep import doctor, programs
 from valxos.upkeep.services import MANAGERS
 from valxos.upkeep.services.base import environment, wanted
+from valxos.upkeep.wirings import plugin
 
 
 def examine(office):

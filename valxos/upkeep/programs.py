@@ -1,10 +1,13 @@
 """The command lines that a harness or a service manager runs, valid from any folder and with no PATH."""
 
 import getpass
+import json
 import os
 import re
+import shlex
 import site
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import valxos
@@ -41,6 +44,21 @@ def hook(harness: str) -> list[str]:
 def is_ours(entry: object) -> bool:
     """Whether a config entry, of any shape, runs this program, from this installation or an earlier one."""
     return bool(re.search(r"""valxos\.hooks\.hook|-m['", ]+valxos\b""", str(entry)))
+
+
+def runs_this_installation(entry: object) -> bool:
+    """Whether a config entry runs this program with this interpreter, whatever its flags."""
+    interpreter = python()[0]
+    spellings = (interpreter, shlex.quote(interpreter), json.dumps(interpreter))
+    return is_ours(entry) and any(spelling in text for text in texts_in(entry) for spelling in spellings)
+
+
+def texts_in(entry: object) -> Iterator[str]:
+    if isinstance(entry, str):
+        yield entry
+    elif isinstance(entry, dict | list):
+        for part in entry.values() if isinstance(entry, dict) else entry:
+            yield from texts_in(part)
 
 
 def is_the_node_program(entry: object) -> bool:

@@ -12,7 +12,7 @@ from ...office.mail import status
 from ...office.names import registry
 from ...store import letters, schema
 from ...views.wire import doctor as wire
-from .. import plugin, programs
+from .. import programs
 from ..findings import INSTALL
 from ..services import LAUNCHD
 from ..wirings import PLUGIN
@@ -28,7 +28,7 @@ def gather(visit: Visit, reaped: Reaping | None, reap_error: str | None) -> Json
         "runtimeRoot": paths.root,
         "dbExists": os.path.exists(paths.database),
         "webEnvExists": os.path.exists(paths.file(WEB_FILE)),
-        "pluginManifestExists": (plugin.folder(settings) / ".claude-plugin/plugin.json").exists(),
+        "pluginManifestExists": (PLUGIN.folder(settings) / ".claude-plugin/plugin.json").exists(),
         "pluginTarget": str(PLUGIN.link(settings)),
         "pluginTargetExists": PLUGIN.link(settings).exists(),
         "claudeVersion": PLUGIN.program_version(settings),

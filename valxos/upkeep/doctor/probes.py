@@ -14,8 +14,9 @@ from ...host import failures
 from ...host.paths import Paths
 from ...model.record import Json
 from ...views.text import count, span
-from .. import changes, plugin, programs
+from .. import programs
 from ..findings import FAILED, INSTALL, OK, WARNING, Finding
+from ..wirings import PLUGIN
 from .visit import Visit
 
 PROBE_SECONDS = 30.0
@@ -27,7 +28,7 @@ _BROKEN = (OSError, ValueError, LookupError, TypeError, subprocess.TimeoutExpire
 
 def guichet(visit: Visit) -> Iterator[Finding]:
     try:
-        command = _declared(visit, ".mcp.json", "mcpServers", plugin.NAME) or programs.messenger("mcp")
+        command = PLUGIN.wired_server(visit.settings) or programs.messenger("mcp")
         with _scratch(visit) as env:
             tools = _handshake(command, env)
     except _BROKEN as error:
@@ -38,7 +39,7 @@ def guichet(visit: Visit) -> Iterator[Finding]:
 
 def hook(visit: Visit) -> Iterator[Finding]:
     try:
-        command = _declared(visit, "hooks/hooks.json", "hooks", "PostToolBatch", 0, "hooks", 0)
+        command = PLUGIN.wired_hook(visit.settings)
         with _scratch(visit) as env:
             _show_a_letter(command or programs.hook(DIRECT.name), env)
     except _BROKEN as error:
@@ -54,16 +55,6 @@ def recent_failures(visit: Visit) -> Iterator[Finding]:
     last = found[-1]
     detail = f"{count(len(found), 'failure')} in 24 h; {span(visit.now() - last['at'])} ago, {last['where']}"
     yield Finding(WARNING, f"{detail}: {last['error']}", f"read {visit.paths.file('logs', failures.LOG)}")
-
-
-def _declared(visit: Visit, file: str, *keys: str | int) -> list[str] | None:
-    """The command line in the installed plugin, if there is one: that is what sessions run."""
-    if not (folder := plugin.folder(visit.settings)).exists():
-        return None
-    entry = json.loads(changes.text_of(folder / file))
-    for key in keys:
-        entry = entry[key]
-    return [word.replace("${CLAUDE_PLUGIN_ROOT}", str(folder)) for word in (entry["command"], *entry["args"])]
 
 
 @contextmanager

@@ -12,12 +12,12 @@ from ...host import files, paths
 from ...host.settings import Settings
 from ...model.errors import Refusal
 from ...model.record import Json
-from .. import changes, plugin, programs
+from .. import changes, programs
 from ..changes import Change
 from ..configs import Config, json_edit, prune
 from ..findings import FAILED, FORCE_INSTALL, INSTALL, OK, WARNING, Finding
 from ..ledger import EDITS, LINKS, Ledger
-from . import entries
+from . import entries, plugin
 from .base import Wiring
 
 PLUGIN_ID = f"{plugin.NAME}@skills-dir"
@@ -40,6 +40,16 @@ class Claude(Wiring):
     @staticmethod
     def old_link(settings: Settings) -> Path:
         return _house(settings) / "skills" / "cc2cc-v2"
+
+    @staticmethod
+    def folder(settings: Settings) -> Path:
+        return plugin.folder(settings)
+
+    def wired_server(self, settings: Settings) -> list[str] | None:
+        return plugin.declared(plugin.folder(settings), ".mcp.json", "mcpServers", plugin.NAME)
+
+    def wired_hook(self, settings: Settings) -> list[str] | None:
+        return plugin.declared(plugin.folder(settings), "hooks/hooks.json", "hooks", "PostToolBatch", 0, "hooks", 0)
 
     def program_version(self, settings: Settings) -> str:
         """Read from where it is installed: to run it would let it write to its config."""
@@ -166,8 +176,10 @@ def _plugin_faults(settings: Settings) -> list[Finding]:
         faults.append(Finding(FAILED, f"{path} {'does not lead to our plugin' if taken else 'is missing'}", remedy))
     elif turned_off and not others:
         faults.append(Finding(FAILED, "the plugin is turned off", f"run `claude plugin enable {PLUGIN_ID}`"))
-    if linked and changes.write_folder("plugin", folder, plugin.render()).make:
+    if linked and not plugin.works(folder):
         faults.append(Finding(FAILED, f"{folder} is damaged, or was written by another installation", INSTALL))
+    elif linked and changes.write_folder("plugin", folder, plugin.render()).make:
+        faults.append(entries.something_new(folder, INSTALL))
     if len(twins) > 1:
         faults.append(
             Finding(FAILED, f"sessions load several copies: {', '.join(twins)}", "keep one, and remove the rest")

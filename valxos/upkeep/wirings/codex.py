@@ -42,11 +42,12 @@ class Codex(Wiring):
         return [f"Only you may let Codex run hooks: {_TRUST}. Until then it is shown no mail, and is not woken."]
 
     def checks(self, settings: Settings) -> list[Finding]:
-        configs = _server(settings), _hooks(settings)
-        if not entries.is_wired(settings, *configs):
+        server, hooks = _server(settings), _hooks(settings)
+        if not entries.is_wired(settings, server, hooks):
             return []
-        found = entries.faults(self.name, *configs)
-        found = found or entries.switched_off(_config(settings), _house(settings) / "config.toml", *_SWITCHES)
+        found = entries.faults(self.name, server, works=entries.server_works(_config(settings), "mcp_servers"))
+        found += entries.faults(self.name, hooks, works=entries.hooks_work(entries.read(hooks.path), codex.MOMENTS))
+        found += entries.switched_off(_config(settings), server.path, *_SWITCHES)
         if not found and (events := _untrusted(settings)):
             detail = f"Codex skips the hooks for {', '.join(events)}, as they are not trusted, or are turned off"
             found = [Finding(WARNING, detail, _TRUST)]
@@ -96,10 +97,7 @@ def _hooks(settings: Settings) -> Config:
 
 
 def _config(settings: Settings) -> Json:
-    try:
-        return tomllib.loads(changes.text_of(_house(settings) / "config.toml"))
-    except ValueError:
-        return {}
+    return entries.read(_house(settings) / "config.toml")
 
 
 def _untrusted(settings: Settings) -> list[str]:

@@ -1,15 +1,16 @@
 """Our entries in the config of a harness that takes no plugin: one MCP server, and a hook for each event."""
 
-from collections.abc import Callable, MutableMapping
+import tomllib
+from collections.abc import Callable, Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
 
 from ...host.settings import Settings
 from ...model.errors import Refusal
 from ...model.record import Json
-from .. import programs
+from .. import changes, jsontext, programs
 from ..configs import Config, prune
-from ..findings import FAILED, Finding
+from ..findings import FAILED, WARNING, Finding
 from ..ledger import EDITS, Ledger
 
 SERVER = "valxos_messenger"
@@ -72,14 +73,36 @@ def is_wired(settings: Settings, *configs: Config) -> bool:
     return any(config.has_ours() or config.was_edited(settings) for config in configs)
 
 
-def faults(name: str, *configs: Config) -> list[Finding]:
-    """One for each file that is not as an install would leave it."""
-    remedy = reinstall(name)
-    return [
-        Finding(FAILED, f"our {each.what} in {each.path}: {_trouble(each)}", remedy)
-        for each in configs
-        if not each.is_installed()
-    ]
+def faults(name: str, config: Config, *, works: bool) -> list[Finding]:
+    """Empty if the file is as an install would leave it. What is older and `works` deserves only a warning."""
+    if config.is_installed():
+        return []
+    if works:
+        return [something_new(config.path, reinstall(name))]
+    return [Finding(FAILED, f"our {config.what} in {config.path}: {_trouble(config)}", reinstall(name))]
+
+
+def something_new(path: Path, remedy: str) -> Finding:
+    return Finding(WARNING, f"{path} works, but `install` has something new to wire there", remedy)
+
+
+def server_works(config: Json, section: str) -> bool:
+    return programs.runs_this_installation(value_at(config, section, SERVER))
+
+
+def hooks_work(config: Json, moments: Mapping[str, str]) -> bool:
+    """Whether a hook of ours runs at each moment that mail cannot do without. `moments` is by event."""
+    events = [event for event in moments if programs.runs_this_installation(value_at(config, "hooks", event))]
+    return {moments[event] for event in events} >= {"start", "prompt", "tool", "stop", "end"}
+
+
+def read(path: Path) -> Json:
+    """A JSON or TOML config. Empty if it is missing or does not parse."""
+    try:
+        config = (tomllib if path.suffix == ".toml" else jsontext).loads(changes.text_of(path))
+    except (ValueError, RecursionError):
+        return {}
+    return config if isinstance(config, dict) else {}
 
 
 def switched_off(values: Json, path: Path, *switches: tuple[str, ...]) -> list[Finding]:

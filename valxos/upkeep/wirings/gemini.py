@@ -8,7 +8,7 @@ from ...harnesses import gemini
 from ...host import paths
 from ...host.settings import Settings
 from ...model.record import Json
-from .. import changes, jsontext, programs
+from .. import programs
 from ..changes import Change
 from ..configs import Config, json_edit
 from ..findings import FAILED, OK, Finding
@@ -39,13 +39,13 @@ class Gemini(Wiring):
     def checks(self, settings: Settings) -> list[Finding]:
         if not entries.is_wired(settings, config := _config(settings)):
             return []
-        if found := entries.faults(self.name, config):
-            return found
-        values = jsontext.loads(changes.text_of(config.path))
+        values = entries.read(config.path)
+        works = entries.server_works(values, "mcpServers") and entries.hooks_work(values, gemini.MOMENTS)
+        found = entries.faults(self.name, config, works=works)
         if entries.value_at(values, "hooksConfig", "enabled") is False:
             detail = "hooksConfig.enabled is false, so sessions are shown no mail"
-            return [Finding(FAILED, detail, f"take it out of {config.path}")]
-        return [Finding(OK, f"the Guichet and the hooks are in {config.path}")]
+            found.append(Finding(FAILED, detail, f"take it out of {config.path}"))
+        return found or [Finding(OK, f"the Guichet and the hooks are in {config.path}")]
 
 
 def _house(settings: Settings) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...host.settings import Settings
 from ...model.record import Json
-from .. import changes, jsontext, programs
+from .. import changes, programs
 from ..changes import Change
 from ..configs import Config, json_edit
 from ..findings import FAILED, OK, Finding
@@ -44,10 +44,14 @@ class OpenCode(Wiring):
         config, plugin = _chosen(_configs(settings)), _plugin(settings)
         if not (entries.is_wired(settings, config) or _MARK in changes.text_of(plugin)):
             return []
-        found = entries.faults(self.name, config) or _switched_off(config.path)
-        if changes.text_of(plugin) != render():
+        values, text = entries.read(config.path), changes.text_of(plugin)
+        found = entries.faults(self.name, config, works=entries.server_works(values, "mcp"))
+        found += entries.switched_off(values, config.path, ("mcp", entries.SERVER, "enabled"))
+        if not programs.runs_this_installation(text):
             detail = f"{plugin} is missing, damaged, or was written by another installation"
             found.append(Finding(FAILED, detail, entries.reinstall(self.name)))
+        elif text != render():
+            found.append(entries.something_new(plugin, entries.reinstall(self.name)))
         return found or [Finding(OK, f"the Guichet and the plugin are in {_house(settings)}")]
 
 
@@ -77,7 +81,3 @@ def _configs(settings: Settings, *, force: bool = False) -> list[Config]:
 def _chosen(configs: list[Config]) -> Config:
     """OpenCode reads both files. Ours is the one that has our entry, or else one that its user keeps."""
     return max(configs, key=lambda config: (config.has_ours(), config.path.exists()))
-
-
-def _switched_off(path: Path) -> list[Finding]:
-    return entries.switched_off(jsontext.loads(changes.text_of(path)), path, ("mcp", entries.SERVER, "enabled"))

@@ -4,16 +4,19 @@ import json
 import shlex
 from pathlib import Path
 
-from .. import __version__
-from ..host.settings import Settings
-from ..model.record import Json
-from . import ledger, programs
+from ... import __version__
+from ...host import files
+from ...host.settings import Settings
+from ...model.record import Json
+from .. import changes, ledger, programs
+from . import entries
 
 NAME = "valxos-messenger"
 ALLOW_RULE = f"mcp__plugin_{NAME}_{NAME}"
 _SOURCES = programs.PACKAGE / "hooks"
 _ABOUT = "A post office for coding agents: mail that wakes its reader, and returns until it is acknowledged."
 _EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolBatch", "Stop", "StopFailure", "SessionEnd")
+_BASIC_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolBatch", "Stop", "SessionEnd")
 
 
 def folder(settings: Settings) -> Path:
@@ -53,6 +56,26 @@ def render() -> dict[str, str]:
         **{name: json.dumps(value, indent=2, ensure_ascii=False) + "\n" for name, value in declared.items()},
         **{name: path.read_text(encoding="utf-8") for name, path in copied.items()},
     }
+
+
+def works(folder: Path) -> bool:
+    """Whether the plugin there carries mail, even if an earlier version wrote it."""
+    servers, hooks = (files.read_object(str(folder / name)) for name in (".mcp.json", "hooks/hooks.json"))
+    return (
+        all((folder / name).is_file() for name in (".claude-plugin/plugin.json", "hooks/idle.sh"))
+        and programs.runs_this_installation(entries.value_at(servers, "mcpServers", NAME))
+        and all(programs.runs_this_installation(entries.value_at(hooks, "hooks", event)) for event in _BASIC_EVENTS)
+    )
+
+
+def declared(folder: Path, file: str, *keys: str | int) -> list[str] | None:
+    """A command line in the installed plugin, if there is one: that is what sessions run."""
+    if not folder.exists():
+        return None
+    entry = json.loads(changes.text_of(folder / file))
+    for key in keys:
+        entry = entry[key]
+    return [word.replace("${CLAUDE_PLUGIN_ROOT}", str(folder)) for word in (entry["command"], *entry["args"])]
 
 
 def _hook(event: str) -> Json:
