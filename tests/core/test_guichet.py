@@ -87,7 +87,6 @@ def test_each_refusal_is_an_error_with_a_code_and_stores_nothing(office, guichet
         ("ack", {"msg_id": "nothing"}, "lettre-inconnue", "nothing"),
         ("register", {"id": "no spaces"}, "bad-name", "not a name"),
         ("unregister", {"id": chair.id}, "desinscription-refusee", "not been proven dead"),
-        ("nonesuch", {}, "bad-input", "no tool"),
     ]:
         refusal = bo.refusal(tool, **arguments)
         assert (refusal["refus"], words in refusal["motif"]) == (code, True), refusal

@@ -205,3 +205,11 @@ def test_an_answer_finds_its_sender_where_a_writer_that_has_closed_cannot_be_nam
     monkeypatch.setattr(office, "reopened", slow_to_open)
     plain.answer("fine")
     assert answer_for(office, "ada") == ["fine"]
+
+
+def test_an_answer_that_is_too_long_for_a_letter_says_that_it_was_cut(office, plain):
+    send(office, "ada", plain.address)
+    carry(office), plain.rings(1)
+    plain.answer("é" * 600_000)
+    (body,) = answer_for(office, "ada")
+    assert body.startswith("[This answer had 1,200,000 bytes") and 2**20 - 2 <= len(body.encode()) <= 2**20

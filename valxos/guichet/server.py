@@ -1,15 +1,16 @@
 """The server on stdio, for both protocol generations. The only module that imports `mcp`.
 
-Tools run on the event loop itself: each takes about a millisecond, less than a hop to a thread.
+Its event loop only speaks the protocol. Whatever touches the office runs in the back room.
 """
 
 import asyncio
 import os
 import signal
 import threading
+from contextlib import suppress
 from typing import Any
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
@@ -24,10 +25,13 @@ from ..office import Office
 from ..views.results import Result
 from ..views.wire import problems
 from . import catalogue, pipes
-from .tools import Call
+from .backroom import Backroom, relayed
+from .tools import Call, Progress
 
 NAME = "valxos_messenger"
 ORPHAN_CHECK_SECONDS = 5
+LAST_CALLS_SECONDS = 1.5  # a client that has closed our stdin sends SIGTERM after about 2 s
+HANDOVER_SECONDS = 0.02  # for the SDK to pass a line on, either way
 _DID_NOT = {"send": "sent", "broadcast": "sent", "ack": "acked", "register": "registered", "unregister": "unregistered"}
 
 
@@ -38,8 +42,16 @@ class Guichet:
         self._settings = settings
         self._office: Office | None = None
         self._resident: tuple[Resident, threading.Thread] | None = None
+        self._backroom = Backroom()
+        self._backroom.begin(self._open_early)
 
-    def open(self) -> Office:
+    def _open_early(self) -> None:
+        try:
+            self._open()
+        except Problem as problem:
+            failures.record(self._settings.paths, "guichet", problem)
+
+    def _open(self) -> Office:
         if self._office is None:
             self._office = Office(self._settings)
         if self._resident is None:
@@ -48,11 +60,22 @@ class Guichet:
             self._resident[1].start()
         return self._office
 
+    async def finish_calls(self) -> None:
+        """The client has no more to ask. What it did ask is answered, unless that would take long."""
+        await asyncio.sleep(HANDOVER_SECONDS)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._backroom.run(lambda: asyncio.sleep(0)), LAST_CALLS_SECONDS)
+        await asyncio.sleep(HANDOVER_SECONDS)
+
     def close(self) -> None:
+        """A call that is stuck is left to die with the process, which is as safe as any crash."""
+        self._backroom.begin(self._close).wait(0.08)  # a client kills us 100 ms after asking
+
+    def _close(self) -> None:
         if self._resident:
             resident, thread = self._resident
             resident.stop()
-            thread.join(0.05)  # a client kills us 100 ms after asking
+            thread.join(0.05)
             if not thread.is_alive():
                 resident.office.close()
         if self._office:
@@ -64,6 +87,16 @@ class Guichet:
     async def call_tool(
         self, context: ServerRequestContext[Any], request: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if request.name not in catalogue.TOOLS:
+            raise MCPError(
+                types.INVALID_PARAMS, f"Unknown tool {request.name[:40]!r}: use {', '.join(catalogue.TOOLS)}"
+            )
+        progress = relayed(context.session.report_progress)
+        return await self._backroom.run(lambda: self._call(context, request, progress))
+
+    async def _call(
+        self, context: ServerRequestContext[Any], request: types.CallToolRequestParams, progress: Progress
+    ) -> types.CallToolResult:
         name, given, meta = request.name, dict(request.arguments or {}), dict(context.meta or {})
         if SESSION_ARGUMENT in given:  # put there by our plugin, for a client that sends no session id
             meta[SESSION_ARGUMENT] = given.pop(SESSION_ARGUMENT)
@@ -71,8 +104,8 @@ class Guichet:
         harness = harnesses.of_client(client.client_info.name if client else "")
         try:
             arguments = catalogue.checked(name, given)
-            clerk = Clerk(self.open(), Evidence(door="guichet", meta=meta))
-            call = Call(clerk, arguments, context.session.report_progress, harness.result_budget)
+            clerk = Clerk(self._open(), Evidence(door="guichet", meta=meta))
+            call = Call(clerk, arguments, progress, harness.result_budget)
             # A harness would give its model the structured result instead of the fenced letters, or as well.
             return _answer(await getattr(call, name)(), structured=harness not in harnesses.ALL)
         except Exception as error:
@@ -109,12 +142,7 @@ def _described(name: str, tool: catalogue.Tool) -> types.Tool:
 def serve(settings: Settings) -> None:
     """Until the client goes. It never returns, as a read of stdin cannot be cancelled."""
     daemon.ignore_ctrl_z()
-    guichet = Guichet(settings)
-    try:
-        guichet.open()
-    except Problem as problem:
-        failures.record(settings.paths, "guichet", problem)
-    asyncio.run(_serve(guichet))
+    asyncio.run(_serve(Guichet(settings)))
 
 
 async def _serve(guichet: Guichet) -> None:
@@ -142,7 +170,7 @@ async def _serve(guichet: Guichet) -> None:
         on_call_tool=guichet.call_tool,
     )
     server.middleware.clear()  # its tracing has no collector here, and is paid for at every call
-    streams: Any = pipes.claim()
+    streams: Any = pipes.claim(guichet.finish_calls)
     try:
         async with stdio_server(*streams) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())

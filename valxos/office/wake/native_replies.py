@@ -101,6 +101,15 @@ def _may_sign(write: Write, who: Writer, letter: Letter) -> bool:
     return shown and ack.may_acknowledge(write, Caller.at(who.chair), letter)
 
 
+def _within_limit(body: str) -> str:
+    """Its writer cannot be refused, so its reader is told."""
+    data = body.encode()
+    if len(data) <= BODY_BYTES:
+        return body
+    note = f"[This answer had {len(data):,} bytes, and a letter holds 1 MiB. Its end was cut: ask for the rest.]\n\n"
+    return (note.encode() + data)[:BODY_BYTES].decode(errors="ignore")
+
+
 def _respond(write: Write, who: Writer, body: str, question: Letter | None) -> Letter:
     letter_id, to = new_id(), question.sender if question else write.office.settings.operator or NO_OPERATOR
     response = Letter(
@@ -111,7 +120,7 @@ def _respond(write: Write, who: Writer, body: str, question: Letter | None) -> L
         thread=question.thread if question else letter_id,
         subject=question.subject if question else None,
         reply_to=question.id if question else None,
-        body=body.encode()[:BODY_BYTES].decode(errors="ignore"),
+        body=_within_limit(body),
         type="response",
         created_at=write.now,
     )
