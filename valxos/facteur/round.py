@@ -123,7 +123,7 @@ class Round:
         urgent = Counter(dict.fromkeys(awake, 0))
         for address, route in routes.items():
             if route.holder and route.holder.key in awake and len(awake) > 1:
-                urgent[route.holder.key] += pending.count(self._office.db, address)[1]
+                urgent[route.holder.key] += pending.count_urgent(self._office.db, address)
         return [awake[key] for key, _ in urgent.most_common()]
 
     def _visit(self, roster: Roster, chair: Chair, state: object) -> None:

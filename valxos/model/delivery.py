@@ -62,3 +62,11 @@ class Delivery(Record):
 
 
 Pending = tuple[Envelope, Delivery]
+
+
+class Backlog(Record):
+    """What waits for a chair; or if that is much, the letters that come first."""
+
+    mail: list[Pending]
+    partial: bool = False
+    beyond: int = 0  # at least so many more wait, and have not been shown

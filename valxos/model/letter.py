@@ -1,5 +1,6 @@
 """A letter, the draft it is made from, and the limits on both. Times are epoch milliseconds."""
 
+from collections.abc import Iterable, Iterator
 from uuid import uuid4
 
 from .address import checked_address
@@ -13,6 +14,7 @@ BODY_BYTES = 1024 * 1024
 SUBJECT_LIMIT = 500
 ID_LIMIT = 200
 RECIPIENTS_LIMIT = 100
+ALL_WITHDRAWN = "withdrawn"  # in place of an id, it acknowledges all of a reader's withdrawn letters
 LONGEST_SECONDS = 366 * 86400
 
 
@@ -60,6 +62,11 @@ class Envelope(Record):
         if self.delivered_at is not None or self.injected_at is not None:
             return "delivered"
         return "waiting" if self.carried_at is None else "carried"
+
+    @property
+    def withdrawn_unseen(self) -> bool:
+        """Nobody can have acted on it, so no model needs its body."""
+        return self.withdrawn_at is not None and self.delivered_at is None and self.injected_at is None
 
     def lapsed_at(self, now: int) -> int | None:
         """When it was withdrawn or expired, if it was."""
@@ -109,6 +116,15 @@ class Draft(Record):
 
 def new_id(prefix: str = "msg") -> str:
     return f"{prefix}-{uuid4()}"
+
+
+def heap(letters: Iterable[Letter], characters: int) -> Iterator[Letter]:
+    """The first letters, up to the one with which their bodies reach this size."""
+    for letter in letters:
+        yield letter
+        characters -= len(letter.body)
+        if characters <= 0:
+            return
 
 
 def checked(draft: Draft) -> Draft:

@@ -1,5 +1,6 @@
 """When a letter is shown, recalled, rung for, or holds a stop. Durations are milliseconds."""
 
+from .address import POST_OFFICE
 from .delivery import Delivery, Pending, State
 from .letter import Envelope
 from .record import Record
@@ -42,10 +43,20 @@ def urgent_first(pending: Pending) -> tuple[int, int]:
     return -pending[0].rank, pending[0].seq
 
 
+def live_first(mail: list[Pending], now: int) -> list[Pending]:
+    """The order of showing."""
+    return sorted(mail, key=lambda pending: (pending[0].lapsed_at(now) is not None, urgent_first(pending)))
+
+
+def needs_reader(letter: Envelope, now: int) -> bool:
+    """Nothing more can be done about a lapsed letter, or need be about one of the office's own notices."""
+    return letter.acked_at is None and letter.lapsed_at(now) is None and letter.sender != POST_OFFICE
+
+
 def is_overdue(letter: Envelope, now: int, rules: Rules) -> bool:
     """`store/conditions.py` says the same in SQL."""
     stale = now - letter.created_at >= rules.overdue_age or letter.attempts >= rules.overdue_attempts
-    return stale and letter.acked_at is None
+    return stale and needs_reader(letter, now)
 
 
 def mention_at(letter: Envelope, delivery: Delivery, now: int, rules: Rules) -> int:

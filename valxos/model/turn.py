@@ -53,11 +53,14 @@ class Due(Record):
 
     chair: Chair
     now: int
-    letters: tuple[Item, ...] = ()  # to show in full, urgent first
+    letters: tuple[Item, ...] = ()  # to show in full: live before expired, and urgent first
     more: int = 0  # owed in full as well, but not loaded
+    partial: bool = False  # the backlog is long, so each count is only a least number
+    withdrawn: int = 0  # before anybody saw them; no reason to speak, but named when there is one
     reminders: tuple[Envelope, ...] = ()
     copies: tuple[Item, ...] = ()
     waiting: tuple[Envelope, ...] = ()  # at a start: only announced
+    more_waiting: int = 0  # at a start: beyond those
     colleagues: tuple[Peer, ...] = ()  # at a start
     hold: bool = False  # the stop is held
     cancel: bool = False  # the ring is cancelled, by the wake policy

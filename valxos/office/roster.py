@@ -8,13 +8,13 @@ from ..host import bell, processes
 from ..host.settings import Settings
 from ..model import routing
 from ..model.address import Address, box_of, fold_title, parse
-from ..model.delivery import Pending
+from ..model.delivery import Backlog, Pending
 from ..model.letter import Envelope
 from ..model.link import LinkedOffice
 from ..model.peer import Caller, Chair, Forward, Peer, chairs_among
 from ..model.record import Record
 from ..model.routing import Route
-from ..store import forwards, offices, peers, pending
+from ..store import foremost, forwards, offices, peers, pending
 from ..store.database import Database
 from ..store.peers import AnyPeer
 
@@ -127,6 +127,15 @@ class Roster:
         """All that waits for a chair, and how far each letter has come."""
         own = self.mailbox(Caller.at(chair)).own
         return [entry for address in own for entry in pending.at(self.db, address, chair)]
+
+    def foremost(self, chair: Chair) -> Backlog:
+        """As much of that as a hook or a courier can act on, however much there is."""
+        parts = [foremost.at(self.db, address, chair, self.now) for address in self.mailbox(Caller.at(chair)).own]
+        return Backlog(
+            mail=[entry for part in parts for entry in part.mail],
+            partial=any(part.partial for part in parts),
+            beyond=sum(part.beyond for part in parts),
+        )
 
     def _living(self, peers: Sequence[Peer]) -> list[Peer]:
         return [peer for peer in peers if self.probed(peer).in_service]

@@ -1,20 +1,18 @@
 """A survey of what waits at one address, at a cost that does not follow the length of the backlog."""
 
-from ..model.address import POST_OFFICE, box_of
+from ..model.address import box_of
 from ..model.delivery import REMINDER_RINGS
 from ..model.peer import Chair
 from ..model.record import Record
 from ..model.schedule import Rules
-from .conditions import OVERDUE, STAGE, overdue_at
+from .conditions import NEEDS_READER, OVERDUE, STAGE, overdue_at
 from .database import Database
 
 WINDOW = 50  # how many letters are looked at, from each end
 
-# Nothing more can be done about a lapsed letter, or need be about one of the office's own notices.
 _END = f"""
 SELECT seq FROM letters INDEXED BY letters_pending
-WHERE acked_at IS NULL AND box = :box AND address = :address AND sender != '{POST_OFFICE}'
-  AND withdrawn_at IS NULL AND (expires_at IS NULL OR expires_at > :now)
+WHERE box = :box AND address = :address AND {NEEDS_READER}
 ORDER BY seq {{}} LIMIT {WINDOW}
 """
 _SURVEY = f"""
@@ -35,7 +33,7 @@ class LetterGroup(Record):
 
 
 def groups(db: Database, address: str, chair: Chair | None, now: int, rules: Rules) -> list[LetterGroup]:
-    parameters = {"box": box_of(address), "address": address, "chair": chair and chair.key, "now": now}
+    parameters = {"box": box_of(address), "address": address, "chair": chair and chair.key}
     return [
         LetterGroup(seqs=tuple(sorted(map(int, row["seqs"].split(",")))), overdue=bool(row["overdue"]))
         for row in db.rows(_SURVEY, parameters | overdue_at(now, rules))

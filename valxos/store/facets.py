@@ -56,11 +56,6 @@ def count(db: Database, boxes: Collection[str], before: int) -> int:
     return int(db.value(sql, (before, *boxes, *boxes)))
 
 
-def last_open(db: Database, box: str, address: str) -> int:
-    sql = "SELECT max(seq) FROM letters INDEXED BY letters_pending WHERE acked_at IS NULL AND box = ? AND address = ?"
-    return int(db.value(sql, (box, address)) or 0)
-
-
 def existing(db: Database, seqs: Collection[int]) -> list[int]:
     return db.column(f"SELECT seq FROM letters WHERE seq IN ({marks(len(seqs))}) ORDER BY seq", tuple(seqs))
 

@@ -1,6 +1,6 @@
 """Letters: storing one, finding it by its ids, and setting its markers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..model.address import box_of
 from ..model.letter import Envelope, Letter
@@ -40,6 +40,12 @@ def by_seqs(db: Database, seqs: Sequence[int]) -> list[Letter]:
     """In the order asked for."""
     found = {letter.seq: letter for letter in select(db, f"seq IN ({marks(len(seqs))})", *seqs)} if seqs else {}
     return [found[seq] for seq in seqs]
+
+
+def one_by_one(db: Database, seqs: Iterable[int]) -> Iterator[Letter]:
+    """As `by_seqs`, for a reader that may stop early, or must not hold many bodies at once."""
+    for seq in seqs:
+        yield from select(db, "seq = ?", seq)
 
 
 def by_key(db: Database, key: str, sender: str) -> list[Letter]:

@@ -1,6 +1,6 @@
 """Unacknowledged mail, and what has passed between it and each chair.
 
-Every query here goes by the index `letters_pending`, so that its cost follows what waits for this
+Every query here goes by an index of waiting mail, so that its cost follows what waits for this
 reader, and never the office's history or another reader's backlog.
 """
 
@@ -12,12 +12,14 @@ from ..model.letter import Envelope
 from ..model.peer import Chair
 from ..model.record import Json
 from ..model.schedule import Rules
-from .conditions import OVERDUE, overdue_at
-from .database import Database
+from .conditions import LANE, OVERDUE, WITHDRAWN_UNSEEN, overdue_at
+from .database import Database, marks
 from .letters import ENVELOPE
 
 _FROM = "FROM letters INDEXED BY letters_pending"
+_BY_LANE = "FROM letters INDEXED BY letters_by_lane"
 _AT_ADDRESS = "acked_at IS NULL AND box = ? AND address = ?"
+_NOT_WITHDRAWN = f"{LANE} IN ('low', 'normal', 'high', 'critical')"
 _DELIVERY_COLUMNS = {field: "standing" if field == "state" else field for field in Delivery.__annotations__}
 _DELIVERY = ", ".join(_DELIVERY_COLUMNS.values())
 
@@ -58,46 +60,77 @@ def count(db: Database, address: str, after: int = 0, *, uninjected: bool = Fals
     return row["letters"], int(row["urgent"])
 
 
+def count_unread(db: Database, address: str) -> int:
+    """How many letters wait at an address, and were not withdrawn."""
+    sql = f"SELECT count(*) {_BY_LANE} WHERE {_AT_ADDRESS} AND {_NOT_WITHDRAWN}"
+    return int(db.value(sql, (box_of(address), address)))
+
+
+def count_urgent(db: Database, address: str, most: int = 100) -> int:
+    urgent = f"SELECT 1 {_BY_LANE} WHERE {_AT_ADDRESS} AND {LANE} IN ('high', 'critical') LIMIT ?"
+    return int(db.value(f"SELECT count(*) FROM ({urgent})", (box_of(address), address, most)))
+
+
+def newest_unread(db: Database, address: str) -> int:
+    """Its seq, or 0."""
+    sql = f"SELECT seq {_FROM} WHERE {_AT_ADDRESS} AND withdrawn_at IS NULL ORDER BY seq DESC LIMIT 1"
+    return int(db.value(sql, (box_of(address), address)) or 0)
+
+
+def count_withdrawn_unseen(db: Database, address: str) -> int:
+    sql = f"SELECT count(*) {_BY_LANE} WHERE {_AT_ADDRESS} AND {LANE} = 'withdrawn' AND {WITHDRAWN_UNSEEN}"
+    return int(db.value(sql, (box_of(address), address)))
+
+
+def withdrawn(db: Database, address: str, chair: Chair | None) -> list[Pending]:
+    return _with_deliveries(db, chair, _BY_LANE, f"{_AT_ADDRESS} AND {LANE} = 'withdrawn'", box_of(address), address)
+
+
 def extent(db: Database, address: str) -> list[int]:
-    """Changes whenever a letter joins or leaves those that wait at an address."""
-    (row,) = db.rows(f"SELECT count(*), max(seq) {_FROM} WHERE {_AT_ADDRESS}", (box_of(address), address))
+    """Changes whenever a letter joins those that wait at an address, or one of the first thousand leaves."""
+    here = f"{_FROM} WHERE acked_at IS NULL AND box = ?1 AND address = ?2"
+    sql = f"SELECT count(*), total(seq), (SELECT max(seq) {here}) FROM (SELECT seq {here} ORDER BY seq LIMIT 1000)"
+    (row,) = db.rows(sql, (box_of(address), address))
     return list(row.values())
 
 
 def has_untold(db: Database, address: str, chair: Chair) -> bool:
     """Whether a hook has something to say at once. It stops at the first such letter."""
     sql = (
-        f"SELECT 1 {_FROM} LEFT JOIN deliveries ON letter = seq AND peer = ? "
-        f"WHERE {_AT_ADDRESS} AND standing IS NOT 'seen' LIMIT 1"
+        f"SELECT 1 {_BY_LANE} LEFT JOIN deliveries ON letter = seq AND peer = ? "
+        f"WHERE {_AT_ADDRESS} AND {_NOT_WITHDRAWN} AND standing IS NOT 'seen' LIMIT 1"
     )
     return db.value(sql, (chair.key, box_of(address), address)) is not None
 
 
 def count_with_overdue(db: Database, address: str, now: int, rules: Rules) -> tuple[int, int]:
-    """How many wait, and how many of those are overdue, from the index alone."""
-    (row,) = db.rows(
-        f"SELECT count(*) AS letters, count(*) FILTER (WHERE {OVERDUE}) AS overdue "
-        f"{_FROM} WHERE acked_at IS NULL AND box = :box AND address = :address",
-        {"box": box_of(address), "address": address, **overdue_at(now, rules)},
-    )
-    return row["letters"], row["overdue"]
+    """How many are unread, and how many of those are overdue."""
+    sql = f"SELECT count(*) {_FROM} WHERE box = :box AND address = :address AND {OVERDUE}"
+    overdue = db.value(sql, {"box": box_of(address), "address": address, **overdue_at(now, rules)})
+    return count_unread(db, address), overdue
 
 
 def at(db: Database, address: str, chair: Chair | None) -> list[Pending]:
     """The letters that wait at an address, oldest first, each with its delivery to this chair."""
-    return _with_deliveries(db, address, chair, "ORDER BY seq")
+    return _with_deliveries(db, chair, _FROM, f"{_AT_ADDRESS} ORDER BY seq", box_of(address), address)
+
+
+def among(db: Database, seqs: Sequence[int], chair: Chair) -> list[Pending]:
+    """These letters, but for any that was withdrawn before anybody saw it."""
+    condition = f"seq IN ({marks(len(seqs))}) AND NOT ({WITHDRAWN_UNSEEN}) ORDER BY seq"
+    return _with_deliveries(db, chair, "FROM letters", condition, *seqs)
 
 
 def awaited(db: Database, address: str, chair: Chair | None, now: int) -> list[Pending]:
-    """Those of them whose sender is waiting for an answer, and any question in return, on which work hangs."""
-    return _with_deliveries(db, address, chair, "AND (awaited_until > ? OR (interim AND awaited_until))", now)
+    """The letters whose sender is waiting for an answer, and any question in return, on which work hangs."""
+    condition = f"{_AT_ADDRESS} AND awaited_until AND (awaited_until > ? OR interim)"
+    return _with_deliveries(db, chair, _BY_LANE, condition, box_of(address), address, now)
 
 
-def _with_deliveries(db: Database, address: str, chair: Chair | None, rest: str, *values: int) -> list[Pending]:
+def _with_deliveries(db: Database, chair: Chair | None, source: str, condition: str, *values: object) -> list[Pending]:
     rows = db.rows(
-        f"SELECT {ENVELOPE}, {_DELIVERY} {_FROM} "
-        f"LEFT JOIN deliveries ON letter = seq AND peer = ? WHERE {_AT_ADDRESS} {rest}",
-        (chair.key if chair else None, box_of(address), address, *values),
+        f"SELECT {ENVELOPE}, {_DELIVERY} {source} LEFT JOIN deliveries ON letter = seq AND peer = ? WHERE {condition}",
+        (chair.key if chair else None, *values),
     )
     found = []
     for row in rows:
@@ -112,9 +145,9 @@ def _pop_delivery(row: Json) -> Delivery:
 
 
 def uncopied(db: Database, address: str, chair: Chair, limit: int) -> list[int]:
-    """The seqs of the letters at an address that this chair has seen in no form."""
+    """The seqs of the letters at an address that this chair has seen in no form, and were not withdrawn."""
     return db.column(
-        f"SELECT seq {_FROM} WHERE {_AT_ADDRESS} AND NOT EXISTS (SELECT 1 FROM deliveries "
+        f"SELECT seq {_FROM} WHERE {_AT_ADDRESS} AND withdrawn_at IS NULL AND NOT EXISTS (SELECT 1 FROM deliveries "
         "WHERE letter = seq AND peer = ? AND (copied OR told_at IS NOT NULL)) ORDER BY seq LIMIT ?",
         (box_of(address), address, chair.key, limit),
     )

@@ -3,11 +3,11 @@
 from ..model.letter import Envelope
 from ..model.turn import Budget, Due, Item, Shown, Signal
 from . import fence
-from .text import clipped, count, defused, one_line
+from .text import clipped, count, defused, one_line, token, tokens
 
 LONG_LETTER_START = 1_500
 MOST_LINES = 15
-_FRAME = 900  # kept free for the lines that stand around the letters
+_FRAME = 1_000  # kept free for the lines that stand around the letters
 
 NOTHING_NEW = "VALXOS Messenger: nothing new; the mail for this ring has been dealt with. End your turn."
 RING_CANCELLED = (
@@ -30,13 +30,16 @@ def compose(due: Due, signal: Signal, budget: Budget) -> tuple[str, Shown]:
     parts = greeting
     if whole or begun or copies:
         number = count(len(whole + begun), "letter") if whole or begun else "a copy of a colleague's mail"
-        parts.append(f"VALXOS Messenger: {number} for {due.chair.short_id}. {fence.UNTRUSTED}")
+        parts.append(f"VALXOS Messenger: {number} for {token(due.chair.short_id)}. {fence.UNTRUSTED}")
         parts += room.blocks
     if left := len(due.letters) - len(whole + begun) + due.more:
-        parts.append(f"VALXOS Messenger: {count(left, 'more letter')} did not fit here: call inbox.")
+        parts.append(f"VALXOS Messenger: {_at_least(due)}{count(left, 'more letter')} did not fit here: call inbox.")
     if due.reminders:
-        rest = [f"- and {len(due.reminders) - len(lines):,} more"] if len(due.reminders) > len(lines) else []
+        unnamed = len(due.reminders) - len(lines)
+        rest = [f"- and {_at_least(due)}{unnamed:,} more"] if unnamed else []
         parts += ["VALXOS Messenger: still unacknowledged (inbox has the text):", *lines, *rest]
+    if parts and due.withdrawn:
+        parts.append(f"VALXOS Messenger: {fence.withdrawn(due.withdrawn)}")
     if whole or begun or due.reminders:
         parts.append(f"Before you stop: {_HABIT[0].lower()}{_HABIT[1:]}" if due.hold else _HABIT)
     text = "\n".join(parts) or (NOTHING_NEW if signal.ring else "")
@@ -83,20 +86,25 @@ class _Room:
         return tuple(whole), tuple(begun)
 
 
+def _at_least(due: Due) -> str:
+    return "at least " if due.partial else ""
+
+
 def _greeting(due: Due) -> str:
     chair = due.chair
     others = sorted({peer.lineage for peer in due.colleagues if peer.lineage != chair.lineage})
     siblings = [p.short_id for p in due.colleagues if p.lineage == chair.lineage and p.is_chair and p.key != chair.key]
     sentences = [
-        f"VALXOS Messenger: you are {chair.lineage} (this session: {chair.short_id}).",
-        f"Also here: {clipped(', '.join(others), 400)}." if others else "Nobody else is here yet.",
+        f"VALXOS Messenger: you are {token(chair.lineage)} (this session: {token(chair.short_id)}).",
+        f"Also here: {tokens(others, 400)}." if others else "Nobody else is here yet.",
     ]
     if siblings:
-        sentences.append(f"Your name is shared with {clipped(', '.join(siblings), 200)}.")
+        sentences.append(f"Your name is shared with {tokens(siblings, 200)}.")
     if due.waiting:
-        senders = clipped(", ".join(dict.fromkeys(letter.sender.partition("#")[0] for letter in due.waiting)), 200)
+        senders = tokens(dict.fromkeys(letter.sender.partition("#")[0] for letter in due.waiting), 200)
         urgent = sum(letter.urgent for letter in due.waiting)
-        amount = count(len(due.waiting), "letter") + (f" ({urgent} urgent)" if urgent else "")
+        amount = _at_least(due) + count(len(due.waiting) + due.more_waiting, "letter")
+        amount += f" ({urgent} urgent)" if urgent else ""
         sentences.append(f"Waiting for you: {amount} from {senders}.")
     # A session whose first turn is a ring has not been given the Guichet's instructions yet.
     sentences.append("Answer mail only with its send tool, and send no thanks or receipts.")

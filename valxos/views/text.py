@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 # Controls, other line breaks, lone surrogates, and what Unicode says to draw as nothing.
 _INVISIBLE = (
@@ -28,6 +28,18 @@ def token(text: str, limit: int = 80) -> str:
     `api` and `msg-7c1e09aa` stay as they are. Whatever could pass for prose is `quoted`.
     """
     return text if len(text) <= limit and re.fullmatch(_WORD, text) else quoted(text, limit)
+
+
+def tokens(texts: Iterable[str], limit: int = 400, between: str = ", ") -> str:
+    """A list of them. It is cut between two tokens, so that no quote is left open."""
+    kept: list[str] = []
+    for text in texts:
+        written = token(text)
+        limit -= len(written) + len(between)
+        if kept and limit < 0:
+            return between.join([*kept, "…"])
+        kept.append(written)
+    return between.join(kept)
 
 
 def quoted(text: str, limit: int = 80) -> str:

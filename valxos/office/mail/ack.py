@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from ...model.address import short
 from ...model.errors import BadInput, Refusal
-from ...model.letter import Letter
+from ...model.letter import ALL_WITHDRAWN, Letter
 from ...model.peer import Caller
-from ...store import letters
+from ...store import letters, pending
 from ..office import Write
 from . import lookup
 
@@ -17,6 +17,9 @@ def acknowledge(write: Write, caller: Caller, ids: Sequence[str]) -> list[Letter
     """All of them or none. To repeat one is harmless, and keeps the first time."""
     if not 0 < len(ids) <= MOST_IDS:
         raise BadInput(f"give the id of the letter to acknowledge, or up to {MOST_IDS} of them", "no-id")
+    if list(ids) == [ALL_WITHDRAWN] and (withdrawn := _withdrawn(write, caller)):
+        bare = (letter.replace(body="", raw=None) for letter in letters.one_by_one(write.db, withdrawn))
+        return [mark_acked(write, caller.id, letter) for letter in bare]
     found = {letter.seq: letter for letter in (lookup.letter(write.roster, caller, i) for i in ids)}
     for letter in found.values():
         if reason := _objection(write, caller, letter):
@@ -41,6 +44,19 @@ def mark_acked(write: Write, signer: str, letter: Letter) -> Letter:
     write.record("acknowledged", signer, letter)
     write.alert(write.roster.route(letter.address))
     return letter.replace(acked_at=write.now)
+
+
+def _withdrawn(write: Write, caller: Caller) -> list[int]:
+    """The seqs of the caller's withdrawn letters, but for any that it has read and still believes to stand."""
+    namesake = letters.by_id(write.db, ALL_WITHDRAWN)
+    if namesake and namesake.stage == "delivered" and may_acknowledge(write, caller, namesake):
+        return []  # a sender chose that word as an id, and its reader means that letter
+    return sorted(
+        letter.seq
+        for address in write.roster.mailbox(caller).own
+        for letter, delivery in pending.withdrawn(write.db, address, caller.chair)
+        if delivery.told_at is None or delivery.told_at >= (letter.withdrawn_at or 0)
+    )
 
 
 def _objection(write: Write, caller: Caller, letter: Letter) -> str | None:

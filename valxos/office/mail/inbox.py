@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...model import lease
 from ...model.delivery import Event, State
 from ...model.errors import Refusal
-from ...model.letter import Envelope
+from ...model.letter import Envelope, heap
 from ...model.peer import Caller, Chair
 from ...model.reasons import Reason
 from ...model.reports import Blocker, Inbox
@@ -17,6 +17,7 @@ from ..roster import Mailbox, Roster
 from . import lookup
 
 COPIES_LIMIT = 20
+MOST_FOR_A_MODEL = 2_000_000  # characters
 
 
 def collect(roster: Roster, caller: Caller, limit: int = 20, after: int = 0, *, uninjected: bool = False) -> Inbox:
@@ -102,10 +103,16 @@ def items(roster: Roster, seqs: Sequence[int]) -> tuple[Item, ...]:
     return tuple(Item(letter=found, route=roster.route(found.address)) for found in letters.by_seqs(roster.db, seqs))
 
 
+def first_items(roster: Roster, seqs: Sequence[int]) -> tuple[Item, ...]:
+    """For a model, which is given little at once: long bodies end the list early."""
+    found = heap(letters.one_by_one(roster.db, seqs), MOST_FOR_A_MODEL)
+    return tuple(Item(letter=letter, route=roster.route(letter.address)) for letter in found)
+
+
 def copies(roster: Roster, chair: Chair, mailbox: Mailbox) -> tuple[Item, ...]:
     """Its lineage's mail that goes to a sibling, or is held. Each chair sees such a letter once."""
     seqs = sorted(seq for at in mailbox.copied for seq in pending.uncopied(roster.db, at, chair, COPIES_LIMIT))
-    return items(roster, seqs[:COPIES_LIMIT])
+    return first_items(roster, seqs[:COPIES_LIMIT])
 
 
 def _mark_copied(write: Write, chair: Chair, copies: Sequence[Envelope]) -> None:

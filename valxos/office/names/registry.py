@@ -9,7 +9,7 @@ from ...model.letter import ID_LIMIT, SUBJECT_LIMIT, checked_line
 from ...model.peer import Caller, Chair, Peer, Profile, chairs_among
 from ...model.record import Json
 from ...model.reports import Reaping
-from ...store import peers, pending
+from ...store import foremost, peers
 from ..office import Write
 from ..roster import Roster
 from . import cards, sessions
@@ -56,8 +56,8 @@ def designate(write: Write, actor: str, lineage: str, typed: str) -> Chair:
     chair = peers.update(
         write.db, chair, designated=True, ring=chair.ring.after(lease.Event.DESIGNATED, write.roster.rules)
     )
-    mail = write.office.roster().mail_of(chair)
-    pending.save(write.db, chair, [(letter, state.replace(rings=0)) for letter, state in mail if state.rings])
+    for address in write.office.roster().mailbox(Caller.at(chair)).own:
+        foremost.forget_rings(write.db, address, chair)
     write.record("designated", actor, chair=chair.id)
     write.alert_everyone()
     return chair

@@ -10,11 +10,10 @@ from ...harnesses.base import Evidence
 from ...host import worktree
 from ...host.settings import Settings, wake_policy
 from ...model.address import NAME_LIMIT, POST_OFFICE, to_name
-from ...model.delivery import Delivery
 from ...model.lease import Lease
-from ...model.peer import Chair, Peer, Session, Turn
+from ...model.peer import Caller, Chair, Peer, Session, Turn
 from ...model.record import Json
-from ...store import peers, pending
+from ...store import foremost, peers
 from ..office import Office, Write
 
 SEEN_EVERY = 60_000  # `last_seen` is no finer than this, so that most calls need no write
@@ -132,7 +131,8 @@ def _resume(write: Write, chair: Chair, facts: Json) -> Chair:
     """The same chair in a new process, which has seen nothing yet."""
     write.roster.dead.pop(chair.key, None)
     chair = peers.update(write.db, chair, status="active", ended_at=None, **facts)
-    pending.save(write.db, chair, [(letter, Delivery()) for letter, _ in write.office.roster().mail_of(chair)])
+    for address in write.office.roster().mailbox(Caller.at(chair)).own:
+        foremost.forget(write.db, address, chair)
     return chair
 
 

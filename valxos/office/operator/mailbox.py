@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 
-from ...model.address import box_of
 from ...model.delivery import Event
 from ...model.errors import Refusal
 from ...model.letter import Envelope, Letter
@@ -50,8 +49,8 @@ def acknowledge(write: Write, operator: Caller, typed: str) -> Letter:
 def unread(office: Office, operator: Caller) -> tuple[int, Letter | None]:
     """How many letters await the operator's acknowledgement, and the newest of them."""
     own = office.roster().mailbox(operator).own
-    last = max((facets.last_open(office.db, box_of(address), address) for address in own), default=0)
-    count = sum(pending.count(office.db, address)[0] for address in own)
+    last = max((pending.newest_unread(office.db, address) for address in own), default=0)
+    count = sum(pending.count_unread(office.db, address) for address in own)
     return count, letters.by_seqs(office.db, [last])[0] if last else None
 
 

@@ -72,7 +72,7 @@ def record_report(write: Write, who: Writer, report: ClientReport) -> None:
     if not named and who.chair and (chair := peers.reread(write.db, who.chair)).ring.number:
         trouble = None if report.status == "delivered" else report.status
         peers.update(write.db, chair, ring=chair.ring.replace(report=trouble))
-        for envelope, _ in write.roster.mail_of(chair):
+        for envelope, _ in write.roster.foremost(chair).mail:
             if envelope.insists(write.now) and envelope.created_at <= chair.ring.at:
                 write.record("receipt", chair.id, envelope, **detail)
 

@@ -113,9 +113,10 @@ def _against_repeats(chair: Chair, way: Reach) -> Reason | None:
 def _timed(roster: Roster, chair: Chair, courier: Courier) -> list[tuple[int, Pending]]:
     """Each letter that will ever ring, with the time at which it does."""
     now = roster.now
+    mail = roster.mail_of(chair) if courier.counting or courier.only else roster.foremost(chair).mail
     timed = [
         (at, (letter, delivery))
-        for letter, delivery in roster.mail_of(chair)
+        for letter, delivery in mail
         if courier.only in (None, letter.id)
         and (at := schedule.ring_at(letter, delivery, now, roster.rules)) is not None
     ]

@@ -2,11 +2,12 @@
 
 from ...host import idle
 from ...model import lease, schedule, wake
-from ...model.delivery import Event, Pending
+from ...model.delivery import Backlog, Delivery, Event, Pending
+from ...model.letter import Envelope
 from ...model.peer import Caller, Chair
 from ...model.reasons import Reason
 from ...model.turn import Due, Shown, Signal
-from ...store import peers, pending
+from ...store import foremost, peers, pending
 from ..mail import inbox
 from ..names import sessions
 from ..office import Office, Write
@@ -25,14 +26,17 @@ def begin(write: Write, seen: Chair, signal: Signal) -> Due:
     # Routing reads these from the store, so they go in first.
     session = stored.session.replace(title=seen.session.title, attended=seen.session.attended)
     stored = sessions.update(write, stored, session=session)
-    before = write.roster.mail_of(stored)
+    before = write.roster.foremost(stored)
     due, mail = _look(write.roster, stored, signal, before)
+    if before.partial and (event := signal.means(stored)):  # it is just as true of the letters out of view
+        for address in write.roster.mailbox(Caller.at(stored)).own:
+            foremost.advance(write.db, address, stored, event)
     turn = due.chair.turn
     if due.cancel:
         mail, turn = _cancelled(write, stored, mail), turn.replace(busy=False)
     elif due.hold:
         mail, turn = _held(write, due.chair, mail), turn.replace(busy=True, nudges=turn.nudges + 1)
-    changed = [entry for entry, old in zip(mail, before, strict=True) if entry != old]
+    changed = [entry for entry, old in zip(mail, before.mail, strict=True) if entry != old]
     pending.save(write.db, stored, changed)
     if turn.busy != stored.turn.busy or signal.moment in ("start", "prompt"):
         turn = turn.replace(since=write.now)
@@ -44,7 +48,7 @@ def begin(write: Write, seen: Chair, signal: Signal) -> Due:
 
 def peek(roster: Roster, chair: Chair, signal: Signal) -> Due:
     """What `begin` would give, with nothing written."""
-    return _look(roster, chair, signal, roster.mail_of(chair))[0]
+    return _look(roster, chair, signal, roster.foremost(chair))[0]
 
 
 def record(write: Write, due: Due, signal: Signal, shown: Shown) -> None:
@@ -69,16 +73,17 @@ def _next_mention(roster: Roster, chair: Chair) -> int | None:
         return now
     if any(pending.uncopied(roster.db, address, chair, 1) for address in mailbox.copied):
         return now
-    return min((schedule.mention_at(*entry, now, roster.rules) for entry in roster.mail_of(chair)), default=None)
+    return min((schedule.mention_at(*entry, now, roster.rules) for entry in roster.foremost(chair).mail), default=None)
 
 
-def _look(roster: Roster, chair: Chair, signal: Signal, mail: list[Pending]) -> tuple[Due, list[Pending]]:
+def _look(roster: Roster, chair: Chair, signal: Signal, backlog: Backlog) -> tuple[Due, list[Pending]]:
     """What is due, and how the chair's mail stands after this call."""
     if signal.moment == "prompt" and not chair.turn.busy:
         signal = signal.replace(mid_turn=False)  # whatever keeps the session busy, it is no turn that we saw begin
+    mail = backlog.mail
     if event := signal.means(chair):
         mail = [(letter, state.after(event)) for letter, state in mail]
-    return _due(roster, _moved(roster, chair, signal), signal, mail), mail
+    return _due(roster, _moved(roster, chair, signal), signal, backlog.replace(mail=mail)), mail
 
 
 def _moved(roster: Roster, chair: Chair, signal: Signal) -> Chair:
@@ -95,11 +100,14 @@ def _moved(roster: Roster, chair: Chair, signal: Signal) -> Chair:
     return chair.replace(session=session, turn=turn, ring=ring, model=signal.model or chair.model)
 
 
-def _due(roster: Roster, chair: Chair, signal: Signal, mail: list[Pending]) -> Due:
-    now = roster.now
-    due, mail = Due(chair=chair, now=now), sorted(mail, key=schedule.urgent_first)
+def _due(roster: Roster, chair: Chair, signal: Signal, backlog: Backlog) -> Due:
+    now, mailbox = roster.now, roster.mailbox(Caller.at(chair))
+    mail = schedule.live_first(backlog.mail, now)
+    withdrawn = sum(pending.count_withdrawn_unseen(roster.db, address) for address in mailbox.own)
+    due = Due(chair=chair, now=now, partial=backlog.partial, withdrawn=withdrawn)
     if signal.moment == "start":
-        due = due.replace(waiting=tuple(letter for letter, _ in mail), colleagues=tuple(roster.everyone()))
+        waiting = tuple(letter for letter, _ in mail if letter.withdrawn_at is None)
+        due = due.replace(waiting=waiting, more_waiting=backlog.beyond, colleagues=tuple(roster.everyone()))
         if not (signal.mid_turn and chair.turn.busy):
             return due  # no turn begins here, so a body would only be dropped
     if signal.moment == "failure" or (signal.moment == "prompt" and signal.mid_turn):
@@ -109,19 +117,25 @@ def _due(roster: Roster, chair: Chair, signal: Signal, mail: list[Pending]) -> D
     holding = _holding(roster, chair, mail) if signal.moment == "stop" else set()
     if signal.moment == "stop" and not holding:
         return due
-    owed = [letter.seq for letter, delivery in mail if delivery.owes_body]
+    owed = [letter.seq for letter, delivery in mail if _owes_body(letter, delivery)]
+    loaded = inbox.first_items(roster, owed[:LETTERS_LIMIT])
     return due.replace(
         hold=bool(holding),
-        letters=inbox.items(roster, owed[:LETTERS_LIMIT]),
-        more=max(0, len(owed) - LETTERS_LIMIT),
+        letters=loaded,
+        more=len(owed) - len(loaded) + backlog.beyond,
         reminders=tuple(
             letter
             for letter, delivery in mail
-            if not delivery.owes_body
+            if not _owes_body(letter, delivery)
             and (letter.seq in holding or schedule.mention_at(letter, delivery, now, roster.rules) <= now)
         ),
-        copies=inbox.copies(roster, chair, roster.mailbox(Caller.at(chair))),
+        copies=inbox.copies(roster, chair, mailbox),
     )
+
+
+def _owes_body(letter: Envelope, delivery: Delivery) -> bool:
+    """A withdrawn letter is only named."""
+    return delivery.owes_body and letter.withdrawn_at is None
 
 
 def _holding(roster: Roster, chair: Chair, mail: list[Pending]) -> set[int]:

@@ -5,6 +5,13 @@
 
 -- Reading a backlog.
 
+-- Waiting mail by priority, with what was withdrawn set apart. store/conditions.py repeats the expression.
+CREATE INDEX letters_by_lane ON letters (
+    box, address, CASE WHEN withdrawn_at IS NULL THEN priority ELSE 'withdrawn' END, seq,
+    expires_at, awaited_until, priority, withdrawn_at, acked_at
+) WHERE acked_at IS NULL;
+CREATE INDEX deliveries_by_peer ON deliveries (peer, standing);
+
 
 -- Sessions.
 
