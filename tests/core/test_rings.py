@@ -101,7 +101,7 @@ def test_low_withdrawn_and_expired_mail_never_rings_or_holds_a_stop(office, api,
     clock.advance(hours=15)
     assert (carry(office), hook(office, api, "Stop")) == ({}, "")
     text = hook(office, api, "UserPromptSubmit", prompt="typed")
-    assert (text.count("Sent: 15 h ago"), "WITHDRAWN 15 h ago" in text, "EXPIRED 14 h ago" in text) == (3, True, True)
+    assert text.count("Sent: 15 h ago") == 2 and "1 letter withdrawn unseen" in text and "EXPIRED 14 h ago" in text
 
 
 def test_a_failed_ring_is_retried_soon_and_at_once_for_a_successor(office, api, session, clock):
