@@ -4,7 +4,7 @@ from ..client import letters
 from ..model.errors import BadInput
 from ..views.terminal import mail as terminal
 from ..views.wire import mail as wire
-from .cli import NO_ANSWER, Arguments, Command, Console, Flag, launch
+from .cli import NO_ANSWER, Arguments, Command, Console, Flag, launch, operator
 
 
 def run(arguments: Arguments, console: Console) -> int:
@@ -24,6 +24,7 @@ def run(arguments: Arguments, console: Console) -> int:
         console.show(lambda: wire.inbox(listed, root), lambda style: terminal.inbox(listed, root, style))
         if marking:
             letters.mark_shown(clerk, inbox.shown, "inbox")
+    operator.mention_mail(console)
     return 0 if inbox.letters or seconds is None else NO_ANSWER
 
 

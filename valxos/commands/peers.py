@@ -3,7 +3,7 @@
 from ..client import names
 from ..views.terminal import people as terminal
 from ..views.wire import people as wire
-from .cli import Arguments, Command, Console, Flag, launch
+from .cli import Arguments, Command, Console, Flag, launch, operator
 
 
 def run(arguments: Arguments, console: Console) -> None:
@@ -17,6 +17,7 @@ def run(arguments: Arguments, console: Console) -> None:
     ended = arguments.has("--all")
     found, old_names = names.colleagues(console.clerk, include_ended=ended), names.redirections(console.clerk)
     console.show(lambda: wire.directory(found, old_names, ended), lambda s: terminal.directory(found, old_names, s))
+    operator.mention_mail(console)
 
 
 COMMAND = Command(

@@ -8,6 +8,7 @@ from ..host import processes
 from ..host.settings import Settings
 from ..model import ring as rings
 from ..model import turn
+from ..model.dialog import Dialog
 from ..model.peer import Chair, Session
 from ..model.reasons import Reason
 from ..model.record import Json, Record
@@ -89,6 +90,10 @@ class Harness:
 
     def presence(self, settings: Settings, chair: Chair) -> Presence:
         return Presence(obstacle=Reason.NO_WAKE)
+
+    def open_dialog(self, chair: Chair, reported: Dialog | None) -> Dialog | None:
+        """What the session waits at now, given the dialog that a hook reported and none has ended."""
+        return reported
 
     def ring(self, settings: Settings, chair: Chair, text: str) -> None:
         """Hand over a ring, within `settings.rules.ring_timeout`, or raise RingFailure."""

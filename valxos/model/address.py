@@ -8,6 +8,7 @@ ADDRESS_LIMIT = 400  # room for a name and a session's id or title
 SHORT_ID = 8
 TABLE = "table:"
 SESSION = "session:"  # a Claude Code session that has none of our parts
+OPERATOR = "operator"  # it leads to the operator, whatever their name
 POST_OFFICE = "facteur"  # the sender of the office's own notices
 
 _ALPHANUMERIC = frozenset("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789")

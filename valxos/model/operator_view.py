@@ -1,9 +1,11 @@
 """What the operator is shown: letters as seen from the desk, and what needs a person."""
 
-from .letter import Envelope, Letter
+from .letter import Envelope, Event, Letter
 from .peer import Peer
 from .record import Record
-from .reports import Blocker
+from .reports import Blocker, Colleague
+
+BLOCKED = "blocked"
 
 
 def is_ordinary(letter: Envelope) -> bool:
@@ -65,3 +67,35 @@ class StuckMail(Record):
     overdue: int  # how many of them are
     at_least: bool  # the backlog was too long to go through, so the counts are lower bounds
     remedies: tuple[str, ...]  # of "designate", "forward", "acknowledge", "resend" and "withdraw"
+
+
+class Need(Record):
+    """What waits for a person. It reads "WHAT has waited 3 min", then its blocker's words or else its remedy."""
+
+    event: str = "stuck"  # or BLOCKED
+    key: str  # the same for as long as it is the same trouble, so that it is told once
+    name: str  # whom it concerns
+    what: str
+    since: int
+    blocker: Blocker | None = None
+    remedy: str = ""
+    stuck: bool = True  # False if nothing is wrong but its age
+    overdue: bool = False
+
+
+class Focus(Record):
+    """The part of the office that a person watches. What is left empty lets everything through."""
+
+    names: tuple[str, ...] = ()
+    repository: str | None = None
+
+
+class Board(Record):
+    now: int
+    chairs: tuple[Colleague, ...] = ()
+    needs: tuple[Need, ...] = ()
+
+
+class Happening(Record):
+    event: Event
+    letter: Letter | None

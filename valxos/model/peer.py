@@ -94,6 +94,9 @@ def chairs_among(peers: Iterable[Peer]) -> list[Chair]:
     return [peer for peer in peers if isinstance(peer, Chair)]
 
 
+BY_HOSTNAME = "the hostname"
+
+
 class Caller(Record):
     """The answer to "who is calling"."""
 
@@ -108,6 +111,11 @@ class Caller(Record):
     @property
     def id(self) -> str:
         return self.chair.id if self.chair else self.name
+
+    @property
+    def is_plain_shell(self) -> bool:
+        """Outside any session and given no name, so most likely a person."""
+        return self.origin == BY_HOSTNAME
 
 
 class Profile(Record):

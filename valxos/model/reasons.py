@@ -83,6 +83,7 @@ class Reason(StrEnum):
     EXPIRED = "expired", ROUTINE
     UNACKNOWLEDGED = "unacknowledged", ROUTINE
     QUIET = "quiet", ROUTINE
+    BLOCKED = "blocked", ROUTINE  # it is the chair that calls for a person, and not each of its letters
     BUSY = "busy", ROUTINE
     INTERRUPTED = "interrupted", ROUTINE
     ON_ITS_WAY = "on-its-way", ROUTINE

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .dialog import Dialog
 from .letter import Envelope, Event, Letter
 from .peer import Caller, Chair, Forward, Peer, Session
 from .reasons import Implies, Reason
@@ -20,6 +21,7 @@ class Blocker(Record):
     suggestions: tuple[str, ...] = ()
     lost_designee: Chair | None = None
     refusal: str | None = None  # a linked office's
+    blocked: Dialog | None = None  # its reader waits at this, whatever else the code says
 
     def implies(self, what: Implies) -> bool:
         return what in self.code.implies

@@ -1,5 +1,6 @@
 """The wake policy: the user decides who may start a turn."""
 
+from .dialog import Dialog
 from .peer import Chair
 from .reasons import Reason
 from .record import Record
@@ -32,6 +33,7 @@ class Reach(Record):
     obstacle: Reason | None = None
     state: str = "unknown"  # or "idle", "busy", "interrupted"
     in_view: bool = True
+    blocked: Dialog | None = None
 
 
 def forbids_ring(chair: Chair, policy: str, inbound: str | None) -> Reason | None:

@@ -1,10 +1,12 @@
 """Why a letter waits, in plain words, each with what would free it."""
 
 from ..model.address import short
+from ..model.dialog import PERMISSION, Dialog
 from ..model.letter import Event
+from ..model.operator_view import Need
 from ..model.reasons import Reason
 from ..model.reports import Blocker, Colleague
-from .text import one_line
+from .text import clipped, one_line, span, token
 
 _NEXT_TURN = "it will see the letter at its next turn"
 
@@ -67,6 +69,7 @@ REASONS = {
     Reason.EXPIRED: "it has expired, and wakes nobody; it stays until {name} acknowledges it, or you can resend it.",
     Reason.UNACKNOWLEDGED: "it was shown to {name}, who has not acknowledged it yet.",
     Reason.QUIET: "low priority wakes nobody; {name} will see it at its next turn.",
+    Reason.BLOCKED: "{name} is blocked at {dialog}, and does nothing until its user answers.",
     Reason.BUSY: "{name} is in the middle of a turn, and will see it after the running tool.",
     Reason.INTERRUPTED: "the last turn of {name} was interrupted; it will see the letter when its user types.",
     Reason.ON_ITS_WAY: "nothing stands in its way: {name} is being woken.",
@@ -91,6 +94,8 @@ _EVENTS = {
     "withdrawn": "withdrawn by {actor}",
     "resent": "sent again to {to} as {letter_id}",
     "sender-told": "its sender was told that it waits ({reason})",
+    "seated": "{actor} has arrived",
+    "retired": "{actor} has left",
 }
 
 
@@ -98,13 +103,30 @@ def words(blocker: Blocker) -> str:
     lost, suggestions = blocker.lost_designee, blocker.suggestions
     text = REASONS[blocker.code].format(
         name=blocker.name,
+        dialog=dialog(blocker.blocked) if blocker.blocked else "a prompt",
         refusal=blocker.refusal,
         count=len(blocker.candidates),
         candidates=", ".join(peer.short_id for peer in blocker.candidates[:8]),
         lost=f", as {lost.short_id} has ended" if lost else "",
         suggestions=f" Did you mean {' or '.join(suggestions)}?" if suggestions else "",
     )
+    if blocker.blocked and blocker.code is not Reason.BLOCKED:
+        text += " " + words(blocker.replace(code=Reason.BLOCKED))
     return one_line(text)
+
+
+def dialog(dialog: Dialog) -> str:
+    if dialog.kind != PERMISSION:
+        return "a question"
+    return f"a permission prompt for {token(dialog.tool)}" if dialog.tool else "a permission prompt"
+
+
+def waited(need: Need, now: int) -> str:
+    return one_line(f"{need.what} has waited {span(now - need.since)}")
+
+
+def advice(need: Need) -> str:
+    return words(need.blocker) if need.blocker else one_line(need.remedy)
 
 
 def of_colleague(colleague: Colleague) -> str:
@@ -120,3 +142,12 @@ def happening(event: Event) -> str:
     except KeyError:  # an imported event, in another program's words
         text = event.kind
     return one_line(text)
+
+
+def news(event: Event) -> str:
+    """For a person: any event of the journal. One that has no words here gives its kind, actor and details."""
+    if event.kind in _EVENTS:
+        return happening(event)
+    actor = f" by {short(event.actor)}" if event.actor else ""
+    details = ", ".join(f"{key}: {clipped(str(value), 80)}" for key, value in event.detail.items() if value is not None)
+    return one_line(f"{event.kind}{actor} ({details})" if details else event.kind + actor)

@@ -2,6 +2,6 @@
 
 from ...model.errors import Problem as Error
 from .client import Client
-from .results import Event, Letter, Peer, Sent, Status, Waiting
+from .results import Blocked, Event, Letter, Peer, Sent, Status, Waiting
 
-__all__ = ["Client", "Error", "Event", "Letter", "Peer", "Sent", "Status", "Waiting"]
+__all__ = ["Blocked", "Client", "Error", "Event", "Letter", "Peer", "Sent", "Status", "Waiting"]

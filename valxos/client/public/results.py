@@ -68,6 +68,13 @@ class Status:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Blocked:
+    on: str
+    tool: str | None
+    since: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
 class Peer:
     name: str
     address: str
@@ -79,6 +86,7 @@ class Peer:
     branch: str | None
     model: str | None
     harness: str | None
+    blocked: Blocked | None
 
 
 def letter(original: stored.Letter, now: int) -> Letter:
@@ -122,7 +130,7 @@ def status(first: LetterStatus, others: list[LetterStatus], now: int) -> Status:
 
 
 def peer(colleague: Colleague) -> Peer:
-    who = colleague.peer
+    who, dialog = colleague.peer, colleague.reach.blocked
     return Peer(
         name=who.lineage,
         address=who.short_id,
@@ -134,6 +142,7 @@ def peer(colleague: Colleague) -> Peer:
         branch=colleague.branch,
         model=who.model,
         harness=who.session.harness if isinstance(who, Chair) else None,
+        blocked=Blocked(on=dialog.kind, tool=dialog.tool, since=_moment(dialog.since)) if dialog else None,
     )
 
 

@@ -6,6 +6,7 @@ import time
 from ...host import processes
 from ...host.settings import Settings
 from ...model import turn
+from ...model.dialog import PERMISSION, QUESTION, Dialog
 from ...model.peer import Chair, Process, Session
 from ...model.reasons import Reason
 from ...model.record import Json
@@ -24,6 +25,7 @@ MOMENTS = {
     "SessionEnd": "end",
 }
 QUEUED_AFTER = 2_000  # a prompt that begins a turn has its hook run sooner than this after the turn's start
+HOOK_LEAD = 2_000  # nor does a dialog's hook run earlier than this before the registry tells of it
 _BUSY = {"idle": False, "shell": False, "busy": True, "waiting": True}  # "shell": only a monitor runs
 
 
@@ -99,6 +101,16 @@ class ClaudeCode(Harness):
             inbound=inbound if isinstance(inbound, str) else None,
             in_view=registry.is_scanned(session.house, settings),
         )
+
+    def open_dialog(self, chair: Chair, reported: Dialog | None) -> Dialog | None:
+        """Only the registry has both ends of a dialog. Our hook adds the tool's name."""
+        record = self._entry(chair.session)
+        if record.get("status") != "waiting":
+            return None
+        kind = PERMISSION if "permission" in str(record.get("waitingFor")) else QUESTION
+        since = at if isinstance(at := record.get("statusUpdatedAt"), int) else chair.turn.since
+        is_the_same = reported is not None and kind == PERMISSION and reported.since > since - HOOK_LEAD
+        return Dialog(kind=kind, tool=reported.tool if reported and is_the_same else None, since=since)
 
     def ring(self, settings: Settings, chair: Chair, text: str) -> None:
         self.write(settings, chair.session, text)

@@ -33,15 +33,20 @@ def walk(
     stretch: int = _STRETCH,
 ) -> Iterator[Letter]:
     """Every selected letter past seq `beyond`, in flat memory."""
-    if selection.everything and not office.settings.is_operator(caller.name):
-        raise Refusal(
-            "not-the-operator", f"only {office.settings.the_operator} sees everybody's mail, and you are {caller.name}"
-        )
+    if selection.everything:
+        check_oversight(office, caller)
     sieve = _Sieve(office, caller, selection)
     beyond = beyond or (END if newest_first else 0)
     while seqs := sieve.next_seqs(beyond, stretch, newest_first):
         yield from filter(sieve.passes, letters.by_seqs(office.db, seqs))
         beyond, stretch = seqs[-1], _STRETCH
+
+
+def check_oversight(office: Office, caller: Caller) -> None:
+    """Refuse a caller who may not see everybody's mail."""
+    if not (caller.is_plain_shell or office.settings.is_operator(caller.name)):
+        allowed = f"{office.settings.the_operator} and a shell outside any session"
+        raise Refusal("not-the-operator", f"only {allowed} see everybody's mail, and you are {caller.name}")
 
 
 def last_seq(office: Office) -> int:

@@ -42,9 +42,13 @@ def why_open(roster: Roster, letter: Letter) -> Blocker:
     if letter.lapsed_at(roster.now) is not None:
         return Blocker(code=Reason.WITHDRAWN if letter.withdrawn_at else Reason.EXPIRED, name=name)
     blocker = routes.why_waiting(roster, letter)
+    blocked = blocker.blocked if blocker else None
+    if blocked and blocker and blocker.code is Reason.BLOCKED:
+        blocker = None  # it is told beside how far the letter has come
     if letter.stage == "delivered" and (blocker is None or blocker.implies(MOOT_ONCE_SHOWN)):
-        return Blocker(code=Reason.UNACKNOWLEDGED, name=name)
-    return blocker or Blocker(code=routes.of(roster.route(letter.address)).progress(roster, letter), name=name)
+        return Blocker(code=Reason.UNACKNOWLEDGED, name=name, blocked=blocked)
+    destination = routes.of(roster.route(letter.address))
+    return blocker or Blocker(code=destination.progress(roster, letter), name=name, blocked=blocked)
 
 
 def withdraw(write: Write, caller: Caller, typed: str) -> list[Letter]:

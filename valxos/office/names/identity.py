@@ -12,7 +12,7 @@ from ...model import routing
 from ...model.address import ADDRESS_LIMIT, parse, to_name
 from ...model.errors import Refusal
 from ...model.letter import checked_line
-from ...model.peer import Caller, Chair, Session, chairs_among
+from ...model.peer import BY_HOSTNAME, Caller, Chair, Session, chairs_among
 from ...store import peers
 from ..office import Office
 from . import sessions
@@ -45,7 +45,7 @@ def identify(office: Office, evidence: Evidence = COMMAND) -> Caller:
             f"this runs in an agent session that has no chair in {office.paths.root}: "
             "run `valxos-messenger install` outside any sandbox, or set VALXOS_SELF to a name",
         )
-    return Caller(name=to_name(os.uname().nodename.partition(".")[0]) or "localhost", origin="the hostname")
+    return Caller(name=to_name(os.uname().nodename.partition(".")[0]) or "localhost", origin=BY_HOSTNAME)
 
 
 def chairs_around(office: Office, evidence: Evidence) -> list[Chair] | None:

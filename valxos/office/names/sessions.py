@@ -9,7 +9,7 @@ from ... import harnesses
 from ...harnesses.base import Evidence
 from ...host import worktree
 from ...host.settings import Settings, wake_policy
-from ...model.address import NAME_LIMIT, POST_OFFICE, to_name
+from ...model.address import NAME_LIMIT, OPERATOR, POST_OFFICE, to_name
 from ...model.lease import Lease
 from ...model.peer import Caller, Chair, Peer, Session, Turn
 from ...model.record import Json
@@ -17,7 +17,7 @@ from ...store import foremost, peers
 from ..office import Office, Write
 
 SEEN_EVERY = 60_000  # `last_seen` is no finer than this, so that most calls need no write
-RESERVED = ("hub", POST_OFFICE)
+RESERVED = ("hub", OPERATOR, POST_OFFICE)
 
 
 def attend(office: Office, session: Session, chair: Chair | None, evidence: Evidence) -> Chair | None:

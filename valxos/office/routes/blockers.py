@@ -4,10 +4,11 @@ from ... import harnesses
 from ...host import bell
 from ...model import schedule, wake
 from ...model.brake import Brake
+from ...model.dialog import Dialog
 from ...model.peer import Chair
 from ...model.reasons import Reason
 from ...model.wake import Reach
-from ...store import peers, rings
+from ...store import dialogs, peers, rings
 from ..roster import Roster
 
 
@@ -38,6 +39,11 @@ def reach_at_present(roster: Roster, chair: Chair) -> Reach:
     if not any(roster.bells.is_listening(bell.COURIER, t) for t in (bell.chair_topic(chair), bell.EVERYTHING)):
         return usual.replace(way=None, obstacle=Reason.NO_COURIER)
     return usual.replace(way=None, obstacle=Reason.RING_FAILED) if chair.ring.failed else usual
+
+
+def dialog_of(roster: Roster, chair: Chair) -> Dialog | None:
+    """What a chair is blocked at, if anything."""
+    return harnesses.of(chair.session.harness).open_dialog(chair, dialogs.of(roster.db, chair))
 
 
 def brake(roster: Roster, chair: Chair) -> Brake:

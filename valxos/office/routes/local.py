@@ -44,6 +44,8 @@ class Local(Destination):
             return Blocker(code=Reason.AMBIGUOUS, name=route.name, candidates=route.candidates, lost_designee=lost)
         if route.direct:
             return Blocker(code=Reason.UNKNOWN_CHAIR, name=route.name)
+        if roster.settings.is_operator(route.name):
+            return Blocker(code=Reason.CARD, name=route.name)
         topic = bell.name_topic(route.name)  # a name with no card yet may be reading its mail right now
         if route.holder or any(roster.bells.is_listening(role, topic) for role in (bell.WAITER, bell.PRINTER)):
             return Blocker(code=Reason.CARD, name=route.name)
@@ -54,6 +56,12 @@ class Local(Destination):
         route = roster.route(letter.address)
         if (chair := route.chair) is None:
             return self.why_nobody(roster, route)
+        blocker = self._why_unwoken(roster, letter, chair)
+        if dialog := blockers.dialog_of(roster, chair):
+            return (blocker or Blocker(code=Reason.BLOCKED, name=chair.short_id)).replace(blocked=dialog)
+        return blocker
+
+    def _why_unwoken(self, roster: Roster, letter: Envelope, chair: Chair) -> Blocker | None:
         if not letter.insists(roster.now):
             return None
         if pending.delivery(roster.db, letter, chair).out_of_rings:
@@ -68,7 +76,7 @@ class Local(Destination):
 
     def bad_news(self, roster: Roster, letter: Envelope) -> BadNews | None:
         route = roster.route(letter.address)
-        if route.kind != "unknown":
+        if route.kind != "unknown" or roster.settings.is_operator(route.name):
             return None
         left_at = None if route.direct else peers.last_present(roster.db, route.name)
         if left_at is None:
@@ -105,7 +113,7 @@ def _colleague(roster: Roster, peer: Peer, unread: int, overdue: int) -> Colleag
     if not peer.in_service:
         reach = Reach(obstacle=Reason.AWAY, state="ended")
     elif isinstance(peer, Chair):
-        reach = blockers.reach_at_present(roster, peer)
+        reach = blockers.reach_at_present(roster, peer).replace(blocked=blockers.dialog_of(roster, peer))
     else:
         reach = Reach(obstacle=Reason.CARD)
     forward = roster.forward(peer.lineage)

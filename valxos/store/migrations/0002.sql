@@ -24,6 +24,23 @@ CREATE INDEX deliveries_by_peer ON deliveries (peer, standing);
 
 -- The operator.
 
+-- The fields are those of model.dialog.Dialog. It is a present state and no record, so it is replaced.
+CREATE TABLE dialogs (
+    peer       INTEGER PRIMARY KEY REFERENCES peers,
+    kind       TEXT NOT NULL,
+    tool       TEXT,
+    since      INTEGER NOT NULL,
+    transcript TEXT
+);
+
+-- What the notifier has taken up: a need by its key, or a letter by its seq.
+CREATE TABLE notified (
+    key    TEXT PRIMARY KEY,
+    letter INTEGER REFERENCES letters,
+    at     INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX notified_letters ON notified (letter);
+
 
 -- Tasks.
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from ...model.reports import Blocker
 from ...office.names import registry
-from ...office.operator import attention
+from ...office.operator import needs
 from ...office.routes import blockers, unhooked
 from ...views import reasons
-from ...views.text import count, span
 from ..findings import FAILED, OK, UNKNOWN, WARNING, Finding
 from .visit import Visit
 
@@ -43,13 +42,12 @@ def sessions(visit: Visit) -> Iterator[Finding]:
 
 
 def stuck(visit: Visit) -> Iterator[Finding]:
-    """Stuck mail fails the doctor once it is overdue as well. Either alone is a warning."""
-    concerns = sorted(attention.stuck_mail(visit.office.roster()), key=lambda each: not (each.stuck and each.overdue))
-    for each in concerns[:SHOWN]:
-        oldest, letters = each.letters[0], f"{'at least ' if each.at_least else ''}{count(each.count, 'letter')}"
-        detail = f"{letters} for {each.blocker.name}; {oldest.id} has waited {span(visit.now() - oldest.created_at)}"
-        yield Finding(FAILED if each.stuck and each.overdue else WARNING, detail, reasons.words(each.blocker))
-    if len(concerns) > SHOWN:
-        yield Finding(WARNING, f"and mail for {len(concerns) - SHOWN} more", "the web door lists it all")
-    if not concerns:
+    """What is stuck fails the doctor once it is overdue as well. Either alone is a warning."""
+    found = sorted(needs.needs(visit.office.roster()), key=lambda need: not (need.stuck and need.overdue))
+    for need in found[:SHOWN]:
+        status = FAILED if need.stuck and need.overdue else WARNING
+        yield Finding(status, reasons.waited(need, visit.now()), reasons.advice(need))
+    if len(found) > SHOWN:
+        yield Finding(WARNING, f"and mail for {len(found) - SHOWN} more", "the web door lists it all")
+    if not found:
         yield Finding(OK, "nothing is stuck or overdue")

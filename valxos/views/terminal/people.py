@@ -9,7 +9,7 @@ from .. import reasons
 from ..text import clipped, count, local_time
 from .style import Cell, Style
 
-_STATE_LOOKS = {"idle": "green", "busy": "yellow", "interrupted": "yellow"}
+STATE_LOOKS = {"idle": "green", "busy": "yellow", "interrupted": "yellow", "blocked": "red"}
 
 
 def whoami(caller: Caller, office: str, style: Style) -> str:
@@ -21,6 +21,10 @@ def whoami(caller: Caller, office: str, style: Style) -> str:
     return style.table((), [*rows, [("dim", "office"), office]])
 
 
+def operators_mail(name: str, number: int, style: Style) -> str:
+    return style("yellow", f"{count(number, 'letter')} for the operator: VALXOS_SELF={name} valxos-inbox")
+
+
 def directory(colleagues: Sequence[Colleague], redirections: Sequence[Redirection], style: Style) -> str:
     if not colleagues:
         return (
@@ -30,6 +34,10 @@ def directory(colleagues: Sequence[Colleague], redirections: Sequence[Redirectio
     headings = ("ADDRESS", "STATE", "WAKE", "UNREAD", "PROJECT", "BRANCH", "MODEL", "ABOUT")
     hindered = (each for each in colleagues if each.reach.obstacle and _is_session(each) and each.peer.in_service)
     notes = [style("yellow", words) for words in dict.fromkeys(map(reasons.of_colleague, hindered))]
+    for each in colleagues:
+        if dialog := each.reach.blocked:
+            since = local_time(dialog.since)
+            notes.append(style("red", f"{each.peer.short_id} has been at {reasons.dialog(dialog)} since {since}."))
     if any(each.peer.designated for each in colleagues):
         notes.append(style("dim", "* designated to receive its lineage's mail"))
     notes += [style("dim", _redirection(each)) for each in redirections]
@@ -41,7 +49,7 @@ def plain_sessions(sessions: Sequence[PlainSession], style: Style) -> str:
     rows: list[list[Cell]] = [
         [
             ("bold", each.address),
-            (_STATE_LOOKS.get(each.presence.state, "dim"), each.presence.state),
+            (STATE_LOOKS.get(each.presence.state, "dim"), each.presence.state),
             ("green", "yes") if each.presence.way else ("yellow", "no socket"),
             each.session.title or "",
             each.session.folder or "",
@@ -96,6 +104,7 @@ def _colleague(colleague: Colleague) -> list[Cell]:
     peer, reach = colleague.peer, colleague.reach
     title = peer.session.title if isinstance(peer, Chair) else None
     state = peer.status if not peer.in_service else reach.state if _is_session(colleague) else "card"
+    state = "blocked" if reach.blocked else state
     wake: Cell = ("green", reach.way) if reach.way else ("yellow", "no") if _is_session(colleague) else ("dim", "polls")
     unread = (
         ("red", f"{colleague.unread} ({colleague.overdue} overdue)")
@@ -104,7 +113,7 @@ def _colleague(colleague: Colleague) -> list[Cell]:
     )
     return [
         _address(peer),
-        (_STATE_LOOKS.get(state, "dim"), state),
+        (STATE_LOOKS.get(state, "dim"), state),
         wake if peer.in_service else "",
         unread,
         clipped(peer.project or "", 24),

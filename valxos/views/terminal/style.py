@@ -20,6 +20,21 @@ class Style:
         text = one_line(text)
         return f"\x1b[{_CODES[look]}m{text}\x1b[0m" if self._colour and look and text else text
 
+    def at_width(self, width: int) -> "Style":
+        return Style(self._colour, width)
+
+    def has_room(self, columns: int) -> bool:
+        return self._width is None or self._width >= columns
+
+    def line(self, *cells: Cell) -> str:
+        """Cells with a space between them, cut where the screen ends."""
+        parts, room = [], self._width or 10_000
+        for look, text in (cell if isinstance(cell, tuple) else ("", cell) for cell in cells):
+            if text and room > 0:
+                parts.append(self(look, text := _cut(text, room)))
+                room -= _width(text) + 1
+        return " ".join(parts)
+
     def wrapped(self, text: str, indent: int) -> list[str]:
         """Prose as the lines that fit the screen beside an indent. A `command` or a path stays whole, to be copied."""
         text, room = one_line(text), (self._width or 0) - indent

@@ -122,6 +122,14 @@ def waiting(blocker: Blocker) -> Json:
     return result
 
 
+def blocked(blocker: Blocker | None) -> Json:
+    """The key that says what a letter's reader is blocked at, if it is."""
+    if not (blocker and blocker.blocked):
+        return {}
+    message = reasons.words(blocker.replace(code=Reason.BLOCKED))
+    return {"blocked": {**(people.blocked(blocker.blocked) or {}), "message": message}}
+
+
 def posted(posted: Posted) -> Json:
     letter, blocker = posted.letter, posted.blocker
     wake: Json = {"ok": posted.bell.heard, "socketPath": posted.bell.path}
@@ -130,9 +138,9 @@ def posted(posted: Posted) -> Json:
     result = {"msg_id": letter.id, "seq": letter.seq, "to": letter.recipient, "wake": wake}
     if blocker and blocker.code is Reason.NO_COURIER:  # no fault of the letter's: any round will carry it
         wake["message"] = reasons.words(blocker)
-    elif blocker:
+    elif blocker and blocker.code is not Reason.BLOCKED:
         result["attente"] = waiting(blocker)
-    return result
+    return result | blocked(blocker)
 
 
 def goes_through(result: Json) -> bool:
@@ -205,7 +213,7 @@ def _status(status: LetterStatus) -> Json:
         for event in status.timeline
     ]
     result = {**envelope(status.letter), "stage": status.letter.stage, "overdue": status.overdue, "timeline": timeline}
-    return {**result, "attente": waiting(status.blocker)} if status.blocker else result
+    return {**result, "attente": waiting(status.blocker), **blocked(status.blocker)} if status.blocker else result
 
 
 def status(statuses: Sequence[LetterStatus]) -> Json:

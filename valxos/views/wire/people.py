@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...model.dialog import Dialog
 from ...model.peer import Caller, Chair, Forward, Peer, Table
 from ...model.record import Json
 from ...model.reports import Colleague, Lineage, PlainSession, Reaping, Redirection
@@ -55,6 +56,10 @@ def registered(who: Peer, was: str | None) -> Json:
     }
 
 
+def blocked(dialog: Dialog | None) -> Json | None:
+    return {"on": dialog.kind, "tool": dialog.tool, "since": iso(dialog.since)} if dialog else None
+
+
 def colleague(colleague: Colleague) -> Json:
     each, reach = colleague.peer, colleague.reach
     chair = each if isinstance(each, Chair) else None
@@ -68,6 +73,7 @@ def colleague(colleague: Colleague) -> Json:
         "adresse_humaine": chair and chair.titled_address,
         "designee": each.designated,
         "state": reach.state if each.is_chair else None,
+        "blocked": blocked(reach.blocked),
         "branch": colleague.branch,
         "unread": colleague.unread,
         "en_souffrance": colleague.overdue,

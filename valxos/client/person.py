@@ -1,0 +1,57 @@
+"""The verbs of the person who runs the office. None marks a letter."""
+
+import time
+from collections.abc import Generator
+
+from ..host import bell
+from ..model.operator_view import Board, Focus, Happening
+from ..model.peer import Caller
+from ..office.mail import history
+from ..office.operator import board, browse, mailbox
+from .clerk import Clerk
+
+RECENT_EVENTS = 200
+GLANCE_SECONDS = 1.0  # not every write rings the bell
+SURVEY_SECONDS = 4.0  # nor does a session that is killed
+
+
+def operators_mail(clerk: Clerk) -> tuple[str, int] | None:
+    """For a plain shell: the operator's name, and how many letters wait for it, if any do."""
+    name = clerk.office.settings.operator
+    if not (name and clerk.caller.is_plain_shell) or name.lower() == clerk.caller.name.lower():
+        return None
+    number, _ = mailbox.unread(clerk.office, Caller(name=name, origin="the settings"))
+    return (name, number) if number else None
+
+
+def overview(clerk: Clerk) -> tuple[Board, list[Happening]]:
+    """Only for a door whose output reaches no model."""
+    with clerk.look() as roster:
+        return board.board(roster, Focus()), board.happenings(roster, Focus(), _lately(clerk))[0]
+
+
+def watch(clerk: Clerk, focus: Focus, *, recall: bool) -> Generator[tuple[Board, list[Happening]], None, None]:
+    """The board, and what has happened since the last was given: at each bell, and otherwise once a second."""
+    office = clerk.office
+    history.check_oversight(office, clerk.caller)
+    with bell.Listener(office.paths, bell.WATCHER, bell.EVERYTHING) as listener:
+        after = _lately(clerk) if recall else browse.revision(office)
+        rung, survey_at = False, 0.0
+        while True:
+            started, latest = time.monotonic(), browse.revision(office)
+            with clerk.look() as roster:
+                if rung or latest != after or started >= survey_at:
+                    seen = board.board(roster, focus)
+                    # A client may note a dialog just after our hook has rung, and no hook says that it has closed.
+                    unsettled = rung or any(each.reach.blocked for each in seen.chairs)
+                    survey_at = 0.0 if unsettled else started + SURVEY_SECONDS
+                news, after = board.happenings(roster, focus, after)
+            worked = time.monotonic() - started
+            yield seen.replace(now=roster.now), news
+            if after >= latest:
+                time.sleep(min(3 * worked, 0.5))  # under a flood of bells, one look serves many
+                rung = listener.wait(GLANCE_SECONDS)
+
+
+def _lately(clerk: Clerk) -> int:
+    return browse.revision(clerk.office) - RECENT_EVENTS

@@ -1,0 +1,43 @@
+"""The one list of what needs a person. `watch`, the status line, the doctor and the notifier all read it."""
+
+from collections.abc import Iterator
+
+from ...model.operator_view import BLOCKED, Need
+from ...model.reasons import Reason
+from ...model.reports import Blocker
+from ..roster import Roster
+from ..routes import blockers
+from . import attention
+
+
+def needs(roster: Roster) -> list[Need]:
+    """The most pressing kind first. A new kind is one more source here."""
+    return [*_blocked_chairs(roster), *_stuck_mail(roster)]
+
+
+def _blocked_chairs(roster: Roster) -> Iterator[Need]:
+    for chair in roster.chairs():
+        if dialog := blockers.dialog_of(roster, chair):
+            yield Need(
+                event=BLOCKED,
+                key=f"blocked-{chair.key}-{dialog.since}",
+                name=chair.lineage,
+                what=chair.short_id,
+                since=dialog.since,
+                blocker=Blocker(code=Reason.BLOCKED, name=chair.short_id, blocked=dialog),
+            )
+
+
+def _stuck_mail(roster: Roster) -> Iterator[Need]:
+    for mail in attention.stuck_mail(roster):
+        oldest = mail.letters[0]
+        amount = f"{'at least ' if mail.at_least else ''}{mail.count:,} letter{'' if mail.count == 1 else 's'}"
+        yield Need(
+            key=f"mail-{oldest.seq}",
+            name=mail.blocker.name,
+            what=f"{amount} for {mail.blocker.name}; {oldest.id}",
+            since=oldest.created_at,
+            blocker=mail.blocker,
+            stuck=mail.stuck,
+            overdue=mail.overdue > 0,
+        )
