@@ -27,6 +27,8 @@ def create(door: context.Door) -> Flask:
 
 
 def _refused(problem: Problem) -> Response:
+    if stored := context.account_for(problem):
+        return context.answer(wire.problem(stored), 500)
     response = context.answer(wire.problem(problem), context.status_of(problem.code))
     if isinstance(allowed := problem.details.get("allowed"), list):
         response.allow.update(allowed)

@@ -10,7 +10,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from valxos.client import Clerk
 from valxos.host.doorsettings import OPERATOR, DoorSettings
 from valxos.host.settings import Settings
-from valxos.model.errors import BadInput, Refusal
+from valxos.model.errors import AfterCommit, BadInput, Problem, Refusal
 from valxos.model.letter import BODY_BYTES, body_too_large
 from valxos.model.peer import Caller
 from valxos.model.record import Json
@@ -30,7 +30,7 @@ STATUSES = {
     413: ("too-large",),
     415: ("wrong-media-type",),
     500: ("door-failure", "office-failure", "office-too-new"),
-    503: ("too-many-streams", "office-busy"),
+    503: ("too-many-streams", "office-busy", "office-replaced"),
 }
 
 
@@ -58,9 +58,14 @@ def clerk() -> Clerk:
     """This request's own, until it ends."""
     if "office" not in g:
         g.office = door().offices.borrow()
+    if "clerk" not in g:
         g.clerk = Clerk(g.office, door().operator)
     found: Clerk = g.clerk
     return found
+
+
+def account_for(problem: Problem) -> AfterCommit | None:
+    return clerk().account_for(problem) if "clerk" in g else None
 
 
 def release_office(_: BaseException | None) -> None:

@@ -26,7 +26,7 @@ def opened(office: Office, options: doorsettings.DoorSettings, *, demo: bool = F
     from valxos.web import app, context, serving  # Flask is slow to import, and `--open` needs none
 
     paths, remedy = office.paths, "set VALXOS_WEB_PORT to a free port, or to 0 for any"
-    with singleton.sole(paths, LOCK), serving.listen(options.host, options.port, remedy) as listener:
+    with singleton.kept(paths, LOCK), serving.listen(options.host, options.port, remedy) as listener:
         place = Place(host=options.host, port=listener.getsockname()[1])
         operator = Caller(name=doorsettings.operator(office.settings), origin=doorsettings.OPERATOR)
         names.register(Clerk(office, operator), None, Profile())

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
@@ -65,12 +65,18 @@ def opened(office: Office, port: int) -> Iterator[tuple[int, daemon.Worker]]:
     """Gives the port that it listens on, and the worker that serves it."""
     if membership.read(office.paths).is_active:
         raise Refusal("is-linked", "this office has joined a hub, so it cannot be one: first run `link disconnect`")
+    flags = ExitStack()
+
+    def show_presence() -> None:
+        flags.enter_context(bell.Listener(office.paths, *CARRIER))
+
     with (
-        singleton.sole(office.paths, SERVER_LOCK),
+        flags,
+        singleton.kept(office.paths, SERVER_LOCK, on_retaken=show_presence),
         closing(serving.listen(HOST, port, "choose another with --port")) as listener,
         closing(Hub(office.settings, office.now)) as hub,
-        bell.Listener(office.paths, *CARRIER),
     ):
+        show_presence()
         # A little past our own limit, so that a packet just over it gets our refusal and not waitress's.
         limit = packets.PACKET_BYTES + 1024 * 1024
         server = serving.Server(create(hub), listener, threads=MOST_WAITS + SPARE_THREADS, body_limit=limit)

@@ -139,7 +139,7 @@ def test_a_question_ends_a_wait_only_while_its_sender_waits(office, clock, spawn
     own = send(office, "bo", "cy", wait_seconds=600)
     assert look(office, "bo", own) == ("question", [], ["urgent"])
     asker.send_signal(signal.SIGINT)
-    assert "stored as msg-" in asker.communicate(timeout=60)[1]
+    assert f"stored ({'batch' if ',' in to else 'msg'}-" in asker.communicate(timeout=60)[1]
     assert look(office, "bo", own) == ("timeout", [], [])
 
 

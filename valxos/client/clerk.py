@@ -1,11 +1,13 @@
-"""What every call needs: the Node program's mail, who is calling, its card, and its notices."""
+"""What every call needs: firm ground, the Node program's mail, who is calling, its card, and its notices."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from typing import Self
 
 from ..harnesses.base import Evidence
-from ..model.errors import OfficeFailure
+from ..host import failures
+from ..model.errors import AfterCommit, OfficeFailure, OfficeReplaced, Problem
 from ..model.peer import Caller
 from ..office import Office, Write
 from ..office.mail import notices
@@ -17,7 +19,10 @@ CHORE_SECONDS = 1.0  # how long a read waits for the lock, to do something that 
 
 
 class Clerk:
-    """Serves one call, in one thread. Who is calling is asked anew each time, as sessions come and go."""
+    """Serves one call, in one thread. Who is calling is asked anew each time, as sessions come and go.
+
+    A door passes every error through `account_for`, or uses the clerk as a context, which does so.
+    """
 
     def __init__(
         self,
@@ -25,7 +30,9 @@ class Clerk:
         who: Evidence | Caller = identity.COMMAND,
         progress: Callable[[int, int], None] = lambda done, whole: None,
     ) -> None:
-        self.office, self._who = office, who
+        office.db.refresh()
+        self.office, self._who, self._opening = office, who, office.db.openings
+        self._last_write: Write | None = None
         in_a_hook = isinstance(who, Evidence) and who.door == "hook"
         self.import_trouble = legacy.catch_up(office, briefly=in_a_hook, progress=progress)
 
@@ -39,13 +46,16 @@ class Clerk:
 
     @contextmanager
     def read(self) -> Iterator[tuple[Roster, Caller]]:
+        self._check_ground()
         caller = self.caller  # first, as it may seat a session
-        with self.look() as roster:
-            yield roster, caller
+        roster = self.office.roster()
+        yield roster, caller
+        self.office.retire_dead(roster)
 
     @contextmanager
     def look(self) -> Iterator[Roster]:
         """A read that is the same for everybody. The chairs that it finds dead are retired."""
+        self._check_ground()
         roster = self.office.roster()
         yield roster
         self.office.retire_dead(roster)
@@ -53,9 +63,37 @@ class Clerk:
     @contextmanager
     def write(self) -> Iterator[tuple[Write, Caller]]:
         """What the caller asked for: all of it or none, and on the disk when the block ends."""
+        self._last_write = None
+        self._check_ground()
         caller = self.caller
-        with self.office.write(durable=True) as write:
-            yield write, caller
+        try:
+            with self.office.write(durable=True) as write:
+                self._last_write = write
+                yield write, caller
+        except OfficeReplaced:
+            self._last_write = None  # if it was committed, it went with the old file
+            raise
+
+    def account_for(self, error: BaseException) -> AfterCommit | None:
+        """The error as the caller must hear of it, if what it asked for is stored all the same."""
+        write = self._last_write
+        if write is None or not write.is_stored:
+            return None
+        if isinstance(error, AfterCommit):
+            return error
+        if isinstance(error, Problem):
+            return AfterCommit(f"but then: {error}", error.code, write.about)
+        if isinstance(error, OSError):
+            return AfterCommit(f"but then: {error.strerror}: {error.filename or 'output'}", "after-commit", write.about)
+        cause = failures.describe(error) if isinstance(error, Exception) else "interrupted"
+        return AfterCommit(f"but then: {cause}", "after-commit", write.about)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, Exception) and (stored := self.account_for(error)) and stored is not error:
+            raise stored from error
 
     def note_reader(self) -> None:
         """A name that reads is in service, like one that sends. But to look takes no mail back from a forward."""
@@ -70,3 +108,9 @@ class Clerk:
         if notices.are_due(self.office.roster(), self.caller.name):
             with suppress(OfficeFailure), self.office.write(patience=CHORE_SECONDS) as write:
                 notices.review(write, self.caller.name)
+
+    def _check_ground(self) -> None:
+        """A wait outlasts many things. What it knows of one file, such as seqs and chairs, means nothing in another."""
+        self.office.db.check_ground()
+        if self.office.db.openings != self._opening:  # another call has opened the new one
+            raise OfficeReplaced(self.office.db.path)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from ..host import failures
 from ..model.errors import OfficeFailure
 from ..model.letter import Draft, Letter, checked
 from ..model.reports import Inbox, LetterStatus, Outcome, Posting
@@ -20,6 +21,7 @@ def post(clerk: Clerk, draft: Draft) -> Posting:
         if caller.chair is None:
             cards.refresh(write, caller.name)
         posting = send.post(write, caller, draft)
+        write.about = posting.id
     return _with_outlook(write, posting)
 
 
@@ -28,13 +30,9 @@ def await_answers(clerk: Clerk, posting: Posting, seconds: float) -> Wait[Outcom
     asked = [posted.letter for posted in posting.letters]
 
     def look(time_is_up: bool) -> tuple[Outcome, bool]:
-        try:
-            with clerk.read() as (roster, caller):
-                outcome = replies.look(roster, caller, asked)
-                return replies.explained(roster, outcome) if time_is_up else outcome, outcome.reason != "timeout"
-        except OfficeFailure as failure:  # it must not read as a send that failed, or the letter is sent twice
-            failure.details.update(sent=True, id=posting.id)
-            raise
+        with clerk.read() as (roster, caller):
+            outcome = replies.look(roster, caller, asked)
+            return replies.explained(roster, outcome) if time_is_up else outcome, outcome.reason != "timeout"
 
     return Wait(clerk, seconds, look, replies.tag(asked[0]) if asked else "")
 
@@ -86,8 +84,14 @@ def withdraw(clerk: Clerk, typed: str) -> list[Letter]:
 def resend(clerk: Clerk, typed: str, to: str | None = None) -> Posting:
     with clerk.write() as (write, caller):
         posting = status.resend(write, caller, typed, to)
+        write.about = posting.id
     return _with_outlook(write, posting)
 
 
 def _with_outlook(write: Write, posting: Posting) -> Posting:
-    return posting.replace(letters=tuple(send.outlook(write, posted.letter) for posted in posting.letters))
+    """The letters are safe by now, so to learn nothing of their chances is no failure of the send."""
+    try:
+        return posting.replace(letters=tuple(send.outlook(write, posted.letter) for posted in posting.letters))
+    except Exception as error:
+        failures.record(write.office.paths, "send", error)
+        return posting

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Generic, Self, TypeVar
 
 from ..host import bell
@@ -22,9 +23,9 @@ class Wait(Generic[Found]):
 
     def __init__(self, clerk: Clerk, seconds: float, look: Callable[[bool], tuple[Found, bool]], tag: str = "") -> None:
         self.seconds, self._look = seconds, look
-        topic = bell.topic_of(clerk.caller)
+        self._new_bell = partial(bell.Listener, clerk.office.paths, bell.WAITER, bell.topic_of(clerk.caller), tag)
         # Made before the first look, so that nothing can come in between unheard.
-        self._bell = bell.Listener(clerk.office.paths, bell.WAITER, topic, tag) if seconds else None
+        self._bell = self._new_bell() if seconds else None
 
     def pauses(self) -> Iterator[tuple[bell.Listener, float]]:
         """Look until the wait ends. Between looks, it yields the bell and how long to listen for it."""
@@ -34,6 +35,10 @@ class Wait(Generic[Found]):
             self.found, is_final = self._look(time_is_up)
             if is_final or time_is_up or self._bell is None:
                 return
+            if self._bell.is_lost():  # `run/` was removed
+                lost, self._bell = self._bell, self._new_bell()
+                lost.close()
+                continue
             yield self._bell, min(deadline - time.monotonic(), LOOK_SECONDS)
 
     def finish(self) -> Found:

@@ -22,7 +22,7 @@ def run(arguments: Arguments, console: Console) -> int:
     if arguments.has("--once"):
         return _one_round(console, log, only)
     try:
-        with singleton.sole(console.office.paths, LOCK):
+        with singleton.kept(console.office.paths, LOCK):
             done = _serve(console, Facteur(console.office, log, only), rounds)
     except Refusal as refusal:
         if refusal.code == "already-running" and not console.as_text:

@@ -20,17 +20,12 @@ def run(arguments: Arguments, console: Console) -> int:
     console.on_refusal = {"sent": False}
     console.clerk.expect(arguments.get("--self") or arguments.get("--from"), "sender-claim")
     sent = letters.post(console.clerk, draft)
-    console.on_refusal = {"sent": True}  # whatever fails from here on, the letter is stored
     if console.as_text:
         console.say(terminal.posting(sent, console.style))
     else:
         _warn_of_typos(sent, console)
     if draft.wait_seconds is not None:
-        try:
-            return _await_answers(sent, draft, console)
-        except KeyboardInterrupt:
-            console.warn(f"no longer waiting; stored as {', '.join(each.letter.id for each in sent.letters)}")
-            raise
+        return _await_answers(sent, draft, console)
     if not console.as_text:
         console.show(lambda: wire.posting(sent, broadcast=draft.broadcast), str)
     return 0

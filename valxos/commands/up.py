@@ -63,7 +63,7 @@ def _open_door(
 
 def _hire_facteur(stack: ExitStack, console: Console, workers: list[daemon.Worker]) -> None:
     try:
-        stack.enter_context(singleton.sole(console.office.paths, LOCK))
+        stack.enter_context(singleton.kept(console.office.paths, LOCK))
     except Refusal as refusal:
         if not workers:
             raise Refusal(refusal.code, f"{refusal}: `valxos-web --open` shows its page") from None

@@ -36,7 +36,7 @@ class Health(Record):
 
 
 class Facteur(Loop):
-    """Hold `singleton.sole(paths, LOCK)` while it runs."""
+    """Hold `singleton.kept(paths, LOCK)` while it runs."""
 
     def __init__(self, office: Office, journal: Journal, only: str | None = None) -> None:
         super().__init__(office, "facteur")

@@ -21,10 +21,14 @@ class Loop:
         self._stopped = threading.Event()
         self._listener: bell.Listener | None = None
         self._last_failure = ""
+        self._opening = office.db.openings
 
     def look(self) -> int | None:
         """Do what is due. Gives the time at which something next will be, if that is known."""
         raise NotImplementedError
+
+    def start_afresh(self) -> None:
+        """The office's file has been replaced: forget what was read from the old one."""
 
     def report(self, error: Exception) -> None:
         failures.record(self.office.paths, self.name, error)
@@ -60,6 +64,10 @@ class Loop:
     def _guarded_look(self) -> int | None:
         self.looks += 1
         try:
+            self.office.db.refresh()
+            if self._opening != self.office.db.openings:
+                self.start_afresh()
+                self._opening = self.office.db.openings
             again_at = self.look()
         except BrokenPipeError:
             raise  # nobody reads us any more

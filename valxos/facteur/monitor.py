@@ -36,6 +36,13 @@ class Monitor(Loop):
     def identify(self) -> Caller:
         return identity.identify(self.office, _EVIDENCE)
 
+    def start_afresh(self) -> None:
+        if self._caller:
+            caller = self.identify()
+            if self._caller.chair and not caller.chair:
+                raise Refusal("no-chair", "the office was replaced, and this session has no chair in it yet")
+            self._caller = caller
+
     def take_post(self, caller: Caller) -> None:
         topic = bell.topic_of(caller)
         with self.office.write() as write:  # the lock makes the check and the listening one step

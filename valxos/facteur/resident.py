@@ -4,7 +4,7 @@ import threading
 
 from ..harnesses.base import Evidence
 from ..host import bell
-from ..model.errors import Refusal
+from ..model.errors import OfficeReplaced, Refusal
 from ..model.peer import Chair
 from ..office import Office
 from ..office.names import identity
@@ -107,6 +107,10 @@ class _Deputy(_Attendant):
         self.office.retire_dead(roster)
         self.stop()
         return None
+
+    def start_afresh(self) -> None:
+        self.stop()  # its chair's key may be another's now; the resident will depute again
+        raise OfficeReplaced(self.office.db.path)
 
     def _work(self) -> None:
         with self.office:

@@ -7,12 +7,14 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from .. import harnesses
 from ..harnesses.base import RingFailure
 from ..host import failures
+from ..model.errors import OfficeFailure
 from ..model.peer import Chair
 from ..model.ring import Ring
 from ..model.routing import Route
@@ -22,7 +24,7 @@ from ..office.routes import of as destination_of
 from ..office.wake import pushes, rings
 from ..office.wake.pushes import Claim
 from ..office.wake.rings import Courier
-from ..store import letters, pending
+from ..store import letters, peers, pending
 from ..views import fence
 from . import housekeeping
 from .idle_cache import IdleCache
@@ -80,17 +82,20 @@ class Round:
     def run(self, *, sweep: bool = True) -> Round:
         """Routing probes the chairs that have mail. A sweep probes the others too."""
         office, roster = self._office, self._office.roster()
-        if sweep:
-            roster.everyone()
-        routes = {address: roster.route(address) for address in self._addresses()}
+        for peer in peers.in_service(office.db) if sweep else []:
+            with self._alone(peer.id):
+                roster.probed(peer)
+        routes = {}
+        for address in self._addresses():
+            with self._alone(address):
+                routes[address] = roster.route(address)
         office.retire_dead(roster)
         for chair, state in self._stirring(roster, routes):
-            self._visit(roster, chair, state)
+            with self._alone(chair.short_id):
+                self._visit(roster, chair, state)
         for address, route in routes.items():
-            if route.kind == "unhooked":
-                self._visit_plain(address)
-            elif self._courier.counting and (why := destination_of(route).why_nobody(roster, route)):
-                self._outcomes.append((why.code, 1 if self._courier.only else pending.count(office.db, address)[0]))
+            with self._alone(address):
+                self._visit_address(roster, address, route)
         if posted := housekeeping.post_notices(office):
             self._journal.write("notices", letters=posted)
             self._look_again(office.now())  # there may be more
@@ -105,6 +110,16 @@ class Round:
             tally[outcome] += number
         return tally
 
+    @contextmanager
+    def _alone(self, reader: str) -> Iterator[None]:
+        """One reader's trouble stops no other's mail. The office's own trouble is everybody's."""
+        try:
+            yield
+        except OfficeFailure:
+            raise
+        except Exception as error:
+            self._journal.once("failure", to=reader, error=failures.describe(error))
+
     def _addresses(self) -> list[str]:
         if self._courier.only is None:
             return pending.addresses(self._office.db)
@@ -116,10 +131,12 @@ class Round:
         holders = {route.chair.key: route.chair for route in routes.values() if route.chair}
         awake = {}
         for key, chair in holders.items():
-            if wakes_at := self._idle.wakes_at(chair, state := self._idle.state(roster, chair)):
-                self._look_again(wakes_at)
-            else:
-                awake[key] = chair, state
+            with self._alone(chair.short_id):
+                state = self._idle.state(roster, chair)
+                if wakes_at := self._idle.wakes_at(chair, state):
+                    self._look_again(wakes_at)
+                else:
+                    awake[key] = chair, state
         urgent = Counter(dict.fromkeys(awake, 0))
         for address, route in routes.items():
             if route.holder and route.holder.key in awake and len(awake) > 1:
@@ -133,6 +150,12 @@ class Round:
             self._idle.begin(chair, state, plan.again_at)
         if ring := plan.ring:
             self._dispatch(chair.short_id, [([each.id for each in ring.letters], lambda office: carry(office, ring))])
+
+    def _visit_address(self, roster: Roster, address: str, route: Route) -> None:
+        if route.kind == "unhooked":
+            self._visit_plain(address)
+        elif self._courier.counting and (why := destination_of(route).why_nobody(roster, route)):
+            self._outcomes.append((why.code, 1 if self._courier.only else pending.count(roster.db, address)[0]))
 
     def _visit_plain(self, address: str) -> None:
         plan = pushes.claim(self._office, address, self._courier.only)

@@ -102,6 +102,7 @@ class Guichet:
             meta[SESSION_ARGUMENT] = given.pop(SESSION_ARGUMENT)
         client = context.session.client_params
         harness = harnesses.of_client(client.client_info.name if client else "")
+        clerk = None
         try:
             arguments = catalogue.checked(name, given)
             clerk = Clerk(self._open(), Evidence(door="guichet", meta=meta))
@@ -112,7 +113,8 @@ class Guichet:
             if not isinstance(error, Problem):
                 failures.record(self._settings.paths, f"tool {name}", error)
             problem = error if isinstance(error, Problem) else Problem("bug", failures.describe(error))
-            data = {**({_DID_NOT[name]: False} if name in _DID_NOT else {}), **problems.problem(problem)}
+            stored = clerk.account_for(problem) if clerk else None
+            data = problems.failed({_DID_NOT[name]: False} if name in _DID_NOT else {}, stored or problem)
             if name == "ack" and isinstance(given.get("msg_id"), str):
                 data.setdefault("msg_id", given["msg_id"][:200])
             return _answer(Result(data=data), is_error=True)

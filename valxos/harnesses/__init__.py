@@ -30,4 +30,4 @@ def of_client(name: str) -> Harness:
 def explained(problem: Problem, settings: Settings) -> Problem:
     """An office's failure, in other words if a sandbox is its cause."""
     advice = next(filter(None, (harness.confinement(settings) for harness in ALL)), None)
-    return OfficeFailure(advice) if advice and problem.code == "office-failure" else problem
+    return OfficeFailure(advice) if advice and problem.code == "office-failure" and not problem.details else problem

@@ -103,6 +103,14 @@ def is_locked(path: str) -> bool:
     return False
 
 
+def is_at(descriptor: int, path: str) -> bool:
+    """Whether an open file still has this name: it has not been removed, moved or replaced."""
+    try:
+        return os.path.samestat(os.fstat(descriptor), os.stat(path))
+    except OSError:
+        return False
+
+
 def sync(path: str) -> None:
     """A file, or a folder's list of names."""
     descriptor = os.open(path, os.O_RDONLY)

@@ -34,6 +34,11 @@ class Paths(Record):
         """It shows that there has been a database here."""
         return self.file("run", "opened")
 
+    @property
+    def unsynced(self) -> str:
+        """It shows that a sync has failed. It is not under `run/`, which anybody may clear."""
+        return self.file("unsynced")
+
     def folder(self, *parts: str) -> str:
         """A private folder in the office, made if need be."""
         path = self.file(*parts)

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from ..model.errors import OfficeBusy
+from . import files
 
 PATIENCE_SECONDS = 15.0
 
@@ -25,10 +26,10 @@ class WriteLock:
         # Ctrl-Z while we hold the lock would freeze the office for everyone.
         self._mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTSTP])
         try:
-            try:
-                fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                self._queue(patience)
+            self._take(patience)
+            while not files.is_at(self._descriptor, self._path):  # `run/` was removed, and others lock a new file
+                self._renew()
+                self._take(patience)
         except BaseException:
             self.release()
             raise
@@ -51,7 +52,19 @@ class WriteLock:
         os.close(self._descriptor)
 
     def _open(self) -> int:
+        with suppress(FileExistsError):
+            os.mkdir(os.path.dirname(self._path), 0o700)
         return os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+
+    def _renew(self) -> None:
+        abandoned, self._descriptor = self._descriptor, self._open()
+        os.close(abandoned)
+
+    def _take(self, patience: float) -> None:
+        try:
+            fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self._queue(patience)
 
     def _queue(self, patience: float) -> None:
         """flock cannot wait with a deadline, so a thread waits, on a copy of our descriptor.
@@ -79,6 +92,5 @@ class WriteLock:
                     "if that process is stopped, resume it or end it, then try again"
                 )
         except BaseException:
-            abandoned, self._descriptor = self._descriptor, self._open()
-            os.close(abandoned)
+            self._renew()
             raise

@@ -20,6 +20,7 @@ class ChangeWatcher:
         self._roster_at, self._put_off = 0.0, False
 
     def sees_news(self, side: Side, they_hold: str | None) -> bool:
+        self._office.db.check_ground()
         if crossings.owed(self._office.db, side.neighbour, 1):
             return True
         if time.monotonic() < self._roster_at:

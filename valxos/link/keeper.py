@@ -60,6 +60,7 @@ class Keeper:
                 flag = stack.enter_context(bell.Listener(paths, *CARRIER))
                 stack.callback(self._hang_up)
                 while not (self._stopped or flag.is_lost()) and (found := membership.read(paths)).is_active:
+                    self._office.db.check_ground()
                     watcher.sleep(self._look(found, watcher))
         except Exception as error:  # the next errand starts another
             if not (isinstance(error, Refusal) and error.code == "already-running"):

@@ -22,6 +22,8 @@ def pack(office: Office, side: Side, they_hold: str | None, verdicts: Sequence[V
     for crossing in crossings.owed(office.db, side.neighbour, ITEMS):
         if not packer.add(crossing):
             break
+    if packer.parcels or packer.receipts:
+        office.db.sync()  # their writer may not have yet, and the neighbour must not know more than a power cut leaves
     current = rosters.current(office, side)
     return Packet(
         protocol=PROTOCOL,

@@ -37,3 +37,22 @@ class OfficeBusy(OfficeFailure):
 
     def __init__(self, message: str) -> None:
         super().__init__(message, "office-busy")
+
+
+class OfficeReplaced(OfficeFailure):
+    """The file that a call began on is no longer the office's. The next call opens the one that is."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(
+            f"{path} was removed or replaced during this call: see what the office holds now, then try again",
+            "office-replaced",
+        )
+
+
+class AfterCommit(OfficeFailure):
+    """What was asked for is stored, and something failed afterwards. To ask again could do it twice."""
+
+    def __init__(self, trouble: str, code: str, about: str | None = None) -> None:
+        """`about` is the id of what was stored."""
+        super().__init__(f"stored{f' ({about})' if about else ''}, {trouble}", code)
+        self.details.update(stored=True, **({"id": about} if about else {}))

@@ -1,4 +1,4 @@
-"""An open office, and the one way to change it: commit, then bell."""
+"""An open office, and the one way to change it: commit, bell, sync."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from ..host import bell, files, idle, paths
+from ..host import bell, failures, files, idle, paths
 from ..host.settings import Settings
 from ..host.writelock import PATIENCE_SECONDS
 from ..model.errors import OfficeBusy
@@ -17,7 +17,7 @@ from ..model.reports import BellResult
 from ..model.routing import Route
 from ..model.schedule import Rules
 from ..store import events, peers
-from ..store.database import Database
+from ..store.database import Creating, Database
 from .roster import Roster
 
 
@@ -34,13 +34,12 @@ class Office:
         clock: Callable[[], int] = wall_clock,
         patience: float = PATIENCE_SECONDS,
         *,
-        afresh: bool = False,
+        create: Creating = "if-new",
     ) -> None:
-        """With `afresh`, a database that has gone is replaced by an empty one."""
         self.settings, self.paths, self.now = settings, settings.paths, clock
         settings.check_guard()
         new = not os.path.exists(self.paths.database)
-        self.db = Database(self.paths, patience, afresh=afresh)
+        self.db = Database(self.paths, patience, create=create)
         if new and os.path.basename(self.paths.root) == paths.DEFAULT_FOLDER:
             # Without it, a ~/.cc2cc-v2 that appeared later would take over.
             files.write_whole(self.paths.file(paths.MARKER), f"{time.strftime('%FT%TZ', time.gmtime())} new\n")
@@ -50,7 +49,8 @@ class Office:
         return self.settings.rules
 
     def reopened(self) -> Office:
-        return Office(self.settings, self.now)
+        """It never creates one: an empty office would pass for the one that has gone, and stop its restore."""
+        return Office(self.settings, self.now, create="never")
 
     def roster(self) -> Roster:
         return Roster(self.db, self.settings, self.now())
@@ -83,31 +83,39 @@ class Write:
         self.office, self.db, self._durable, self._patience = office, office.db, durable, patience
         self._topics: set[str] | None = set()  # None stands for everyone
         self._heard: dict[str, str] = {}
+        self.about: str | None = None  # the id that a failure after the commit names; by default the first letter's
+        self.is_stored = False  # whether it has passed the commit point, with something to show for it
 
     def __enter__(self) -> Write:
         self.db.begin(self._patience)
-        self.roster = self.office.roster()
-        self.now = self.roster.now
+        try:
+            self.roster = self.office.roster()
+        except BaseException as error:
+            self._abandon(error)
+            raise
+        self.now, self._changes_before = self.roster.now, self.db.changes
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if error is None:
-            try:
-                for chair, proof in self.roster.dead.values():
-                    self.retire(chair, "dead", proof=proof)
-            except BaseException as late:
-                self._abandon(late)
-                raise
-            self.db.commit()
-            if self._topics != set():
-                self._heard = bell.Bells(self.office.paths).ring(self._topics)
-            if self._durable:
-                self.db.sync()  # the caller confirms only after this
-        else:
+        if error is not None:
             self._abandon(error)
+            return
+        has_effect = self.about is not None or self.db.changes > self._changes_before
+        try:
+            self._finish()
+        except BaseException as late:
+            self._abandon(late)
+            raise
+        self.db.commit()
+        self.is_stored = has_effect
+        self._ring_bells()
+        if self._durable:
+            self.db.sync(self.about)  # the caller confirms only after this
 
     def record(self, kind: str, actor: str | None, letter: Envelope | None = None, **detail: object) -> None:
         seq = letter.seq if letter else None
+        if letter and self.about is None:
+            self.about = letter.id
         events.add(self.db, Event(at=self.now, kind=kind, actor=actor, letter=seq, detail=detail))
 
     def retire(self, peer: Peer, status: str, **detail: object) -> None:
@@ -134,6 +142,18 @@ class Write:
         """After the commit: whether anybody who listens to one of these topics heard the bell."""
         path = next((self._heard[topic] for topic in topics if topic in self._heard), None)
         return BellResult(heard=path is not None, path=path or self.office.paths.file("run", "bells"))
+
+    def _finish(self) -> None:
+        for chair, proof in self.roster.dead.values():
+            self.retire(chair, "dead", proof=proof)
+
+    def _ring_bells(self) -> None:
+        """A bell is only a hint, so its failure is not the caller's."""
+        if self._topics != set():
+            try:
+                self._heard = bell.Bells(self.office.paths).ring(self._topics)
+            except Exception as error:
+                failures.record(self.office.paths, "bell", error)
 
     def _ring(self, topic: str) -> None:
         if self._topics is not None:

@@ -4,21 +4,32 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from ..host.settings import Settings
+from ..store.database import Creating
 from .office import Office, wall_clock
 
 
 class Pool:
     """The last one given back is lent first, so a quiet server keeps using the same."""
 
-    def __init__(self, settings: Settings, clock: Callable[[], int] = wall_clock) -> None:
+    def __init__(self, settings: Settings, clock: Callable[[], int] = wall_clock, create: Creating = "never") -> None:
+        """Only its first opening may create the office."""
         self._settings, self._clock = settings, clock
         self._idle: list[Office] = []
+        self._create = create
 
     def borrow(self) -> Office:
+        """It is open on the office's present file."""
         try:
-            return self._idle.pop()
+            office = self._idle.pop()
         except IndexError:
-            return Office(self._settings, self._clock)
+            office, self._create = Office(self._settings, self._clock, create=self._create), "never"
+            return office
+        try:
+            office.db.refresh()
+        except BaseException:
+            office.close()
+            raise
+        return office
 
     def give_back(self, office: Office) -> None:
         self._idle.append(office)
@@ -33,4 +44,4 @@ class Pool:
 
     def close(self) -> None:
         while self._idle:
-            self.borrow().close()
+            self._idle.pop().close()

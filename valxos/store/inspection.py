@@ -1,7 +1,6 @@
 """The doctor's way into `office.db`: it creates nothing, upgrades nothing and cannot write."""
 
 import sqlite3
-from contextlib import closing
 
 from ..host.paths import Paths
 from ..model.errors import OfficeFailure
@@ -9,7 +8,7 @@ from ..model.record import Json
 from ..model.schedule import Rules
 from . import schema, snapshots
 from .conditions import OVERDUE, STAGE, overdue_at
-from .database import Database, uri
+from .database import RESTORE, Database, uri
 
 _STAGES = f"""
 SELECT {STAGE} AS stage, count(*) AS letters
@@ -23,8 +22,10 @@ GROUP BY box, address ORDER BY oldest
 
 
 class Inspection(Database):
+    last_resort = RESTORE
+
     def __init__(self, paths: Paths) -> None:
-        self.path = paths.database
+        self.path, self.openings = paths.database, 1
         # A read-only connection could not clear away the side files that it makes for a file at rest.
         mode = "rw" if snapshots.is_at_rest(self.path) else "ro"
         try:
@@ -35,6 +36,9 @@ class Inspection(Database):
 
     def begin(self, patience: float | None = None) -> None:
         raise OfficeFailure("an inspection changes nothing")
+
+    def is_in_place(self) -> bool:
+        return True  # it lasts for one visit
 
     def close(self) -> None:
         self._connection.close()
@@ -48,11 +52,10 @@ class Inspection(Database):
         return None if verdict == "ok" else verdict.splitlines()[-1]
 
     def missing_parts(self) -> list[str]:
-        """The tables, indexes and triggers that a new office has, and this one lacks."""
-        names = "SELECT name FROM sqlite_master"
-        with closing(sqlite3.connect(":memory:", isolation_level=None)) as fresh:
-            schema.migrate(fresh)
-            return sorted({name for (name,) in fresh.execute(names)} - set(self.column(names)))
+        try:
+            return schema.missing_parts(self._connection)
+        except sqlite3.Error as error:
+            raise self.failure(error) from None
 
     def stages(self) -> dict[str, int]:
         counts = {row["stage"]: row["letters"] for row in self.rows(_STAGES)}

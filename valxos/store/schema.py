@@ -31,9 +31,25 @@ def version(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-def migrate(connection: sqlite3.Connection) -> None:
-    for number in range(version(connection), VERSION):
+def migrate(connection: sqlite3.Connection, up_to: int | None = None) -> None:
+    for number in range(version(connection), up_to or VERSION):
         connection.executescript(f"BEGIN; {_script(MIGRATIONS[number])} PRAGMA user_version = {number + 1}; COMMIT;")
+
+
+def missing_parts(connection: sqlite3.Connection) -> list[str]:
+    """The tables, columns, indexes and triggers that a file of its format has, and this one lacks."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as fresh:
+        migrate(fresh, min(version(connection), VERSION))
+        missing = _parts(fresh) - _parts(connection)
+    return sorted(part for part in missing if "." not in part or part.partition(".")[0] not in missing)
+
+
+def _parts(connection: sqlite3.Connection) -> set[str]:
+    columns = (
+        "SELECT t.name || '.' || c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c "
+        "WHERE t.sql LIKE 'CREATE TABLE%'"
+    )
+    return {name for (name,) in connection.execute(f"SELECT name FROM sqlite_master UNION {columns}")}
 
 
 def _script(migration: str) -> str:

@@ -53,6 +53,15 @@ def copy(source: str, target: str, progress: Callable[[int, int], None], *, wal:
         twin.execute(f"PRAGMA journal_mode = {'WAL' if wal else 'DELETE'}")
 
 
+def upgrade(path: str) -> None:
+    """Bring a draft to today's format. It fails if its tables do not match its format number."""
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        if missing := schema.missing_parts(connection):
+            raise sqlite3.DatabaseError(f"it lacks {', '.join(missing[:5])}")
+        connection.execute("PRAGMA fullfsync = ON")
+        schema.migrate(connection)
+
+
 def verify(path: str) -> Contents:
     """Read every page of a file that nobody has open."""
     with closing(read_only(path, at_rest=True)) as connection:

@@ -66,6 +66,7 @@ def restore(settings: Settings, path: str, progress: Progress) -> Copy:
         with lock.held():
             idle.unmark_all(office)
             moved = _swap(office.database, draft)
+            files.remove(office.unsynced)  # it spoke of the log that has been set aside
     return _report(path, office, contents).replace(aside=moved)
 
 
@@ -74,6 +75,8 @@ def _checked_copy(path: str, draft: str, progress: Progress) -> snapshots.Conten
     try:
         snapshots.copy(path, draft, progress, wal=True)
         contents = snapshots.verify(draft)
+        if "letters" in contents.tables and 0 < contents.version <= schema.VERSION:
+            snapshots.upgrade(draft)
     except sqlite3.Error as error:
         if _is_lack_of_room(error):
             raise Refusal("cannot-write", f"cannot copy {path} ({error}): free some disk space; {untouched}") from None

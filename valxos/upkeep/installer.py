@@ -138,7 +138,7 @@ def not_up(settings: Settings) -> list[Service]:
 
 def _office(settings: Settings) -> Change:
     def make() -> None:
-        with Office(settings, afresh=True) as office:
+        with Office(settings, create="always") as office:
             settings.paths.folder("logs")  # launchd starts nothing whose log has no folder
             legacy.catch_up(office)
 

@@ -86,8 +86,12 @@ def _stream(look: Look, keep_alive: str) -> Response:
 def _frames(door: Door, look: Look, keep_alive: str, wanted: Callable[[], bool]) -> Iterator[str]:
     paths, revision, look_at, spoke_at = door.settings.paths, -1, 0.0, time.monotonic()
     try:
-        with Office(door.settings) as office, bell.Listener(paths, bell.WATCHER, bell.EVERYTHING) as listener:
+        with (
+            Office(door.settings, create="never") as office,
+            bell.Listener(paths, bell.WATCHER, bell.EVERYTHING) as listener,
+        ):
             while wanted():
+                office.db.check_ground()  # a look remembers seqs, so a new file needs a new stream
                 clerk = Clerk(office, door.operator)
                 if (latest := page.revision(clerk)) != revision or time.monotonic() >= look_at:
                     revision, started = latest, time.thread_time()

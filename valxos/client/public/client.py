@@ -44,7 +44,7 @@ class Client:
         if home is not None:
             env[OFFICE_VARIABLES[0]] = _folder(home)
         self._settings = Settings(env)
-        self._offices, self._is_closed = Pool(self._settings), False
+        self._offices, self._is_closed = Pool(self._settings, create="if-new"), False
         try:
             _ = self.name  # so that a bad name, or an office that will not open, fails here
         except BaseException:
@@ -154,8 +154,8 @@ class Client:
         if self._is_closed:
             raise Refusal("closed", "this Client has been closed: make another")
         try:
-            with self._offices.lent() as office:
-                yield Clerk(office)
+            with self._offices.lent() as office, Clerk(office) as clerk:
+                yield clerk
         except OfficeFailure as failure:
             raise harnesses.explained(failure, self._settings) from None
         finally:

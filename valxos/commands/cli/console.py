@@ -8,6 +8,7 @@ from functools import cached_property
 from ...client import Clerk
 from ...host import daemon, files
 from ...host.settings import Settings
+from ...model.errors import AfterCommit
 from ...model.record import Json
 from ...office import Office
 from ...views.terminal import style as styles
@@ -46,6 +47,9 @@ class Console:
     def office(self) -> Office:
         """For the workers that a command starts. Mail itself goes through the clerk."""
         return self.clerk.office
+
+    def account_for(self, error: BaseException) -> AfterCommit | None:
+        return self.clerk.account_for(error) if "clerk" in self.__dict__ else None
 
     def show(self, data: Callable[[], object], text: Callable[[styles.Style], str]) -> None:
         """When this returns, the output has been written: only then may anything be marked as shown."""

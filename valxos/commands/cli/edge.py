@@ -3,15 +3,16 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ... import __version__, harnesses
 from ...host import failures
-from ...model.errors import BadInput, OfficeFailure, Problem
+from ...model.errors import AfterCommit, BadInput, OfficeFailure, Problem
 from ...views.wire import problems
 from .command import Command
 from .console import Console
 
-REFUSED, USAGE, ALREADY_RUNNING, NO_ANSWER = 1, 2, 3, 4
+REFUSED, USAGE, ALREADY_RUNNING, NO_ANSWER, STORED = 1, 2, 3, 4, 5
 INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
@@ -20,11 +21,12 @@ def launch(command: Command, argv: Sequence[str] | None = None) -> None:
     console = Console(command.name)
     try:
         code = _run(command, sys.argv[1:] if argv is None else argv, console)
-        console.close()
-    except BrokenPipeError:
-        code = PIPE_CLOSED
-    except KeyboardInterrupt:
-        code = INTERRUPTED
+        with suppress(OSError, Problem):  # the answer has been given
+            console.close()
+    except (BrokenPipeError, KeyboardInterrupt) as error:
+        if stored := console.account_for(error):
+            console.warn(str(stored))
+        code = PIPE_CLOSED if isinstance(error, BrokenPipeError) else INTERRUPTED
     except Exception as error:
         console.warn(
             f"{error.strerror}: {error.filename or 'output'}"
@@ -46,13 +48,25 @@ def _run(command: Command, argv: Sequence[str], console: Console) -> int:
             console.as_text or command.prints_text or arguments.has("--text")
         )
         return command.run(arguments, console) or 0
-    except Problem as problem:
-        if isinstance(problem, OfficeFailure):
-            problem = harnesses.explained(problem, console.settings)
-        console.warn(str(problem))
-        if isinstance(problem, BadInput):
-            return USAGE
-        if console.on_refusal is not None and not console.as_text:
-            refusal = {**console.on_refusal, **problems.problem(problem)}
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        problem = console.account_for(error) or error
+        if not isinstance(problem, Problem):
+            raise
+        return _report(problem, console)
+
+
+def _report(problem: Problem, console: Console) -> int:
+    if isinstance(problem, OfficeFailure):
+        problem = harnesses.explained(problem, console.settings)
+    console.warn(str(problem))
+    if isinstance(problem, BadInput):
+        return USAGE
+    if console.on_refusal is not None and not console.as_text:
+        refusal = problems.failed(console.on_refusal, problem)
+        with suppress(OSError):  # stderr and the exit code have said it
             console.show(lambda: refusal, str)
-        return ALREADY_RUNNING if problem.code == "already-running" else REFUSED
+    if isinstance(problem, AfterCommit):
+        return STORED
+    return ALREADY_RUNNING if problem.code == "already-running" else REFUSED

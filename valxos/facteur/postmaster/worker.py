@@ -64,7 +64,8 @@ class Postmaster(Loop):
 
     def run(self, until: Callable[[], bool] = lambda: False) -> None:
         while not self._stopped.is_set():
-            with suppress(Refusal), singleton.sole(self.office.paths, LOCK):  # a one-round run may have it
+            # A one-round run may have the lock, and will not keep it.
+            with suppress(Refusal), singleton.kept(self.office.paths, LOCK, on_rival=lambda: None):
                 super().run(until)
                 self._conclude(STOPPING_SECONDS)
                 return

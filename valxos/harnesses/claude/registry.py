@@ -31,7 +31,7 @@ def houses(settings: Settings) -> list[str]:
     found: list[str] = []
     for entry in filter(None, map(str.strip, listed.split(":"))):
         entry = paths.expand(entry, settings.env)
-        found += [entry[:-1] + name for name in files.names_in(entry[:-1])] if entry.endswith("/*") else [entry]
+        found += [entry[:-1] + name for name in _names_in(entry[:-1])] if entry.endswith("/*") else [entry]
     return list(dict.fromkeys(map(os.path.abspath, found)))
 
 
@@ -41,8 +41,16 @@ def is_scanned(house: str, settings: Settings) -> bool:
 
 
 def pids(house: str) -> list[int]:
-    stems = (name.removesuffix(".json") for name in files.names_in(f"{house}/sessions"))
+    stems = (name.removesuffix(".json") for name in _names_in(f"{house}/sessions"))
     return [int(stem) for stem in stems if stem.isdecimal() and len(stem) < 10]
+
+
+def _names_in(folder: str) -> list[str]:
+    """A house that cannot be read shows no session, and hides no other house's."""
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
 
 
 def entry(house: str, pid: int) -> Json | None:
@@ -80,7 +88,7 @@ def _started_then(process: Process, recorded: str) -> bool:
 
 
 def peer_token(house: str, pid: int) -> str | None:
-    for name in files.names_in(f"{house}/sessions"):
+    for name in _names_in(f"{house}/sessions"):
         if name.startswith(f"{pid}.") and name.endswith(".key"):
             return text_field(files.read_object(f"{house}/sessions/{name}"), "peerToken")
     return None

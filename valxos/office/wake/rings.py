@@ -20,6 +20,7 @@ from ..roster import Roster
 from ..routes import blockers
 
 HEAD_START = 2_000
+CLAIM_TRIES = 3
 BUSY_RETRY = 1_000  # with no hooks, nothing tells us that a turn has ended
 
 
@@ -45,17 +46,30 @@ class RingPlan(Record):
 
 
 def claim(office: Office, roster: Roster, chair: Chair, courier: Courier) -> RingPlan:
-    plan = _consider(roster, chair, courier)
-    if plan.ring is None:
-        return plan
-    with office.write() as write:  # look again under the lock: another courier may have been quicker
-        chair = peers.reread(write.db, chair)
-        plan = _consider(write.roster, chair, courier)
+    """The plan is made outside the lock, as that reads the session's files. Under it, only the store is asked."""
+    for _ in range(CLAIM_TRIES):
+        plan = _consider(roster, chair, courier)
         if (ring := plan.ring) is None:
             return plan
-        number = rings.claim(write.db, chair, ring.way, {box_of(each.sender) for each in ring.letters}, write.now)
-        peers.update(write.db, chair, ring=chair.ring.claimed(number, write.now, office.rules))
-        return plan.replace(ring=ring.replace(number=number))
+        with office.write() as write:
+            if _still_holds(write, ring):
+                senders = {box_of(each.sender) for each in ring.letters}
+                number = rings.claim(write.db, chair, ring.way, senders, write.now)
+                peers.update(write.db, chair, ring=chair.ring.claimed(number, write.now, office.rules))
+                return plan.replace(ring=ring.replace(number=number))
+        roster, chair = office.roster(), peers.reread(office.db, chair)
+    return RingPlan(deferred=(Reason.BUSY,), again_at=roster.now + BUSY_RETRY)
+
+
+def _still_holds(write: Write, ring: Ring) -> bool:
+    """Another courier may have been quicker, a turn may have begun, or a letter may have been dealt with."""
+    if peers.reread(write.db, ring.chair) != ring.chair:
+        return False
+    for letter in rings.envelopes_now(write.db, ring.letters):
+        at = schedule.ring_at(letter, pending.delivery(write.db, letter, ring.chair), write.now, write.roster.rules)
+        if letter.acked_at or at is None or at > write.now:
+            return False
+    return True
 
 
 def finish(write: Write, ring: Ring, failure: str | None = None) -> None:

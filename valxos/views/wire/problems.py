@@ -19,6 +19,13 @@ CODES = {
 }
 
 
+def failed(undone: Json, error: Problem) -> Json:
+    """`undone` is what a refusal of this call says, such as `sent: false`. After the commit, it was done."""
+    if error.details.get("stored"):
+        undone = {key: True if value is False else value for key, value in undone.items()}
+    return {**undone, **problem(error)}
+
+
 def problem(error: Problem) -> Json:
     details = dict(error.details)
     result: Json = {"refus": CODES.get(error.code, error.code), "motif": str(error)}
