@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ..host import failures
+from ..host import failures, longletters
 from ..model.errors import OfficeFailure
-from ..model.letter import Draft, Letter, checked
+from ..model.letter import Draft, Envelope, Letter, checked
 from ..model.reports import Inbox, LetterStatus, Outcome, Posting
 from ..model.turn import Item, Shown
 from ..office import Write
-from ..office.mail import ack, inbox, replies, send, status
+from ..office.mail import ack, inbox, replies, send, status, unseen
 from ..office.names import cards
+from ..office.wake import answers
 from .clerk import Clerk
 from .waiting import Wait
 
@@ -20,19 +21,26 @@ def post(clerk: Clerk, draft: Draft) -> Posting:
     with clerk.write() as (write, caller):
         if caller.chair is None:
             cards.refresh(write, caller.name)
-        posting = send.post(write, caller, draft)
+        posting = (
+            status.replace(write, caller, draft, draft.replaces) if draft.replaces else send.post(write, caller, draft)
+        )
         write.about = posting.id
     return _with_outlook(write, posting)
 
 
-def await_answers(clerk: Clerk, posting: Posting, seconds: float) -> Wait[Outcome]:
+def await_answers(clerk: Clerk, posting: Posting, seconds: float, *, heed_urgent: bool = False) -> Wait[Outcome]:
     """With no time at all, it still looks once: a repeated send may have had its answer."""
     asked = [posted.letter for posted in posting.letters]
 
     def look(time_is_up: bool) -> tuple[Outcome, bool]:
         with clerk.read() as (roster, caller):
             outcome = replies.look(roster, caller, asked)
-            return replies.explained(roster, outcome) if time_is_up else outcome, outcome.reason != "timeout"
+            if heed_urgent:
+                outcome = unseen.interrupted(roster, caller, outcome)
+            is_final = outcome.reason != "timeout"
+            if is_final or time_is_up:
+                outcome = unseen.beside(roster, caller, asked, outcome)
+            return replies.explained(roster, outcome) if time_is_up else outcome, is_final
 
     return Wait(clerk, seconds, look, replies.tag(asked[0]) if asked else "")
 
@@ -62,6 +70,18 @@ def mark_shown(clerk: Clerk, shown: Shown, via: str) -> None:
         if inbox.is_news(clerk.office.roster(), clerk.caller, shown):
             with clerk.office.write() as write:
                 inbox.mark_fetched(write, clerk.caller, shown, via)
+
+
+def take_in_hand(clerk: Clerk, given: Sequence[Envelope]) -> None:
+    """Have these answers acknowledged when the caller's turn ends cleanly. If this fails, a hook asks for it."""
+    if given and clerk.caller.chair:
+        with suppress(OfficeFailure), clerk.office.write() as write:
+            answers.take(write, clerk.caller.chair, given)
+
+
+def file_of(clerk: Clerk, letter: Letter) -> str | None:
+    """The path of a read-only file with its exact body."""
+    return longletters.file_of(clerk.office.paths, letter)
 
 
 def acknowledge(clerk: Clerk, ids: Sequence[str]) -> list[Letter]:

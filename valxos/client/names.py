@@ -52,6 +52,11 @@ def unregister(clerk: Clerk, typed: str, *, force: bool = False) -> Peer:
         return registry.unregister(write, caller, typed, force=force)
 
 
+def unregister_idle(clerk: Clerk, seconds: float) -> list[Peer]:
+    with clerk.write() as (write, caller):
+        return registry.unregister_idle(write, caller, seconds * 1000)
+
+
 def designate(clerk: Clerk, name: str, typed: str) -> Chair:
     with clerk.write() as (write, caller):
         return registry.designate(write, caller.id, name, typed)

@@ -7,8 +7,9 @@ from ..host import files
 from ..model.address import split_addresses
 from ..model.errors import BadInput
 from ..model.letter import BODY_BYTES, Draft, body_too_large, checked
-from ..model.reports import Posting
+from ..model.reports import Outcome, Posting
 from ..views.terminal import mail as terminal
+from ..views.text import visible
 from ..views.wire import mail as wire
 from .cli import NO_ANSWER, Arguments, Command, Console, Flag, launch
 
@@ -17,15 +18,16 @@ _LONGEST_FILE = 4 * BODY_BYTES + 4  # a body at the limit, saved as UTF-32
 
 def run(arguments: Arguments, console: Console) -> int:
     draft = _draft(arguments)
-    console.on_refusal = {"sent": False}
+    bodies_only = arguments.has("--print-body")
+    console.on_refusal = None if bodies_only else {"sent": False}
     console.clerk.expect(arguments.get("--self") or arguments.get("--from"), "sender-claim")
     sent = letters.post(console.clerk, draft)
-    if console.as_text:
+    if console.as_text and not bodies_only:
         console.say(terminal.posting(sent, console.style))
     else:
         _warn_of_typos(sent, console)
     if draft.wait_seconds is not None:
-        return _await_answers(sent, draft, console)
+        return _await_answers(sent, draft, console, bodies_only=bodies_only, ack=arguments.has("--ack"))
     if not console.as_text:
         console.show(lambda: wire.posting(sent, broadcast=draft.broadcast), str)
     return 0
@@ -49,8 +51,13 @@ def _draft(arguments: Arguments) -> Draft:
         keep_open=has("--keep-open"),
         expires_seconds=arguments.duration("--expires"),
         wait_seconds=arguments.duration("--wait"),
+        replaces=get("--replaces"),
     )
-    if not (draft.to or draft.reply_to or draft.broadcast):
+    if has("--replaces") and not draft.replaces:
+        raise BadInput("--replaces needs the id of a letter")
+    if draft.wait_seconds is None and (has("--ack") or has("--print-body")):
+        raise BadInput("--ack and --print-body are about the answer: add --wait SECONDS")
+    if not (draft.to or draft.reply_to or draft.broadcast or draft.replaces):
         raise BadInput("no recipient: give --to NAME, --reply-to ID or --broadcast")
     checked(draft)  # before a pipe's text is used up
     return checked(draft.replace(body=_body(arguments)))
@@ -83,25 +90,43 @@ def _warn_of_typos(sent: Posting, console: Console) -> None:
     for posted in sent.letters:
         if posted.blocker and posted.blocker.suggestions:
             console.warn(f"warning: {wire.waiting(posted.blocker)['message']}")
+    for warning in sent.warnings:
+        console.warn(f"warning: {warning}")
 
 
-def _await_answers(sent: Posting, draft: Draft, console: Console) -> int:
+def _await_answers(sent: Posting, draft: Draft, console: Console, *, bodies_only: bool, ack: bool) -> int:
     clerk, result = console.clerk, wire.posting(sent, broadcast=draft.broadcast)
     with letters.await_answers(clerk, sent, draft.wait_seconds or 0) as wait:
         outcome, now = wait.finish(), clerk.office.now()
-        console.show(
-            lambda: {**result, **wire.outcome(outcome, now, several=sent.several)},
-            lambda style: terminal.outcome(outcome, now, style),
-        )
+        if bodies_only:
+            outcome = outcome.replace(questions=())
+            _print_bodies(outcome, console)
+        else:
+            console.show(
+                lambda: {**result, **wire.outcome(outcome, now, several=sent.several, acking=ack)},
+                lambda style: terminal.outcome(outcome, now, style, acking=ack),
+            )
         letters.mark_shown(clerk, outcome.shown, "wait")
+        # Only once they are out. One whose sender waits in turn is ended by the reply to it.
+        if ack and (ids := [reply.letter.id for reply in outcome.replies if not reply.letter.awaited_until]):
+            letters.acknowledge(clerk, ids)
     return 0 if outcome.reason == "answered" else NO_ANSWER
+
+
+def _print_bodies(outcome: Outcome, console: Console) -> None:
+    """Exact, but for a last newline; only a terminal gets escapes."""
+    for reply in outcome.replies:
+        body = reply.letter.body
+        console.say((visible(body) if os.isatty(1) else body).removesuffix("\n"))
+    if outcome.reason != "answered":
+        console.warn(wire.wait_ending(outcome))
 
 
 COMMAND = Command(
     name="valxos-send",
     group="Mail",
     summary="Send a letter. It is on the disk when this returns, and stays until it is acknowledged.",
-    usage="(--to NAME | --reply-to ID | --broadcast) (--body TEXT | --body-file FILE | WORDS...)",
+    usage="(--to NAME | --reply-to ID | --replaces ID | --broadcast) (--body TEXT | --body-file FILE | WORDS...)",
     words=(0, None),
     flags=(
         Flag("--to", "NAME", "name, name#id, name@session, a,b or table:NAME"),
@@ -114,6 +139,9 @@ COMMAND = Command(
         Flag("--reply-all", "", "answer its other recipients too"),
         Flag("--keep-open", "", "answer it without acknowledging it"),
         Flag("--wait", "SECONDS", "wait for the answer; exit 4 if none comes"),
+        Flag("--ack", "", "with --wait: acknowledge the answer once it is printed"),
+        Flag("--print-body", "", "with --wait: print only the answer's body"),
+        Flag("--replaces", "ID", "withdraw this letter of yours, and send this one to its readers"),
         Flag("--expires", "TIME", "stop waking for it after this long: 90s, 30m, 2h, 1d"),
         Flag("--broadcast", "", "send to everyone else in service"),
         Flag("--same-repo", "", "broadcast only to this repository's worktrees"),

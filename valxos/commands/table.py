@@ -13,6 +13,12 @@ def run(arguments: Arguments, console: Console) -> None:
     if action == "list" and not given:
         found = names.tables(console.clerk)
         console.show(lambda: {"tables": list(map(wire.table, found))}, lambda style: terminal.tables(found, style))
+    elif action == "delete" and given:
+        table = names.change_table(console.clerk, action, given[0], given[1:])
+        console.show(
+            lambda: {**wire.table(table), "deleted": True},
+            lambda style: f"{style('bold', f'table:{table.name}')} is deleted. Its letters are kept.",
+        )
     elif action in ("create", "add", "remove") and given:
         table = names.change_table(console.clerk, action, given[0], given[1:])
         console.show(lambda: wire.table(table), lambda style: terminal.tables([table], style))
@@ -24,7 +30,7 @@ COMMAND = Command(
     name="valxos-messenger table",
     group="Names",
     summary="Manage named groups. A letter to table:NAME goes to each member but its sender.",
-    usage="list | (create | add | remove) NAME [MEMBER...]",
+    usage="list | (create | add | remove) NAME [MEMBER...] | delete NAME",
     words=(0, None),
     examples=(
         "valxos-messenger table create backend api db",

@@ -35,5 +35,12 @@ def around(folder: str) -> Worktree:
     return Worktree(root=folder)
 
 
+def all_of(repository: str) -> list[str]:
+    """The root of each of a repository's worktrees."""
+    linked = [f"{repository}/worktrees/{name}" for name in files.names_in(f"{repository}/worktrees")]
+    dot_gits = [repository, *(os.path.join(folder, _line(f"{folder}/gitdir")) for folder in linked)]
+    return [os.path.realpath(os.path.dirname(at)) for at in dot_gits if at.endswith("/.git") and os.path.exists(at)]
+
+
 def _line(path: str) -> str:
     return (files.read_small(path, 8192) or b"").decode(errors="replace").strip()

@@ -82,6 +82,13 @@ class Envelope(Record):
 class Letter(Envelope):
     body: str
     raw: str | None = None  # JSON: what an import found and had no column for
+    repository: str | None = None  # that of the session which wrote it
+    crossed: tuple[str, ...] = ()  # the ids of its recipient's letters that its writer had not been shown
+
+    @property
+    def asks_back(self) -> bool:
+        """Whether an answer leaves its reader something to do."""
+        return bool(self.awaited_until) or self.type == "task" or self.body.rstrip().endswith(("?", "\uff1f"))
 
 
 class Event(Record):
@@ -112,6 +119,8 @@ class Draft(Record):
     keep_open: bool = False
     expires_seconds: float | None = None
     wait_seconds: float | None = None
+    replaces: str | None = None  # the id of a letter to withdraw
+    guided: bool = False  # a likely mistake is put right or refused, where others get only a warning
 
 
 def new_id(prefix: str = "msg") -> str:
@@ -129,7 +138,7 @@ def heap(letters: Iterable[Letter], characters: int) -> Iterator[Letter]:
 
 def checked(draft: Draft) -> Draft:
     """The draft in its normal form, or a refusal that names what is wrong with it."""
-    if not (draft.to or draft.broadcast or draft.reply_to):
+    if not (draft.to or draft.broadcast or draft.reply_to or draft.replaces):
         raise BadInput("no recipient: name one, reply to a letter, or broadcast", "no-recipient")
     if draft.broadcast and (draft.to or draft.reply_to):
         raise BadInput("a broadcast goes to everyone: leave out the recipient and the letter to reply to")

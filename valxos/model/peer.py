@@ -8,6 +8,8 @@ from .address import short
 from .lease import Lease
 from .record import Record
 
+DAY = 86_400_000
+
 
 class Process(Record):
     """One run of one program. A pid alone is reused, and means nothing in another namespace."""
@@ -72,6 +74,9 @@ class Peer(Record):
     @property
     def in_service(self) -> bool:
         return self.status == "active"
+
+    def is_idle_card(self, now: int, idle: float = DAY) -> bool:
+        return not self.is_chair and now - self.last_seen >= idle
 
     @property
     def short_id(self) -> str:

@@ -49,6 +49,9 @@ class Posting(Record):
     dropped: dict[str, str]  # on a replay: what differed from the stored letter
     key_taken: str | None = None  # another sender has a letter by this id
     acknowledged: str | None = None  # the letter that this reply ended
+    replaced: tuple[Envelope, ...] = ()  # each is withdrawn, unless it had been acknowledged
+    crossed: tuple[Item, ...] = ()  # from its recipients, and not yet shown to its sender
+    warnings: tuple[str, ...] = ()
 
     @property
     def id(self) -> str | None:
@@ -77,7 +80,7 @@ class Inbox(Record):
 
 
 class Outcome(Record):
-    """How a wait for answers ended: answered, timeout, question, recipient-ended, refused or lapsed."""
+    """How a wait for answers ended: answered, timeout, question, urgent, recipient-ended, refused or lapsed."""
 
     reason: str
     replies: tuple[Item, ...] = ()
@@ -85,6 +88,8 @@ class Outcome(Record):
     unanswered: tuple[Envelope, ...] = ()
     ended: tuple[str, ...] = ()  # the recipients whose session ended
     blockers: tuple[Blocker, ...] = ()
+    urgent: tuple[Item, ...] = ()  # the letters that cut it short
+    unseen: tuple[Item, ...] = ()  # other mail from those who were asked
 
     @property
     def letters(self) -> tuple[Item, ...]:

@@ -44,6 +44,12 @@ class Item(Record):
     letter: Letter
     route: Route
 
+    @property
+    def other_repository(self) -> str | None:
+        """Its sender's, if that is not the one in which its reader works."""
+        reader = self.route.chair
+        return self.letter.repository if reader and reader.repository != self.letter.repository else None
+
     def once_shown(self, now: int) -> Item:
         return self.replace(letter=self.letter.replace(delivered_at=self.letter.delivered_at or now))
 

@@ -8,7 +8,10 @@ from . import search
 from .database import Database, marks
 
 ENVELOPE = ", ".join(f"letters.{field}" for field in Envelope.__annotations__)
-LETTER = f"{ENVELOPE}, letters.raw, letters.body"
+LETTER = f"""{ENVELOPE}, letters.raw, letters.body,
+(SELECT repository FROM peers WHERE peers.id = letters.sender AND harness IS NOT NULL) AS repository,
+(SELECT group_concat(other.id, char(10)) FROM crossed_letters JOIN letters AS other ON other.seq = unseen
+ WHERE letter = letters.seq) AS crossed"""
 
 
 def add(
@@ -23,13 +26,15 @@ def add(
         "sender_box": box_of(letter.sender),
         "reviewed_at": letter.created_at if review else None,
     }
+    del row["repository"], row["crossed"]  # other tables have them
     stored = letter.replace(seq=db.insert("letters", row))
     search.index(db, stored)
     return stored
 
 
 def select(db: Database, condition: str, *parameters: object) -> list[Letter]:
-    return [Letter(**row) for row in db.rows(f"SELECT {LETTER} FROM letters WHERE {condition}", parameters)]
+    rows = db.rows(f"SELECT {LETTER} FROM letters WHERE {condition}", parameters)
+    return [Letter(**{**row, "crossed": tuple((row["crossed"] or "").splitlines())}) for row in rows]
 
 
 def by_id(db: Database, letter_id: str) -> Letter | None:

@@ -3,9 +3,17 @@
 from ..model.peer import Table
 from .database import Database
 
+_PRESENT = "SELECT name FROM tables WHERE name NOT IN deleted_tables"
+
 
 def create(db: Database, name: str, now: int) -> bool:
-    return db.run("INSERT OR IGNORE INTO tables VALUES (?, ?)", (name, now)) == 1
+    was_deleted = db.run("DELETE FROM deleted_tables WHERE name = ?", (name,)) == 1
+    return was_deleted or db.run("INSERT OR IGNORE INTO tables VALUES (?, ?)", (name, now)) == 1
+
+
+def delete(db: Database, name: str, now: int) -> None:
+    db.run("UPDATE members SET removed_at = ? WHERE table_name = ? AND removed_at IS NULL", (now, name))
+    db.insert("deleted_tables", {"name": name})
 
 
 def add_member(db: Database, name: str, address: str, now: int) -> bool:
@@ -18,11 +26,11 @@ def remove_member(db: Database, name: str, address: str, now: int) -> bool:
 
 
 def by_name(db: Database, name: str) -> Table | None:
-    return _table(db, name) if db.value("SELECT 1 FROM tables WHERE name = ?", (name,)) else None
+    return _table(db, name) if db.value(f"{_PRESENT} AND name = ?", (name,)) else None
 
 
 def every(db: Database) -> list[Table]:
-    return [_table(db, name) for name in db.column("SELECT name FROM tables ORDER BY name")]
+    return [_table(db, name) for name in db.column(f"{_PRESENT} ORDER BY name")]
 
 
 def _table(db: Database, name: str) -> Table:

@@ -30,6 +30,7 @@ class Options(TypedDict, total=False):
     msg_id: str | None
     expires: Duration | None
     strict: bool
+    replaces: Letter | Sent | str | None
 
 
 class Client:
@@ -132,11 +133,13 @@ class Client:
     def _post(self, draft: Draft, options: Options) -> Sent:
         if unknown := sorted(options.keys() - Options.__annotations__):
             raise TypeError(f"unknown option {unknown[0]!r}: use {', '.join(Options.__annotations__)}")
+        replaces = options.get("replaces")
         draft = draft.replace(
             **_texts(**{key: options.get(key) for key in ("subject", "priority", "type", "thread")}),
             body=_text("body", draft.body),
             key=_texts(msg_id=options.get("msg_id"))["msg_id"],
             strict=options.get("strict", False),
+            replaces=None if replaces is None else _id(replaces),
             expires_seconds=_seconds(options.get("expires")),
             wait_seconds=_seconds(options.get("wait")),
         )

@@ -25,6 +25,7 @@ class Letter:
     stage: str
     withdrawn: bool
     expired: bool
+    crossed: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +45,7 @@ class Sent:
     outcome: str | None
     replies: tuple[Letter, ...]
     questions: tuple[Letter, ...]
+    crossed: tuple[str, ...]
 
     @property
     def reply(self) -> Letter | None:
@@ -94,6 +96,7 @@ def letter(original: stored.Letter, now: int) -> Letter:
     return Letter(
         **{field: getattr(original, field) for field in alike},
         to=original.recipient,
+        crossed=original.crossed,
         sent_at=_moment(original.created_at),
         withdrawn=original.withdrawn_at is not None,
         expired=original.withdrawn_at is None and original.lapsed_at(now) is not None,
@@ -107,6 +110,7 @@ def sent(posting: Posting, outcome: Outcome | None, now: int) -> Sent:
         id=posting.id or "",
         letters=tuple(letter(each.letter, now) for each in posting.letters),
         waiting=tuple(Waiting(to=to, reason=why.code.value, message=reasons.words(why)) for to, why in blocked),
+        crossed=tuple(each for posted in posting.letters for each in posted.letter.crossed),
         replayed=posting.replayed,
         ignored=tuple("to" if field == "recipient" else field for field in posting.dropped),
         outcome=outcome.reason if outcome else None,

@@ -1,25 +1,27 @@
 """Posting: one letter for each recipient, all in one transaction."""
 
+from collections.abc import Sequence
+
 from ...model.address import POST_OFFICE, TABLE, box_of, short
 from ...model.errors import Refusal
 from ...model.letter import Draft, Letter, check_recipient_count, new_id
 from ...model.peer import Caller
 from ...model.reasons import NOBODY
 from ...model.reports import Posted, Posting
-from ...store import letters
+from ...store import conversations, letters
 from .. import routes
-from ..names import cards, groups, sessions
+from ..names import cards, groups, projects, sessions
 from ..office import Write
-from . import ack, lookup
+from . import ack, lookup, unseen
 
 
-def post(write: Write, caller: Caller, draft: Draft) -> Posting:
+def post(write: Write, caller: Caller, draft: Draft, replaced: Sequence[Letter] = ()) -> Posting:
     """A letter that nobody can take yet is stored all the same. After the commit, `outlook` says why it waits."""
     if draft.thread and lookup.is_short_form(draft.thread):
         draft = draft.replace(thread=lookup.thread(write.roster, draft.thread))
     if stored := letters.by_key(write.db, draft.key, caller.id) if draft.key else []:
         return _replay(write, caller, draft, stored)
-    return _store(write, caller, draft)
+    return _store(write, caller, draft, replaced)
 
 
 def store_letter(write: Write, letter: Letter, *, key: str | None = None, review: bool = False) -> Letter:
@@ -41,7 +43,8 @@ def outlook(write: Write, letter: Letter) -> Posted:
     return Posted(letter=letter, blocker=blocker, bell=routes.of(route).heard(write, route))
 
 
-def _store(write: Write, caller: Caller, draft: Draft) -> Posting:
+def _store(write: Write, caller: Caller, draft: Draft, replaced: Sequence[Letter]) -> Posting:
+    draft, warnings = _as_meant(write, caller, draft)
     question = _question(write, caller, draft.reply_to) if draft.reply_to else None
     recipients = _recipients(write, caller, draft, question)
     several = draft.broadcast or len(recipients) > 1 or len(draft.to) > 1 or any(map(_is_table, draft.to))
@@ -50,10 +53,14 @@ def _store(write: Write, caller: Caller, draft: Draft) -> Posting:
     batch = new_id("batch") if several else None
     wanted = [draft.key and (f"{draft.key}#{to}" if several else draft.key) for to in recipients]
     ids = [each if each and not letters.by_id(write.db, each) else new_id() for each in wanted]
-    stored = []
+    stored, crossed = [], {}
     for to, letter_id in zip(recipients, ids, strict=True):
         letter = _letter(write, caller, draft, question, to, letter_id, batch)
+        missed = [each for each in unseen.from_reader_of(write.roster, caller, letter.address) if each != question]
+        letter = letter.replace(crossed=tuple(each.id for each in missed), resent_from=_predecessor(letter, replaced))
         stored.append(store_letter(write, letter, key=draft.key, review=True))
+        conversations.note_crossing(write.db, stored[-1], missed)
+        crossed.update({each.seq: each for each in missed})
     acknowledged = None
     if question and draft.to and not any(box_of(each.address) == box_of(question.sender) for each in stored):
         question = None  # it was passed on to others, and its sender still has no answer
@@ -69,7 +76,40 @@ def _store(write: Write, caller: Caller, draft: Draft) -> Posting:
         dropped={},
         key_taken=draft.key if draft.key and ids != wanted else None,
         acknowledged=acknowledged,
+        crossed=unseen.items(write.roster, crossed.values()),
+        warnings=warnings,
     )
+
+
+def _as_meant(write: Write, caller: Caller, draft: Draft) -> tuple[Draft, tuple[str, ...]]:
+    """A guided draft with its addresses put right. Any other goes where it says, with warnings."""
+    if caller.chair is None:
+        return draft, ()
+    meant, warnings = [], []
+    for typed in draft.to:
+        if mix_up := projects.mix_up(write.roster, caller.chair, typed):
+            if draft.guided:
+                raise Refusal("other-repository", mix_up)
+            warnings.append(mix_up)
+        sibling = projects.only_sibling(write.roster, caller.chair, typed)
+        if sibling and not draft.guided and write.roster.route(typed).chair != sibling:
+            warnings.append(f"{typed} is your own name: write to {sibling.short_id} for its other session")
+        meant.append(sibling.short_id if sibling and draft.guided else typed)
+    return draft.replace(to=tuple(meant)), tuple(warnings)
+
+
+def _predecessor(letter: Letter, replaced: Sequence[Letter]) -> str | None:
+    to_its_reader = [old for old in replaced if box_of(old.address) == box_of(letter.address)]
+    return next((old.id for old in [*to_its_reader, *replaced]), None)
+
+
+def _priority(write: Write, caller: Caller, draft: Draft, to: str) -> str:
+    """An ordinary broadcast is news to the sessions of other repositories, and no reason to wake them."""
+    priority, here = draft.priority or "normal", caller.chair and caller.chair.repository
+    if not (draft.guided and draft.broadcast and here and priority == "normal"):
+        return priority
+    sessions_there = [peer for peer in write.roster.bearers(to) if peer.is_chair]
+    return "low" if sessions_there and all(peer.repository != here for peer in sessions_there) else priority
 
 
 def _letter(
@@ -83,7 +123,8 @@ def _letter(
         thread=draft.thread or (question.thread if question else batch or letter_id),
         subject=draft.subject or (question.subject if question else None),
         body=draft.body,
-        priority=draft.priority or "normal",
+        priority=_priority(write, caller, draft, to),
+        repository=caller.chair.repository if caller.chair else None,
         type=draft.type or ("broadcast" if draft.broadcast else "response" if question else "message"),
         sender_model=draft.sender_model,
         batch=batch,

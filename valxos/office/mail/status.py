@@ -3,7 +3,7 @@
 from ...model import schedule
 from ...model.address import TABLE, checked_address, short
 from ...model.errors import BadInput, Refusal
-from ...model.letter import Letter, new_id
+from ...model.letter import Draft, Letter, new_id
 from ...model.link import SOURCE
 from ...model.peer import Caller
 from ...model.reasons import MOOT_ONCE_SHOWN, Reason
@@ -89,6 +89,28 @@ def resend(write: Write, caller: Caller, typed: str, to: str | None = None) -> P
     write.record("resent", caller.id, first, letter_id=letter.id, to=letter.recipient)
     posted = (Posted(letter=letter),)
     return Posting(caller=caller, letters=posted, several=False, asked_for=letter.recipient, dropped={})
+
+
+def replace(write: Write, caller: Caller, draft: Draft, typed: str) -> Posting:
+    """Post a draft in place of a letter, whose readers, thread and question are the draft's unless it has its own.
+
+    One that was already acknowledged cannot be withdrawn, but its reader needs the correction all the more.
+    """
+    found = _authored(write, caller, typed, "replace")
+    first = found[0]
+    if not (draft.to or draft.broadcast or draft.reply_to):
+        draft = draft.replace(to=tuple(old.address for old in found), reply_to=first.reply_to, keep_open=first.interim)
+    if not draft.reply_to:
+        draft = draft.replace(thread=draft.thread or first.thread, subject=draft.subject or first.subject)
+    posting = send.post(write, caller, draft, found)
+    if posting.replayed:
+        return posting
+    successors = {posted.letter.resent_from: posted.letter for posted in posting.letters}
+    for old in found:
+        _refuse_if_resent(write, old, "replace")
+        if new := successors.get(old.id):
+            write.record("resent", caller.id, old, letter_id=new.id, to=new.recipient)
+    return posting.replace(replaced=tuple(mark_withdrawn(write, caller.id, old) for old in found))
 
 
 def mark_withdrawn(write: Write, actor: str, letter: Letter) -> Letter:

@@ -16,6 +16,8 @@ def change(write: Write, caller: Caller, action: str, name: str, members: Sequen
     members = [checked_address(member) for listed in members for member in split_addresses(listed)]
     if any(member.lower().startswith(TABLE) for member in members):
         raise BadInput("a table cannot be a member of a table: add its members")
+    if action == "delete":
+        return _delete(write, caller, name, members)
     if action != "create" and not members:
         raise BadInput(f"name the members to {action}")
     if action == "create" and not tables.create(write.db, name, write.now):
@@ -42,6 +44,16 @@ def others_at(write: Write, caller: Caller, name: str) -> list[str]:
     if not others:
         raise Refusal("table-empty", f"table:{name} has no other member: add some first")
     return others
+
+
+def _delete(write: Write, caller: Caller, name: str, members: Sequence[str]) -> Table:
+    """Gives it as it was."""
+    if members:
+        raise BadInput("delete ends the whole table: leave out the members, or use remove")
+    table = _existing(write, name)
+    tables.delete(write.db, name, write.now)
+    write.record("table-delete", caller.id, table=name, members=table.members)
+    return table
 
 
 def _existing(write: Write, name: str) -> Table:

@@ -21,6 +21,25 @@ CREATE INDEX deliveries_by_peer ON deliveries (peer, standing);
 
 -- Conversations.
 
+-- `letter` was written while `unseen`, from its recipient, had not been shown to its writer.
+CREATE TABLE crossed_letters (
+    letter INTEGER NOT NULL REFERENCES letters,
+    unseen INTEGER NOT NULL REFERENCES letters,
+    PRIMARY KEY (letter, unseen)
+) WITHOUT ROWID;
+
+-- What a chair's own wait gave it in the present turn. See office/wake/answers.py.
+CREATE TABLE answers_in_hand (
+    peer   INTEGER NOT NULL REFERENCES peers,
+    letter INTEGER NOT NULL REFERENCES letters,
+    PRIMARY KEY (peer, letter)
+) WITHOUT ROWID;
+
+-- A deleted table keeps its row in `tables`, and its past members. To create it again lifts this mark.
+CREATE TABLE deleted_tables (
+    name TEXT PRIMARY KEY REFERENCES tables
+) WITHOUT ROWID;
+
 
 -- The operator.
 

@@ -37,6 +37,8 @@ def letter(letter: Letter, now: int, style: Style, remark: str = "") -> str:
     lines = [heading(letter, now, style) + (f"  {remark}" if remark else "")]
     if letter.subject:
         lines.append(f"  {style('bold', letter.subject)}")
+    if letter.crossed:
+        lines.append(_prose(f"Its writer had not seen {', '.join(letter.crossed[-3:])}.", "dim", style, 2))
     bar = style("dim", "│")
     body = visible(letter.body).rstrip("\n").split("\n")
     return "\n".join(lines + [f"  {bar} {part}" for line in body for part in style.folded(line, 4)])
@@ -76,6 +78,13 @@ def posting(posting: Posting, style: Style) -> str:
         lines.append(style("dim", f"To follow them all: valxos-messenger status {batch[:14]}"))
     if posting.acknowledged:
         lines.append(style("dim", f"Acknowledged {posting.acknowledged}"))
+    if posting.crossed:
+        unseen = ", ".join(short_id(item.letter) for item in posting.crossed[:5])
+        lines.append(_prose(f"It crossed mail that you have not seen ({unseen}): run valxos-inbox.", "yellow", style))
+    for old in posting.replaced:
+        fate = "Withdrew" if old.withdrawn_at else "Already acknowledged, so not withdrawn:"
+        lines.append(style("dim", f"{fate} {short_id(old)}"))
+    lines += [_prose(f"{warning}.", "yellow", style) for warning in posting.warnings]
     if posting.dropped:
         lines.append(
             style("yellow", f"That id was used before. Not stored, as they differ: {', '.join(posting.dropped)}.")
@@ -85,9 +94,9 @@ def posting(posting: Posting, style: Style) -> str:
     return "\n".join(lines) or "Nobody else is in service, so nothing was sent."
 
 
-def outcome(outcome: Outcome, now: int, style: Style) -> str:
+def outcome(outcome: Outcome, now: int, style: Style, *, acking: bool = False) -> str:
     blocks = [_item(item, now, style) for item in outcome.letters]
-    ending = _prose(wait_ending(outcome), "dim" if outcome.reason == "answered" else "yellow", style)
+    ending = _prose(wait_ending(outcome, acking), "dim" if outcome.reason == "answered" else "yellow", style)
     return "\n" + "\n\n".join([*blocks, ending])
 
 

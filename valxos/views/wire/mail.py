@@ -26,11 +26,13 @@ MOTIFS: dict[str, str] = {
     Reason.RING_FAILED: "boite-endormie",
 }
 BOOKKEEPING = ("source", "raw_json", "facteur_not_before_ms")
+MOST_IDS = 20  # in a list that is only for information
 _FIELDS = {"type": "msg_type", "thread": "thread_id"}
 _WAIT_ENDINGS = {
     "answered": "Answered. Acknowledge the answer once you have dealt with it.",
     "timeout": "No answer came in time. The letter still stands, and its answer will arrive as ordinary mail.",
     "question": "The wait ended early, because somebody has asked you for an answer. Reply to that first.",
+    "urgent": "The wait ended early, for an urgent letter. Yours still stands, and its answer will arrive as mail.",
     "refused": "The letter was refused, so no answer is coming. Its status says by whom.",
     "recipient-ended": "No session is in service as {ended}, so no answer is coming. The letter waits for the next.",
     "lapsed": "The letter was withdrawn or has expired, so no answer is expected.",
@@ -65,13 +67,14 @@ def envelope(letter: Envelope) -> Json:
 
 
 def letter(letter: Letter) -> Json:
-    return {**envelope(letter), "raw_json": letter.raw, "body": letter.body}
+    crossed = {"crossed": list(letter.crossed)} if letter.crossed else {}
+    return {**envelope(letter), **crossed, "raw_json": letter.raw, "body": letter.body}
 
 
 def item(given: turn.Item, now: int) -> Json:
     """A letter as its reader gets it."""
     expired = given.letter.withdrawn_at is None and given.letter.lapsed_at(now) is not None
-    flags = {"expired": expired, "earlier_session": given.route.earlier}
+    flags = {"expired": expired, "earlier_session": given.route.earlier, "other_repository": given.other_repository}
     return {**letter(given.letter), **{key: True for key, value in flags.items() if value}}
 
 
@@ -159,6 +162,12 @@ def posting(posting: Posting, *, broadcast: bool = False) -> Json:
         result["broadcast"] = True
     if posting.acknowledged:
         result["acknowledged"] = posting.acknowledged
+    if crossed := [each for posted in posting.letters for each in posted.letter.crossed]:
+        result["crossed"] = crossed[:MOST_IDS]
+    if posting.replaced:
+        result["withdrawn"] = [old.id for old in posting.replaced if old.withdrawn_at][:MOST_IDS]
+    if posting.warnings:
+        result["warning"] = clipped(". ".join(posting.warnings), 1000)
     if posting.replayed:
         result["rejeu"] = {"motif": "msg_id-deja-connu", "demande": posting.asked_for}
     if posting.dropped:
@@ -168,22 +177,26 @@ def posting(posting: Posting, *, broadcast: bool = False) -> Json:
     return result
 
 
-def wait_ending(outcome: Outcome) -> str:
+def wait_ending(outcome: Outcome, acking: bool = False) -> str:
     if outcome.reason == "timeout" and all(letter.acked_at for letter in outcome.unanswered):
         return "No answer came in time. The letter was acknowledged without one, so perhaps none is coming."
     if outcome.reason == "answered" and any(reply.letter.awaited_until for reply in outcome.replies):
         return "Answered, with a question in return: its sender asked to wait for your reply."
+    if outcome.reason == "answered" and acking:
+        return "Answered."
     ending = _WAIT_ENDINGS[outcome.reason].format(ended=clipped(", ".join(outcome.ended), 400))
     return " ".join([ending, *(f"Now: {reasons.words(each)}" for each in outcome.blockers)])
 
 
-def outcome(outcome: Outcome, now: int, *, several: bool) -> Json:
+def outcome(outcome: Outcome, now: int, *, several: bool, acking: bool = False) -> Json:
     replies = [item(reply.once_shown(now), now) for reply in outcome.replies]
-    wait: Json = {"reason": outcome.reason, "message": wait_ending(outcome)}
+    wait: Json = {"reason": outcome.reason, "message": wait_ending(outcome, acking)}
     if outcome.unanswered:
         wait["unanswered"] = [question.recipient for question in outcome.unanswered]
     if acknowledged := [question.recipient for question in outcome.unanswered if question.acked_at]:
         wait["acknowledged"] = acknowledged
+    if outcome.unseen:
+        wait["unseen"] = [each.letter.id for each in outcome.unseen[:MOST_IDS]]
     if outcome.ended:
         wait["ended"] = list(outcome.ended)
     result: Json = {"replies": replies} if several else {"reply": replies[0] if replies else None}
