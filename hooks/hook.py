@@ -9,9 +9,10 @@ import os
 import signal as os_signal
 import sys
 from collections.abc import Callable
+from functools import partial
 
 from valxos import harnesses
-from valxos.client import Clerk, hooks
+from valxos.client import Clerk, hooks, letters
 from valxos.harnesses.base import Evidence, Harness
 from valxos.host import failures
 from valxos.host.settings import Settings
@@ -83,7 +84,7 @@ def answer(
         if due.cancel:
             give(harness.cancel_output(briefing.RING_CANCELLED))
             return
-        text, shown = briefing.compose(due, signal, harness.hook_budget)
+        text, shown = briefing.compose(due, signal, harness.hook_budget, partial(letters.file_of, clerk))
         if text:
             headline = briefing.headline(shown) if signal.moment != "stop" else ""  # a held stop is printed whole
             give({**harness.hook_output(signal, text), **({"systemMessage": headline} if headline else {})})

@@ -67,10 +67,11 @@ def session(cleanup):
 def guichet(cleanup):
     """Starts Guichets: `guichet(who="ada")` as a card, or `guichet(a_session)` as its child."""
 
-    def start(session=None, **options):
+    def start(session=None, *, brief=False, **options):
+        command = ("valxos-messenger", "mcp", *(["--brief"] if brief else []))
+        options = {"command": session.child(*command) if session else command, **options}
         if session:
-            command = session.child("valxos-messenger", "mcp")
-            options = {"command": command, "env": session.server_env(), "cwd": session.cwd, **options}
+            options = {"env": session.server_env(), "cwd": session.cwd, **options}
         started = support.Guichet(**options)
         cleanup(started.close)
         return started

@@ -98,7 +98,7 @@ def test_what_does_not_fit_is_announced_and_not_marked_shown(office, api, body):
     text = tool(office, api)
     assert len(text.encode("utf-16-le")) <= 2 * 9000 and "19 more letters did not fit" in text
     assert [status(office, each).letter.stage for each in letters] == ["delivered"] + ["waiting"] * 19
-    assert letters[1].id in tool(office, api)
+    assert letters[1].id[:12] in tool(office, api)
 
 
 @pytest.mark.parametrize("character", ["x", "\x1b", "\U000e0041"], ids=ascii)
@@ -124,7 +124,7 @@ def test_a_sub_agent_takes_nothing_and_its_inbox_call_hides_nothing_from_its_par
     assert api.hook_output("PostToolBatch", agent_id="a1") == {}
     assert status(office, letter).letter.stage == "waiting"
     api.run("valxos-inbox")
-    assert (letter.id in tool(office, api), tool(office, api)) == (True, "")
+    assert (letter.id[:12] in tool(office, api), tool(office, api)) == (True, "")
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_the_idle_hook_starts_no_python_until_something_is_due_or_its_guichet_di
     sent = run("valxos-send", "--to", "api", "hello").json
     assert starts_python(api) and "> hello" in api.hook("PostToolBatch")
     assert starts_python(api)  # the showing is still to be confirmed
-    wait_until(lambda: starts_python(api) and sent["msg_id"] in api.hook("PostToolBatch"), "the reminder")
+    wait_until(lambda: starts_python(api) and sent["msg_id"][:12] in api.hook("PostToolBatch"), "the reminder")
     api.run("valxos-inbox", "--ack", sent["msg_id"])
     wait_until(lambda: not starts_python(api), "the marker")
     (server,) = psutil.Process(api.pid).children()

@@ -67,7 +67,7 @@ def test_a_shown_letter_rings_twice_more_and_then_needs_attention(office, api, c
     for _ in range(30):
         if rung := carry(office):
             api.rings(timeline(office, letter).count("rung"))
-            assert rung == {"rung": 1} and letter.id in woken(office, api)
+            assert rung == {"rung": 1} and letter.id[:12] in woken(office, api)
         clock.advance(minutes=10)
     assert ["(final)" in ring for ring in api.rings(3)] == [False, False, True]
     assert why(office, letter) == "out-of-rings"

@@ -23,6 +23,7 @@ from valxos.host.settings import Settings
 from valxos.model.errors import Refusal
 from valxos.office import Office
 from valxos.store import letters
+from valxos.views import fence
 
 NAMES = ("a", "b")
 SENDER = "writer"
@@ -155,7 +156,7 @@ class Promises(RuleBasedStateMachine):
         owed = {letter.id for letter in self.model.mail(chair)} - chair.seen
         for _ in range(2):
             text = hook(self.office, chair.session, "UserPromptSubmit", prompt="typed")
-            assert set(re.findall(r"^--- letter (\S+)", text, re.M)) == owed
+            assert set(re.findall(r"^--- letter (\S+)", text, re.M)) == set(map(fence.handle, owed))
             assert "\nFORGED" not in text
         held = [hook(self.office, chair.session, "Stop") for _ in range(2)]
         assert not held[-1]

@@ -133,11 +133,11 @@ def test_two_sessions_of_one_name_see_a_copy_until_one_is_designated(rig):
     for session in (one, two):
         (typed,) = turn(session)
         assert session.seen() == [typed]
-        assert f"--- copy of letter {sent['msg_id']}" in typed.new_text
+        assert f"--- copy of letter {sent['msg_id'][:12]}" in typed.new_text
         assert "valxos-chaise designate bo" in typed.new_text
         assert typed.new_text.count("WHO-TAKES-THIS") == 1
 
-    two.on(f"--- letter {sent['msg_id']}", ack)
+    two.on(f"--- letter {sent['msg_id'][:12]}", ack)
     chosen = chair_of(rig, two)
     rig.run("valxos-chaise", "designate", "bo", chosen["chaise"])
 

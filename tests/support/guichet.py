@@ -37,6 +37,13 @@ class Guichet:
         assert not result.is_error, result.content
         return data_of(result)
 
+    def text(self, tool, /, *, refused=False, **arguments):
+        """The one text of a call to `mcp --brief`."""
+        result = self.raw(tool, **arguments)
+        (block,) = result.content
+        assert bool(result.is_error) == refused and not result.structured_content, result
+        return block.text
+
     def refusal(self, tool, /, **arguments):
         result = self.raw(tool, **arguments)
         assert result.is_error, result.content

@@ -45,14 +45,18 @@ def await_answers(clerk: Clerk, posting: Posting, seconds: float, *, heed_urgent
     return Wait(clerk, seconds, look, replies.tag(asked[0]) if asked else "")
 
 
-def await_mail(clerk: Clerk, seconds: float, limit: int, after: int = 0, *, uninjected: bool = False) -> Wait[Inbox]:
+def await_mail(
+    clerk: Clerk, seconds: float, limit: int, after: int = 0, *, uninjected: bool = False, but_in_hand: bool = False
+) -> Wait[Inbox]:
     """The caller's inbox: at once if it holds a letter, or else when one comes or the time is up."""
     clerk.note_reader()
     clerk.post_notices()
 
     def look(_: bool) -> tuple[Inbox, bool]:
         with clerk.read() as (roster, caller):
-            found = inbox.collect(roster, caller, limit, after, uninjected=uninjected)
+            dealt_with = answers.in_hand(roster, caller.chair) if but_in_hand and caller.chair else set()
+            found = inbox.collect(roster, caller, limit + len(dealt_with), after, uninjected=uninjected)
+            found = found.replace(letters=tuple(item for item in found.letters if item.letter.seq not in dealt_with))
             return found, bool(found.letters)
 
     return Wait(clerk, seconds, look)

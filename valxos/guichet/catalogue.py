@@ -23,6 +23,7 @@ INSTRUCTIONS = (
 class Tool(Record):
     description: str
     parameters: dict[str, Json]
+    unlisted: dict[str, Json] | None = None  # accepted too, but not advertised
     required: tuple[str, ...] = ()
     always_loaded: bool = False
     read_only: bool = False
@@ -34,19 +35,19 @@ class Tool(Record):
         return {"type": "object", "properties": self.parameters, **required}
 
 
-def _of(kind: str, description: str = "", **rules: object) -> Json:
+def of(kind: str, description: str = "", **rules: object) -> Json:
     return {"type": kind, **rules, **({"description": description} if description else {})}
 
 
-TEXT, FLAG = _of("string"), _of("boolean")
-_POSITION = _of("integer", minimum=0)
-_NAMES = _of("array", items=TEXT)
-_WAIT = _of("number", minimum=0, maximum=LONGEST_WAIT_SECONDS)
+TEXT, FLAG = of("string"), of("boolean")
+_POSITION = of("integer", minimum=0)
+_NAMES = of("array", items=TEXT)
+_WAIT = of("number", minimum=0, maximum=LONGEST_WAIT_SECONDS)
 _HEADERS = {
     "subject": TEXT,
-    "priority": _of("string", "low wakes nobody", enum=list(PRIORITIES)),
+    "priority": of("string", "low wakes nobody", enum=list(PRIORITIES)),
     "thread_id": TEXT,
-    "msg_id": _of("string", "key for safe retries"),
+    "msg_id": of("string", "key for safe retries"),
     "from": TEXT,
     "sender_model": TEXT,
 }
@@ -55,15 +56,16 @@ TOOLS = {
     "send": Tool(
         description="Send a letter, or reply to one. It is kept until acked. attente says why it must wait.",
         parameters={
-            "to": _of("string", "name, name#id, a,b or table:NAME"),
+            "to": of("string", "name, name#id, a,b or table:NAME"),
             "body": TEXT,
-            "reply_to": _of("string", "id of the letter answered; no `to` needed"),
+            "reply_to": of("string", "id of the letter answered; no `to` needed"),
             "reply_all": FLAG,
-            "keep_open": _of("boolean", "reply without acking"),
+            "keep_open": of("boolean", "reply without acking"),
             "wait_seconds": {**_WAIT, "description": "wait for the answer"},
-            "msg_type": _of("string", enum=[word for word in TYPES if word != "broadcast"]),
-            "expires": _of("string", "e.g. 30m"),
-            "strict": _of("boolean", "refuse an unknown name"),
+            "msg_type": of("string", enum=[word for word in TYPES if word != "broadcast"]),
+            "expires": of("string", "e.g. 30m"),
+            "replaces": of("string", "id of a letter to withdraw"),
+            "strict": of("boolean", "refuse an unknown name"),
             **_HEADERS,
         },
         required=("body",),
@@ -73,8 +75,8 @@ TOOLS = {
         description="List your unacked letters, oldest first. With msg_id, read one letter from offset on.",
         parameters={
             "wait_seconds": {**_WAIT, "description": "if empty, wait for mail"},
-            "limit": _of("integer", minimum=1, maximum=100),
-            "after": _of("integer", "a seq", minimum=0),
+            "limit": of("integer", minimum=1, maximum=100),
+            "after": of("integer", "a seq", minimum=0),
             "msg_id": TEXT,
             "offset": _POSITION,
             "self": TEXT,
@@ -93,7 +95,7 @@ TOOLS = {
     "whoami": Tool(description="Your own address, and the office in use.", parameters={}, read_only=True),
     "list_peers": Tool(
         description="Who is here: address, project, branch, idle or busy, unread count, and whether it can be woken.",
-        parameters={"include_dead": FLAG, "plain": _of("boolean", "sessions without the plugin"), "offset": _POSITION},
+        parameters={"include_dead": FLAG, "plain": of("boolean", "sessions without the plugin"), "offset": _POSITION},
         read_only=True,
     ),
     "register": Tool(
@@ -102,7 +104,7 @@ TOOLS = {
             "id": TEXT,
             "adopt": FLAG,
             "description": TEXT,
-            "project": _of("string", "a short label"),
+            "project": of("string", "a short label"),
             "project_path": TEXT,
             "model": TEXT,
         },
@@ -116,7 +118,7 @@ TOOLS = {
     ),
     "broadcast": Tool(
         description="Send one letter to everyone else in service. Each is woken unless priority is low.",
-        parameters={"body": TEXT, "same_repo": _of("boolean", "only your repository's worktrees"), **_HEADERS},
+        parameters={"body": TEXT, "same_repo": of("boolean", "only your repository's worktrees"), **_HEADERS},
         required=("body",),
     ),
     "history": Tool(
@@ -124,9 +126,9 @@ TOOLS = {
         parameters={
             "peer": TEXT,
             "thread_id": TEXT,
-            "query": _of("string", "words to search for"),
-            "limit": _of("integer", minimum=1, maximum=200),
-            "before": _of("integer", "from the previous page", minimum=1),
+            "query": of("string", "words to search for"),
+            "limit": of("integer", minimum=1, maximum=200),
+            "before": of("integer", "from the previous page", minimum=1),
             "self": TEXT,
         },
         read_only=True,
@@ -135,8 +137,8 @@ TOOLS = {
         description="A letter's timeline and why it waits; or withdraw a letter of yours, or resend it.",
         parameters={
             "msg_id": TEXT,
-            "action": _of("string", enum=["status", "withdraw", "resend"]),
-            "to": _of("string", "resend to this name"),
+            "action": of("string", enum=["status", "withdraw", "resend"]),
+            "to": of("string", "resend to this name"),
             "offset": _POSITION,
         },
         required=("msg_id",),
@@ -144,7 +146,7 @@ TOOLS = {
     "table": Tool(
         description="Manage named groups. A letter to table:NAME goes to each member.",
         parameters={
-            "action": _of("string", enum=["list", "create", "add", "remove"]),
+            "action": of("string", enum=["list", "create", "add", "remove", "delete"]),
             "name": TEXT,
             "members": _NAMES,
             "offset": _POSITION,
@@ -157,17 +159,18 @@ _DEFAULT_RULES = {"maximum": 2**62}  # SQLite's integers end soon after
 _ALSO_ACCEPTED: dict[str, Json] = {"msg_type": {"enum": list(TYPES)}}
 
 
-def checked(name: str, given: Json) -> Json:
+def checked(name: str, given: Json, tools: dict[str, Tool] = TOOLS) -> Json:
     """The arguments without their nulls, or a refusal that names the wrong one."""
     if name not in TOOLS:
         raise BadInput(f"there is no tool {name[:40]!r}: use {', '.join(TOOLS)}")
-    tool = TOOLS[name]
+    tool = tools[name]
+    accepted = (tool.unlisted or {}) | tool.parameters
     arguments = {key: value for key, value in given.items() if value is not None}
-    if unknown := sorted(arguments.keys() - tool.parameters.keys()):
+    if unknown := sorted(arguments.keys() - accepted.keys()):
         raise BadInput(f"{name} takes no {unknown[0][:40]!r}: it takes {', '.join(tool.parameters) or 'nothing'}")
     if missing := [key for key in tool.required if key not in arguments]:
         raise BadInput(f"{name} needs {missing[0]}")
-    return {key: _checked(key, value, tool.parameters[key]) for key, value in arguments.items()}
+    return {key: _checked(key, value, accepted[key]) for key, value in arguments.items()}
 
 
 def _checked(key: str, given: object, rules: Json) -> object:

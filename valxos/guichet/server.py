@@ -22,10 +22,12 @@ from ..host import daemon, failures
 from ..host.settings import Settings
 from ..model.errors import Problem
 from ..office import Office
+from ..views.brief import refusal
 from ..views.results import Result
 from ..views.wire import problems
-from . import catalogue, pipes
+from . import brief_catalogue, catalogue, pipes
 from .backroom import Backroom, relayed
+from .brief import BriefCall
 from .tools import Call, Progress
 
 NAME = "valxos_messenger"
@@ -38,8 +40,10 @@ _DID_NOT = {"send": "sent", "broadcast": "sent", "ack": "acked", "register": "re
 class Guichet:
     """It starts even if the office will not open, so that each call can say why."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, *, brief: bool = False) -> None:
+        self._settings, self._brief = settings, brief
+        self._tools = brief_catalogue.TOOLS if brief else catalogue.TOOLS
+        self.instructions = brief_catalogue.INSTRUCTIONS if brief else catalogue.INSTRUCTIONS
         self._office: Office | None = None
         self._resident: tuple[Resident, threading.Thread] | None = None
         self._backroom = Backroom()
@@ -82,7 +86,7 @@ class Guichet:
             self._office.close()
 
     async def list_tools(self, *_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(name, tool) for name, tool in catalogue.TOOLS.items()])
+        return types.ListToolsResult(tools=[_described(name, tool) for name, tool in self._tools.items()])
 
     async def call_tool(
         self, context: ServerRequestContext[Any], request: types.CallToolRequestParams
@@ -104,9 +108,9 @@ class Guichet:
         harness = harnesses.of_client(client.client_info.name if client else "")
         clerk = None
         try:
-            arguments = catalogue.checked(name, given)
+            arguments = catalogue.checked(name, given, self._tools)
             clerk = Clerk(self._open(), Evidence(door="guichet", meta=meta))
-            call = Call(clerk, arguments, progress, harness.result_budget)
+            call = (BriefCall if self._brief else Call)(clerk, arguments, progress, harness.result_budget)
             # A harness would give its model the structured result instead of the fenced letters, or as well.
             return _answer(await getattr(call, name)(), structured=harness not in harnesses.ALL)
         except Exception as error:
@@ -114,6 +118,8 @@ class Guichet:
                 failures.record(self._settings.paths, f"tool {name}", error)
             problem = error if isinstance(error, Problem) else Problem("bug", failures.describe(error))
             stored = clerk.account_for(problem) if clerk else None
+            if self._brief:
+                return _answer(refusal(stored or problem, _DID_NOT.get(name)), is_error=True)
             data = problems.failed({_DID_NOT[name]: False} if name in _DID_NOT else {}, stored or problem)
             if name == "ack" and isinstance(given.get("msg_id"), str):
                 data.setdefault("msg_id", given["msg_id"][:200])
@@ -122,7 +128,7 @@ class Guichet:
 
 def _answer(result: Result, *, structured: bool = False, is_error: bool = False) -> types.CallToolResult:
     content: list[types.ContentBlock] = [types.TextContent(type="text", text=text) for text in result.texts]
-    if structured and result.prose:
+    if structured and result.prose and result.data:
         return types.CallToolResult(content=content, structured_content=result.structured, is_error=is_error)
     return types.CallToolResult(content=content, is_error=is_error)
 
@@ -141,10 +147,10 @@ def _described(name: str, tool: catalogue.Tool) -> types.Tool:
     )
 
 
-def serve(settings: Settings) -> None:
+def serve(settings: Settings, *, brief: bool = False) -> None:
     """Until the client goes. It never returns, as a read of stdin cannot be cancelled."""
     daemon.ignore_ctrl_z()
-    asyncio.run(_serve(Guichet(settings)))
+    asyncio.run(_serve(Guichet(settings, brief=brief)))
 
 
 async def _serve(guichet: Guichet) -> None:
@@ -167,7 +173,7 @@ async def _serve(guichet: Guichet) -> None:
     server: Server[Any] = Server(
         NAME,
         version=__version__,
-        instructions=catalogue.INSTRUCTIONS,
+        instructions=guichet.instructions,
         on_list_tools=guichet.list_tools,
         on_call_tool=guichet.call_tool,
     )

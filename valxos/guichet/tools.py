@@ -10,11 +10,11 @@ from ..client.waiting import Found, Wait
 from ..host.bell import Listener
 from ..model.address import split_addresses
 from ..model.errors import BadInput
-from ..model.letter import Draft, seconds
-from ..model.peer import Profile
+from ..model.letter import Draft, Letter, seconds
+from ..model.peer import Peer, Profile
 from ..model.record import Json
 from ..model.reports import Selection
-from ..model.turn import Budget
+from ..model.turn import Budget, Item
 from ..views.results import Result, Results
 from ..views.wire import mail, people
 
@@ -29,28 +29,10 @@ class Call:
         self._clerk, self._caller, self._progress = clerk, clerk.caller, progress
         self._now, self._root = clerk.office.now, clerk.office.paths.root
         self._get, self._results = arguments.get, Results(budget)
+        self._budget = budget
 
     async def send(self, broadcast: bool = False) -> Result:
-        clerk, get = self._clerk, self._get
-        clerk.expect(get("from"), "sender-claim")
-        draft = Draft(
-            body=get("body", ""),
-            to=split_addresses(get("to", "")),
-            subject=get("subject"),
-            thread=get("thread_id"),
-            priority=get("priority"),
-            type=get("msg_type"),
-            key=get("msg_id"),
-            sender_model=get("sender_model"),
-            strict=get("strict", False),
-            broadcast=broadcast,
-            same_repository=get("same_repo", False),
-            reply_to=get("reply_to"),
-            reply_all=get("reply_all", False),
-            keep_open=get("keep_open", False),
-            expires_seconds=seconds(get("expires", "")) if get("expires") else None,
-            wait_seconds=get("wait_seconds"),
-        )
+        clerk, draft = self._clerk, self._draft(broadcast)
         sent = letters.post(clerk, draft)
         if draft.wait_seconds is None:
             return self._results.posting(sent, None, self._now(), broadcast=broadcast)
@@ -64,9 +46,7 @@ class Call:
         clerk, get = self._clerk, self._get
         clerk.expect(get("self"), "reader-claim")
         if get("msg_id"):
-            item = letters.fetch(clerk, get("msg_id", ""))
-            if get("offset", 0) >= len(item.letter.body):
-                raise BadInput(f"offset is past the end: that body has {len(item.letter.body)} characters")
+            item = self._asked_for()
             return self._given(self._results.part(item, get("offset", 0), self._caller.id, self._now()), "inbox")
         limit, after, uninjected = get("limit", 20), get("after", 0), not get("include_injected", True)
         with letters.await_mail(clerk, get("wait_seconds", 0), limit, after, uninjected=uninjected) as wait:
@@ -74,9 +54,7 @@ class Call:
             return self._given(self._results.inbox(inbox, self._root, marking=get("mark_delivered", True)), "inbox")
 
     async def ack(self) -> Result:
-        self._clerk.expect(self._get("self"), "signer-claim")
-        ids = [self._get("msg_id", "")] if self._get("msg_id") else []
-        ended = letters.acknowledge(self._clerk, ids + self._get("msg_ids", []))
+        ended = self._acknowledge()
         data = {**mail.acknowledged(ended), "message": mail.envelope(ended[0])}
         return self._results.listing(data, "msg_ids")
 
@@ -98,13 +76,7 @@ class Call:
         return self._results.directory(data, self._get("offset", 0))
 
     async def register(self) -> Result:
-        get, adopt = self._get, self._get("adopt", False)
-        if adopt and not get("id"):
-            raise BadInput("adopt needs id, the name to take")
-        profile = Profile(
-            description=get("description"), project=get("project"), model=get("model"), folder=get("project_path")
-        )
-        peer = names.register(self._clerk, get("id"), profile, adopt=adopt)
+        peer, adopt = self._register(), self._get("adopt")
         return Result(data=people.registered(peer, was=self._caller.name if adopt else None))
 
     async def unregister(self) -> Result:
@@ -118,9 +90,7 @@ class Call:
         return self._results.history(past.page(self._clerk, selection, get("limit", 50), get("before")))
 
     async def letter(self) -> Result:
-        clerk, typed, action = self._clerk, self._get("msg_id", ""), self._get("action", "status")
-        if self._get("to") and action != "resend":
-            raise BadInput('to goes with action "resend"')
+        clerk, typed, action = self._clerk, self._get("msg_id", ""), self._letter_action()
         if action == "resend":
             return self._results.posting(letters.resend(clerk, typed, self._get("to")), None, self._now())
         if action == "withdraw":
@@ -129,13 +99,65 @@ class Call:
         return self._results.listing(data, "recipients" if "recipients" in data else "timeline", self._get("offset", 0))
 
     async def table(self) -> Result:
-        get = self._get
-        if get("members") and get("action", "list") == "list":
-            raise BadInput("members go with an action: create, add or remove")
-        if get("action", "list") == "list":
+        get, action = self._get, self._table_action()
+        if action == "list":
             return self._results.tables(list(map(people.table, names.tables(self._clerk))), get("offset", 0))
-        table = names.change_table(self._clerk, get("action", ""), get("name", ""), get("members", []))
-        return self._results.listing(people.table(table), "members")
+        table = names.change_table(self._clerk, action, get("name", ""), get("members", []))
+        deleted = {"deleted": True} if action == "delete" else {}
+        return self._results.listing({**people.table(table), **deleted}, "members")
+
+    def _draft(self, broadcast: bool) -> Draft:
+        get = self._get
+        self._clerk.expect(get("from"), "sender-claim")
+        return Draft(
+            body=get("body", ""),
+            to=split_addresses(get("to", "")),
+            subject=get("subject"),
+            thread=get("thread_id"),
+            priority=get("priority"),
+            type=get("msg_type"),
+            key=get("msg_id"),
+            sender_model=get("sender_model"),
+            strict=get("strict", False),
+            broadcast=broadcast,
+            same_repository=get("same_repo", False),
+            reply_to=get("reply_to"),
+            reply_all=get("reply_all", False),
+            keep_open=get("keep_open", False),
+            expires_seconds=seconds(get("expires", "")) if get("expires") else None,
+            replaces=get("replaces"),
+            wait_seconds=get("wait_seconds"),
+        )
+
+    def _asked_for(self) -> Item:
+        item = letters.fetch(self._clerk, self._get("msg_id", ""))
+        if self._get("offset", 0) >= len(item.letter.body):
+            raise BadInput(f"offset is past the end: that body has {len(item.letter.body)} characters")
+        return item
+
+    def _acknowledge(self) -> list[Letter]:
+        self._clerk.expect(self._get("self"), "signer-claim")
+        ids = [self._get("msg_id", "")] if self._get("msg_id") else []
+        return letters.acknowledge(self._clerk, ids + self._get("msg_ids", []))
+
+    def _register(self) -> Peer:
+        get, adopt = self._get, self._get("adopt", False)
+        if adopt and not get("id"):
+            raise BadInput("adopt needs id, the name to take")
+        profile = Profile(
+            description=get("description"), project=get("project"), model=get("model"), folder=get("project_path")
+        )
+        return names.register(self._clerk, get("id"), profile, adopt=adopt)
+
+    def _letter_action(self) -> str:
+        if self._get("to") and self._get("action") != "resend":
+            raise BadInput('to goes with action "resend"')
+        return str(self._get("action", "status"))
+
+    def _table_action(self) -> str:
+        if self._get("members") and self._get("action", "list") == "list":
+            raise BadInput("members go with an action: create, add or remove")
+        return str(self._get("action", "list"))
 
     def _given(self, result: Result, via: str) -> Result:
         if self._get("mark_delivered", True):

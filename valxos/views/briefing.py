@@ -1,13 +1,11 @@
 """The text that a hook attaches. What does not fit its budget is announced, and not marked as shown."""
 
-from ..model.letter import Envelope
-from ..model.turn import Budget, Due, Item, Shown, Signal
-from . import fence
+from ..model.turn import Budget, Due, Shown, Signal
+from . import fence, neighbours
+from .room import Filer, Room
 from .text import clipped, count, defused, one_line, token, tokens
 
-LONG_LETTER_START = 1_500
 MOST_LINES = 15
-_FRAME = 1_000  # kept free for the lines that stand around the letters
 
 NOTHING_NEW = "VALXOS Messenger: nothing new; the mail for this ring has been dealt with. End your turn."
 RING_CANCELLED = (
@@ -18,13 +16,13 @@ RING_CANCELLED = (
 _HABIT = "Once a letter is dealt with, ack(msg_id) it, or answer it with send(reply_to=id), which acknowledges too."
 
 
-def compose(due: Due, signal: Signal, budget: Budget) -> tuple[str, Shown]:
+def compose(due: Due, signal: Signal, budget: Budget, filer: Filer = lambda _: None) -> tuple[str, Shown]:
     greeting = [_greeting(due)] if signal.moment == "start" else []
     reminders = sorted(due.reminders, key=lambda letter: letter.lapsed_at(due.now) is None)
     lines = [fence.line(letter, due.now) for letter in reminders[:MOST_LINES]]
     while budget.size("\n".join(lines)) > budget.most // 3:
         lines.pop()
-    room = _Room(budget, "\n".join(greeting + lines), due.now)
+    room = Room(budget.most, budget.size, "\n".join(greeting + lines), due.now, filer)
     whole, begun = room.take(due.letters)
     copies = sum(room.take(due.copies, copy=True), ())
     parts = greeting
@@ -56,47 +54,19 @@ def headline(shown: Shown) -> str:
     return one_line(f"{count(len(letters), 'letter')} from {senders}{subject}") if letters else ""
 
 
-class _Room:
-    def __init__(self, budget: Budget, taken: str, now: int) -> None:
-        self._size, self._now = budget.size, now
-        self._free = budget.most - _FRAME - budget.size(taken)
-        self._longest = budget.most - _FRAME - budget.most // 3
-        self.blocks: list[str] = []
-
-    def take(self, items: tuple[Item, ...], copy: bool = False) -> tuple[tuple[Envelope, ...], tuple[Envelope, ...]]:
-        """The letters that went in whole, and those of which only the start did. Order is kept."""
-        whole: list[Envelope] = []
-        begun: list[Envelope] = []
-        for item in items:
-            block = fence.letter(item, self._now, 0, self._free, copy=copy)
-            fits = self._size(block) < self._free and len(item.letter.body) <= self._free
-            if not fits and self.blocks and self._size(item.letter.body) <= self._longest:
-                break  # it will fit a later hook
-            stop = LONG_LETTER_START
-            while not fits:
-                block = fence.letter(item, self._now, 0, stop, copy=copy)
-                if self._size(block) <= self._longest or not stop:
-                    break
-                stop //= 2  # escapes can make text ten times longer
-            if self._size(block) >= self._free:
-                break
-            self.blocks.append(block)
-            self._free -= self._size(block) + 1
-            (whole if fits else begun).append(item.letter)
-        return tuple(whole), tuple(begun)
-
-
 def _at_least(due: Due) -> str:
     return "at least " if due.partial else ""
 
 
 def _greeting(due: Due) -> str:
     chair = due.chair
-    others = sorted({peer.lineage for peer in due.colleagues if peer.lineage != chair.lineage})
+    others = [peer for peer in due.colleagues if peer.lineage != chair.lineage]
+    near, elsewhere, idle = neighbours.sort(chair, others, due.now)
     siblings = [p.short_id for p in due.colleagues if p.lineage == chair.lineage and p.is_chair and p.key != chair.key]
     sentences = [
         f"VALXOS Messenger: you are {token(chair.lineage)} (this session: {token(chair.short_id)}).",
-        f"Also here: {tokens(others, 400)}." if others else "Nobody else is here yet.",
+        f"Also here: {neighbours.names(near, 400)}." if near else "",
+        neighbours.summary(elsewhere, idle) if others else "Nobody else is here yet.",
     ]
     if siblings:
         sentences.append(f"Your name is shared with {tokens(siblings, 200)}.")
@@ -108,4 +78,4 @@ def _greeting(due: Due) -> str:
         sentences.append(f"Waiting for you: {amount} from {senders}.")
     # A session whose first turn is a ring has not been given the Guichet's instructions yet.
     sentences.append("Answer mail only with its send tool, and send no thanks or receipts.")
-    return defused(one_line(" ".join(sentences)))
+    return defused(one_line(" ".join(filter(None, sentences))))

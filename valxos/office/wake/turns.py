@@ -13,6 +13,7 @@ from ..names import sessions
 from ..office import Office, Write
 from ..roster import Roster
 from ..routes import blockers
+from . import answers
 
 LETTERS_LIMIT = 50  # more than any hook's budget can hold
 
@@ -26,6 +27,7 @@ def begin(write: Write, seen: Chair, signal: Signal) -> Due:
     # Routing reads these from the store, so they go in first.
     session = stored.session.replace(title=seen.session.title, attended=seen.session.attended)
     stored = sessions.update(write, stored, session=session)
+    answers.settle(write, stored, signal)
     before = write.roster.foremost(stored)
     due, mail = _look(write.roster, stored, signal, before)
     if before.partial and (event := signal.means(stored)):  # it is just as true of the letters out of view
@@ -43,6 +45,7 @@ def begin(write: Write, seen: Chair, signal: Signal) -> Due:
     chair = due.chair.replace(turn=turn, last_seen=sessions.last_seen(stored, write.now))
     if changed or signal.moment in ("start", "stop", "failure"):
         write.alert_chair(chair)
+    due = answers.without_reminders(write.roster, due)
     return due.replace(chair=sessions.update(write, stored, **vars(chair)))
 
 
