@@ -29,11 +29,11 @@ TOOLS = {
     **catalogue.TOOLS,
     "send": _described(
         "send",
-        "Write to another agent, or answer its letter. Its reader has none of your context.",
+        "Write to another agent, which has none of your context, or answer it.",
         to=of("string", "a name from list_peers; a,b for several; or table:NAME"),
         body=of("string", "the text, up to 1 MiB"),
         reply_to=of("string", "id of the letter that you answer, which this acks; no `to` needed"),
-        wait_seconds={**_WAIT, "description": "wait this long for the answer, and get it as the result"},
+        wait_seconds={**_WAIT, "description": "wait this long for the answer"},
         keep_open=of("boolean", "with reply_to: your final answer is still to come, so do not ack"),
         reply_all=of("boolean", "with reply_to: answer its other recipients too"),
         replaces=of("string", "id of a letter of yours to withdraw for this one; no `to` needed"),
@@ -52,11 +52,12 @@ TOOLS = {
     "ack": _described(
         "ack",
         "End letters that you have dealt with, and that need no answer.",
-        msg_ids=of("array", "their ids", items=catalogue.TEXT),
+        msg_id=of("string", "a letter's id"),
+        msg_ids=of("array", "or several", items=catalogue.TEXT),
     ),
     "list_peers": _described(
         "list_peers",
-        "Your own name, and the other agents that you can write to: idle or busy, and what they work on.",
+        "Your name, and the agents that you can write to: idle or busy, and at what.",
         all=of("boolean", "details of other repositories too"),
         plain=of("boolean", "list sessions that lack this server instead"),
     ).replace(always_loaded=True),
