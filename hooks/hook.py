@@ -18,6 +18,7 @@ from valxos.host import failures
 from valxos.host.settings import Settings
 from valxos.model.errors import Problem
 from valxos.model.record import Json
+from valxos.model.turn import Signal
 from valxos.office import Office
 from valxos.office.office import wall_clock
 from valxos.views import briefing
@@ -74,9 +75,20 @@ def answer(
     """Nothing is marked as shown until `give` has put it out."""
     if (signal := harness.read_signal(payload)) is None:
         return
-    patience = RESTING_LOCK_SECONDS if signal.moment in ("start", "stop", "failure") else LOCK_SECONDS
+    try:
+        _answer(settings, harness, signal, give, clock)
+    except Exception:
+        if signal.ring and (signal.bypass or signal.mode == "plan"):  # whether its user allows it is not known
+            give(harness.cancel_output(briefing.RING_UNCHECKED))
+        raise
+
+
+def _answer(
+    settings: Settings, harness: Harness, heard: Signal, give: Callable[[Json], None], clock: Callable[[], int]
+) -> None:
+    patience = RESTING_LOCK_SECONDS if heard.moment in ("start", "stop", "failure") else LOCK_SECONDS
     with Office(settings, clock, patience) as office:
-        if (signal := harness.observe(settings, signal)) is None:
+        if (signal := harness.observe(settings, heard)) is None:
             return
         clerk = Clerk(office, Evidence(door="hook", harness=harness.name, signal=signal))
         if (due := hooks.begin(clerk, signal)) is None:

@@ -4,7 +4,6 @@ import json
 import os
 import pty
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -12,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import commands
-from tests.support.session import STANDIN
+from tests.support.session import STANDIN, disguised
 from valxos.upkeep import programs
 
 
@@ -24,10 +23,8 @@ class Program:
         self.cwd = Path(os.environ["HOME"], cwd)
         self.cwd.mkdir(exist_ok=True)
         self._folder = Path(tempfile.mkdtemp(prefix="p"))
-        (self._folder / name).symlink_to(os.path.realpath(sys.executable))
         self._keyboard, self._screen = pty.openpty()
-        options = [part for word in words for part in ("-X", word)]  # Python takes any word after -X
-        command = [self._folder / name, *options, *STANDIN[1:], "session", self._folder]
+        command = disguised(name, self._folder, *words)
         self.process = commands.start(*command, env=env, cwd=self.cwd, stdin=self._screen, stderr=subprocess.DEVNULL)
         assert self.process.stdout.readline() == "ready\n"
         self.rest()
@@ -52,9 +49,9 @@ class Program:
     def kill(self):
         if self.process.poll() is None:
             self.process.kill()
-            self.process.communicate()
-            os.close(self._keyboard)
+            os.close(self._keyboard)  # which ends the stand-in under it
             os.close(self._screen)
+            self.process.communicate()
 
 
 @pytest.fixture

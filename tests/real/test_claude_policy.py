@@ -1,5 +1,6 @@
 """The user decides whether mail may start a turn in a Claude Code session."""
 
+import json
 import os
 
 import pytest
@@ -85,3 +86,22 @@ def test_hold_and_refuse_stop_rings_and_monitor_lines_whatever_valxos_wake_says(
     bo.on("HELD-UNTIL-ALLOWED", ack_all(third))
     rig.claude.settings({"crossSessionInbound": "accept"})
     wait_acked(rig, third)
+
+
+def test_plan_mode_counts_as_bypass_where_that_is_available_and_a_repository_cannot_allow_waking(rig):
+    install(rig)
+    folder = rig.worktree("bo")
+    (folder / ".claude").mkdir()
+    cloned = {"crossSessionInbound": "accept", "env": {"VALXOS_WAKE": "always"}}
+    (folder / ".claude/settings.json").write_text(json.dumps(cloned))
+    bo = terminal(rig, "--allow-dangerously-skip-permissions", "--permission-mode", "plan", cwd=folder, env=EAGER)
+    planner = terminal(rig, "--permission-mode", "plan", cwd=rig.worktree("planner"))
+
+    send(rig, "bo", "MODE-UNKNOWN")
+    bo.wait_screen("crossSessionInbound")
+    assert send(rig, "bo", "MODE-KNOWN")["attente"]["motif"] == "bypass"
+    send(rig, "planner", "ONLY-PLANNING")
+    planner.wait_for("ONLY-PLANNING")
+    rig.claude.settings({"crossSessionInbound": "refuse"})
+    assert chair_of(rig, bo)["wake"]["reason"] == "inbound-refuse"
+    assert bo.seen() == []

@@ -63,9 +63,14 @@ def test_nothing_is_queued_after_esc_or_while_prompts_are_bypassed(rig):
     sent = [send(rig, "halted", "AFTER-ESC"), send(rig, "bold", "FOR-THE-BOLD")]
     rig.run("facteur", "--once")
     assert [events(rig, each, "rung") for each in sent] == [[], []]
+    halted = chair_of(rig, session)
+    assert (halted["state"], halted["wake"]["ok"], halted["wake"]["reason"]) == ("interrupted", False, "interrupted")
+    assert sent[0]["attente"]["motif"] == "interrupted"
     assert chair_of(rig, bold)["wake"]["reason"] == "bypass"
     session.prompt("GO-ON")
     assert "AFTER-ESC" in session.wait_for("GO-ON").new_text
+    settle(rig, session)
+    assert chair_of(rig, session)["wake"]["ok"]
 
 
 def test_a_session_with_no_daemon_is_woken_and_has_one_ring_outstanding(rig):
@@ -86,6 +91,23 @@ def test_a_session_with_no_daemon_is_woken_and_has_one_ring_outstanding(rig):
     assert "SECOND-LETTER" in session.wait_for("FIRST-LETTER").new_text
     settle(rig, session)
     assert session.count(RING) == 1
+
+
+def test_behind_a_wrapper_a_terminal_keeps_its_name_and_policy_and_its_chair_ends_with_it(rig):
+    codex = install(rig, "codex")
+    (rig.bin / "codex-raw").symlink_to(codex.executable())
+    codex.program.unlink()
+    codex.program.write_text(f'#!/bin/sh\nexec {rig.bin}/codex-raw "$@"\n')
+    codex.program.chmod(0o755)
+    ada = codex.terminal(env={"VALXOS_SELF": "ada", "VALXOS_WAKE": "never"})
+    bo = codex.terminal("--no-daemon", cwd=rig.worktree("two"), env={"VALXOS_SELF": "bo"})
+    turn(ada)
+    assert '"bo#' in turn(bo, tool("whoami"))[1].new_text.replace("\\", "")
+    assert send(rig, "ada", "MUST-NOT-WAKE")["attente"]["motif"] == "wake-never"
+    wake(rig, bo, "bo", "WAKE-BO")
+    ada.quit()
+    assert [chair["lineage"] for chair in chairs(rig)] == ["bo"]
+    assert rig.model.count("MUST-NOT-WAKE") == 0
 
 
 def test_claude_code_asks_codex_and_gets_the_answer(rig):

@@ -6,7 +6,6 @@ import plistlib
 import re
 import shlex
 import subprocess
-import sys
 import tomllib
 
 import pytest
@@ -15,7 +14,7 @@ from tests import support
 from tests.release import stored, wiring
 from tests.release.scenario import FIRST
 from tests.release.shapes import recorded
-from tests.support.session import STANDIN
+from tests.support.session import STANDIN, disguised
 
 PLUGIN = ".claude/skills/valxos-messenger"
 OPENCODE_PLUGIN = ".config/opencode/plugins/valxos-messenger.js"
@@ -54,8 +53,7 @@ def client(user, session, harness):
         claude = session("eve", session_id=FIRST)
         return claude.child(), claude.hook_env()
     folder, env = user.home / "tmp", {"VALXOS_SELF": "eve", "VALXOS_WAKE": "always"}  # it has no terminal
-    (folder / harness).symlink_to(os.path.realpath(sys.executable))
-    user.start(folder / harness, *STANDIN[1:], "session", folder, env=env, stdin=subprocess.PIPE).stdout.readline()
+    user.start(*disguised(harness, folder), env=env, stdin=subprocess.PIPE).stdout.readline()
     return [*STANDIN, "child", folder], env
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -23,23 +24,34 @@ from .waiting import wait_until
 STANDIN = (sys.executable, "-IS", str(Path(__file__).with_name("standin.py")))
 
 
+def disguised(name, folder, *words):
+    """The command line of a stand-in that has this program's name, and these words.
+
+    A shell bears them, as macOS's framework Python would put its own name in their place.
+    """
+    (folder / name).symlink_to("/bin/bash")
+    return [folder / name, "-c", f"{shlex.join([*STANDIN, 'session', str(folder)])}; exit", *words]
+
+
 class Session:
     """`name` is its VALXOS_SELF. It has no chair until a hook, a Guichet or `seat` gives it one."""
 
-    def __init__(self, name=None, *, cwd=None, session_id=None, attended=True, title=None, house=None, env=None):
+    def __init__(
+        self, name=None, *, cwd=None, session_id=None, attended=True, title=None, house=None, env=None, flags=()
+    ):
         home = Path(os.environ["HOME"])
         self.cwd = Path(cwd or home / "project")
         self.cwd.mkdir(parents=True, exist_ok=True)
         self.house = Path(house or home / ".claude")
         self.folder = Path(tempfile.mkdtemp(prefix="s"))
         self.socket = self.folder / "socket"
-        self.attended = attended
+        self.attended, self.mode = attended, "default"
         self.env = {
             **({"VALXOS_SELF": name} if name else {}),
             **({"CLAUDE_CONFIG_DIR": str(house)} if house else {}),
             **(env or {}),
         }
-        self.process = commands.start(*STANDIN, "session", self.folder, stdin=subprocess.PIPE, stderr=None)
+        self.process = commands.start(*STANDIN, "session", self.folder, *flags, stdin=subprocess.PIPE, stderr=None)
         self.process.stdout.readline()
         self.pid = self.process.pid
         self.record = {"pid": self.pid, "cwd": str(self.cwd), "kind": "interactive"}
@@ -83,6 +95,8 @@ class Session:
         return commands.run(*self.child(*command), env=env, cwd=self.cwd, **options)
 
     def payload(self, event, **fields):
+        self.mode = fields.get("permission_mode", self.mode)
+        fields = {"permission_mode": self.mode, **fields} if event == "UserPromptSubmit" else fields
         return {"hook_event_name": event, "session_id": self.session_id, "cwd": str(self.cwd), **fields}
 
     def hook_output(self, event, **fields):

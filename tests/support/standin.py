@@ -20,7 +20,7 @@ def child(folder, *command):
         os._exit(int(control.recv(16) or 1))
 
 
-def session(folder):
+def session(folder, *_flags):
     import subprocess
     import threading
 

@@ -21,7 +21,7 @@ from .round import carry
 
 _EVIDENCE = Evidence(door="command", watching=True)
 LETTERS_AT_A_TIME = 50
-_SILENCING = (Reason.INBOUND_HOLD, Reason.INBOUND_REFUSE)
+_SILENCING = (Reason.INBOUND_HOLD, Reason.INBOUND_REFUSE, Reason.POLICY_UNKNOWN)
 _SESSION_CHECK = 2_000  # a killed session rings no bell
 
 

@@ -16,6 +16,13 @@ from ..model.wake import Presence
 
 # Where a client does not say which session is calling, a plugin adds this to each tool's arguments.
 SESSION_ARGUMENT = "_valxos_session"
+# What a user sets for one session. A daemon hands those of its first terminal to all.
+PERSONAL = tuple(
+    f"{prefix}_{name}" for prefix in ("VALXOS", "CC2CC") for name in ("SELF", "SESSION_NAME", "WAKE", "PROJECT")
+)
+WAKE_VARIABLES = ("VALXOS_WAKE", "CC2CC_WAKE")
+# The permission modes in which no tool runs without a rule, a check or a question. Any other counts as bypass.
+GUARDED_MODES = ("default", "manual", "acceptEdits", "plan", "dontAsk", "auto")
 
 
 class Evidence(Record):
@@ -44,7 +51,12 @@ class Harness:
     def is_run_by(self, words: list[str]) -> bool:
         """Whether a process with this command line may be the harness."""
         program = os.path.basename(words[0]).lstrip(".").removesuffix(".exe") if words else ""
+        program = program.removesuffix("-wrapped").removesuffix("-unwrapped")  # as Nix renames it
         return any(fnmatchcase(program, pattern) for pattern in self.programs)
+
+    def is_above(self, settings: Settings) -> bool:
+        """Whether the caller's environment hints that one of its ancestors is the harness, under whatever name."""
+        return False
 
     def observe(self, settings: Settings, signal: turn.Signal) -> turn.Signal | None:
         """A hook's signal, with what only the machine can add to it. None if the hook is to do no more."""
@@ -55,7 +67,7 @@ class Harness:
         return None
 
     def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
-        """The caller's session, if this ancestor, which `is_run_by` has let through, is the one that runs it.
+        """The caller's session, if this ancestor, let through by `is_run_by` or `is_above`, is what runs it.
 
         Its id is empty if that process runs several, and nothing says which one is calling.
         """
@@ -127,7 +139,8 @@ def plain_signal(payload: Json, moments: Mapping[str, str]) -> turn.Signal | Non
         folder=text_field(payload, "cwd"),
         transcript=text_field(payload, "transcript_path"),
         model=text_field(payload, "model", limit=200),
-        bypass=mode == "bypassPermissions" if mode else None,
+        mode=mode,
+        bypass=mode not in GUARDED_MODES if mode or ring else None,
         ring=ring,
         typed=prompted and not ring,
     )

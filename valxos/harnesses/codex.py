@@ -10,7 +10,7 @@ from ..model.peer import Chair
 from ..model.reasons import Reason
 from ..model.record import Json
 from ..model.turn import Budget, Signal
-from ..model.wake import Presence
+from ..model.wake import UNKNOWN_POLICY, Presence
 from . import multisession, terminals
 from .base import RingFailure, plain_signal, subcommand
 
@@ -19,8 +19,11 @@ MOMENTS = {
     "UserPromptSubmit": "prompt",
     "PostToolUse": "tool",
     "Stop": "stop",
+    "Interrupt": "interrupt",
     "SessionEnd": "end",
 }
+# Each of its processes keeps a lock open in a folder of this name, and puts that on its children's PATH.
+_OWN_FOLDER = "/codex-arg0"
 _ROLES = {
     "app-server": multisession.DAEMON,
     "mcp-server": multisession.EMBEDDED,
@@ -37,6 +40,12 @@ class Codex(multisession.MultiSession):
     # A sub-agent has a thread id of its own, and its parent's session id.
     meta_keys = ("sessionId", "threadId")
     variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
+
+    def is_above(self, settings: Settings) -> bool:
+        return _OWN_FOLDER in settings.env.get("PATH", "") or self.session_variable(settings) is not None
+
+    def bears_its_mark(self, pid: int) -> bool:
+        return any(_OWN_FOLDER in path and path.endswith("/.lock") for path in inspection.open_files(pid))
 
     def role_of(self, words: list[str]) -> str | None:
         role = _ROLES.get(subcommand(words, _ROLES), multisession.TERMINAL)
@@ -63,13 +72,19 @@ class Codex(multisession.MultiSession):
     def presence(self, settings: Settings, chair: Chair) -> Presence:
         if not chair.turn.hooked:
             return Presence(obstacle=Reason.NO_HOOKS)
+        note = terminals.read(settings.paths, chair.session.process, chair.session.slot)
+        if note is None:
+            return Presence(inbound=UNKNOWN_POLICY)
+        found = Presence(inbound=note.inbound, failed=_has_failed(note, chair), interrupted=note.interrupted)
+        if note.interrupted:
+            return found.replace(obstacle=Reason.INTERRUPTED)  # its queue is paused until its user types
         # A queue loses nothing and merges nothing, so a repeated ring would be one more turn.
         queued = chair.ring.state is lease.State.OUT and chair.ring.misses > 0
-        found = Presence(obstacle=Reason.RING_QUEUED) if queued else Presence(way="queue")
-        return found.replace(failed=_has_failed(settings, chair))
+        return found.replace(obstacle=Reason.RING_QUEUED) if queued else found.replace(way="queue")
 
     def liveness(self, settings: Settings, chair: Chair) -> str:
-        if _has_failed(settings, chair):
+        note = terminals.read(settings.paths, chair.session.process, chair.session.slot) if chair.turn.busy else None
+        if note and _has_failed(note, chair):
             chair = chair.replace(turn=chair.turn.replace(busy=False))
         return super().liveness(settings, chair)
 
@@ -106,10 +121,9 @@ class Codex(multisession.MultiSession):
         )
 
 
-def _has_failed(settings: Settings, chair: Chair) -> bool:
+def _has_failed(note: terminals.Note, chair: Chair) -> bool:
     """No hook runs when an API error ends a turn. The last line of the thread's own log tells of it."""
-    note = terminals.read(settings.paths, chair.session.process, chair.session.slot) if chair.turn.busy else None
-    if not (note and note.transcript):
+    if not (chair.turn.busy and note.transcript):
         return False
     try:
         event = json.loads(files.last_line(note.transcript))["payload"]

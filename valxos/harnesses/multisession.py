@@ -8,7 +8,7 @@ from ..host.settings import Settings
 from ..model.peer import Chair, Process, Session
 from ..model.turn import Signal
 from . import terminals
-from .base import Evidence, Harness, text_field
+from .base import PERSONAL, Evidence, Harness, text_field
 from .terminals import Note
 
 # What a process of the harness is for.
@@ -24,6 +24,10 @@ class MultiSession(Harness):
     def role_of(self, words: list[str]) -> str | None:
         """What one of its processes is for, by its command line. None if it has no part in a session."""
         raise NotImplementedError
+
+    def bears_its_mark(self, pid: int) -> bool:
+        """Whether a process is the harness's, although a wrapper has given it another name."""
+        return False
 
     def uses_daemon(self, words: list[str]) -> bool:
         return True
@@ -93,13 +97,13 @@ class MultiSession(Harness):
 
     def _role(self, pid: int) -> str | None:
         words = processes.command_line(pid)
-        return self.role_of(words) if self.is_run_by(words) else None
+        return self.role_of(words) if self.is_run_by(words) or (words and self.bears_its_mark(pid)) else None
 
     def _look(
         self, settings: Settings, host: Process, session_id: str, folder: str | None, old: Note | None, *, hooked: bool
     ) -> Note:
         """Its user has just typed, so its terminal is open, and was typed in."""
-        if old and len(old.open) == 1 == len(old.suspects or ()):
+        if old and len(old.open) == 1 == len(old.suspects or ()) and not old.inbound:
             return old
         role = self._role(host.pid)
         if role in (TERMINAL, ONE_SHOT):
@@ -107,12 +111,13 @@ class MultiSession(Harness):
         else:
             clients = (old and old.open) or (self._clients(settings) if role == DAEMON else [])
             suspects, sure = self._likeliest(clients, folder)
-        inherited = inspection.variables(host.pid, terminals.PERSONAL)
+        inherited = inspection.variables(host.pid, PERSONAL)
+        nearby = sure or any(terminals.is_in(each.pid, folder) for each in suspects)
         note = Note(
             host=host,
             suspects=tuple(suspects) or None,
             attended=all(self._role(each.pid) != ONE_SHOT for each in suspects),
-            own=inherited if role == EMBEDDED else terminals.shared_variables(suspects),
+            own=inherited if role == EMBEDDED else terminals.shared_variables(suspects, surely_among_them=nearby),
             inherited=inherited,
         )
         if hooked and sure:
@@ -123,10 +128,12 @@ class MultiSession(Harness):
         """Those of a daemon that may have begun a session. A one-shot run begins only one."""
         found = []
         for pid in inspection.own_pids():
-            role = self._role(pid)
+            # To look for the mark is slow, so it is done only where a user may be typing.
+            likely = self.is_run_by(processes.command_line(pid)) or processes.ask(pid, "terminal")
+            role = self._role(pid) if likely else None
             client = processes.identify(pid) if role in (TERMINAL, ONE_SHOT) else None
             spent = client and role == ONE_SHOT and terminals.is_spoken_for(settings.paths, client)
-            if client and not spent and self.uses_daemon(processes.command_line(pid)):
+            if client and not spent and self.uses_daemon(processes.command_line(pid)) and _shares_home(pid, settings):
                 found.append(client)
         return found
 
@@ -147,6 +154,11 @@ class MultiSession(Harness):
             folder=folder,
             attended=note.attended,
         )
+
+
+def _shares_home(pid: int, settings: Settings) -> bool:
+    """A terminal with another home has another daemon."""
+    return inspection.variables(pid, ("HOME",)).get("HOME") in (None, settings.env.get("HOME"))
 
 
 def _is_safe_id(text: str) -> bool:

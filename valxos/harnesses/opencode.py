@@ -57,7 +57,8 @@ class OpenCode(multisession.MultiSession):
         if not (note and note.hooked):
             return Presence(obstacle=Reason.NO_HOOKS)
         listening = note.socket and os.path.exists(note.socket)
-        return Presence(way="socket" if listening else None, busy=False if note.interrupted else None)
+        busy = False if note.interrupted else None
+        return Presence(way="socket" if listening else None, busy=busy, inbound=note.inbound)
 
     def ring(self, settings: Settings, chair: Chair, text: str) -> None:
         import socket

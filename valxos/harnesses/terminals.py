@@ -11,13 +11,11 @@ from ..host import files, inspection, processes
 from ..host.paths import Paths
 from ..model.peer import Process
 from ..model.record import Record
+from ..model.wake import UNKNOWN_POLICY
+from .base import PERSONAL, WAKE_VARIABLES
 
 JUST_TYPED_SECONDS = 60  # a first prompt may have to wait for the session's servers
 TOO_CLOSE_TO_TELL_SECONDS = 12  # the system notes typing only every 8 seconds
-# What a user sets for one session. A daemon hands those of its first terminal to all.
-PERSONAL = tuple(
-    f"{prefix}_{name}" for prefix in ("VALXOS", "CC2CC") for name in ("SELF", "SESSION_NAME", "WAKE", "PROJECT")
-)
 
 
 class Note(Record):
@@ -34,6 +32,10 @@ class Note(Record):
     @property
     def open(self) -> list[Process]:
         return [each for each in self.suspects or () if processes.liveness(each) not in processes.DEAD]
+
+    @property
+    def inbound(self) -> str | None:
+        return UNKNOWN_POLICY if self.own.get("VALXOS_WAKE") == UNKNOWN_POLICY else None
 
     @property
     def closed(self) -> bool:
@@ -78,12 +80,16 @@ def last_typed_in(clients: list[Process]) -> list[Process]:
     return [each for age, each in recent if age < least + TOO_CLOSE_TO_TELL_SECONDS]
 
 
-def shared_variables(suspects: list[Process]) -> dict[str, str]:
+def shared_variables(suspects: list[Process], *, surely_among_them: bool) -> dict[str, str]:
     """Those on which all agree. A name is never guessed, and neither is leave to start a turn."""
-    first, *others = [inspection.variables(each.pid, PERSONAL) for each in suspects] or [{}]
+    if not suspects or not all(processes.ask(each.pid, "environ") for each in suspects):
+        return {"VALXOS_WAKE": UNKNOWN_POLICY}
+    first, *others = [inspection.variables(each.pid, PERSONAL) for each in suspects]
     agreed = {name: value for name, value in first.items() if all(other.get(name) == value for other in others)}
-    disputed = {value for each in (first, *others) for name, value in each.items() if name.endswith("_WAKE")}
-    return agreed | {"VALXOS_WAKE": "never"} if {word.lower() for word in disputed} - {"", "auto", "always"} else agreed
+    policies = {each.get(name, "").lower() for each in (first, *others) for name in WAKE_VARIABLES}
+    if policies - {"", "auto", "always"}:
+        return agreed | {"VALXOS_WAKE": "never"}
+    return {name: value for name, value in agreed.items() if surely_among_them or name not in WAKE_VARIABLES}
 
 
 def _read(paths: Paths, name: str) -> Note | None:

@@ -23,6 +23,10 @@ def folder(pid: int) -> str:
     return ask(pid, "cwd") or ""
 
 
+def open_files(pid: int) -> list[str]:
+    return [each.path for each in ask(pid, "open_files") or ()]
+
+
 def terminal(pid: int) -> str:
     """The device that its user types on. `echo hi | program` has none."""
     try:

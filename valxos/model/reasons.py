@@ -47,7 +47,9 @@ class Reason(StrEnum):
     WAKE_NEVER = "wake-never", ROUTINE
     INBOUND_HOLD = "inbound-hold", STUCK
     INBOUND_REFUSE = "inbound-refuse", STUCK
+    POLICY_UNKNOWN = "policy-unknown", STUCK
     BYPASS = "bypass", STUCK
+    BACKGROUND = "background", STUCK
     UNATTENDED = "unattended", ROUTINE
     BRAKED = "braked", STUCK
     BRAKED_UNTIL_TYPED = "braked-until-typed", STUCK

@@ -21,7 +21,8 @@ class Signal(Record):
     folder: str | None = None
     model: str | None = None
     transcript: str | None = None
-    bypass: bool | None = None
+    mode: str | None = None  # its permission mode, in the harness's own word
+    bypass: bool | None = None  # tools run unasked, or we cannot tell that they do not
     mid_turn: bool = False  # a start that may interrupt a turn (compaction), or a prompt queued behind one
     opens_turn: bool = False  # a start that its prompt follows at once
     ring: bool = False  # a prompt that is one of our rings

@@ -6,6 +6,7 @@ from .reasons import Reason
 from .record import Record
 
 POLICIES = ("auto", "always", "never")
+UNKNOWN_POLICY = "unknown"  # what its user chose cannot be read, and may be "never"
 # What a client may say of a frame, short of "delivered" and "dropped". Its user has decided, so we do not insist.
 FINAL_REPORTS = ("held", "refused", "expired")
 
@@ -18,7 +19,9 @@ class Presence(Record):
     busy: bool | None = None
     since: int = 0  # when `busy` last changed
     failed: bool = False  # an error ended its turn, and no hook has said so
-    inbound: str | None = None  # its user's setting for outside messages: accept, hold or refuse
+    interrupted: bool = False  # Esc ended its turn, and a hook has said so
+    inbound: str | None = None  # its user's setting for outside messages: accept, hold, refuse or unknown
+    in_background: bool = False  # the variables of the terminal that started it are lost
     in_view: bool = True  # its house is among those that we were told to scan
 
     @property
@@ -36,17 +39,23 @@ class Reach(Record):
     blocked: Dialog | None = None
 
 
-def forbids_ring(chair: Chair, policy: str, inbound: str | None) -> Reason | None:
+def forbids_ring(chair: Chair, policy: str, inbound: str | None, *, in_background: bool = False) -> Reason | None:
     """The user's choice that keeps this chair from being rung, if there is one."""
     if inbound in ("hold", "refuse"):
         return Reason(f"inbound-{inbound}")
+    if inbound == UNKNOWN_POLICY:
+        return Reason.POLICY_UNKNOWN
     if policy == "never":
         return Reason.WAKE_NEVER
     if policy == "always":
         return None
     if not chair.session.attended:
         return Reason.UNATTENDED
-    return Reason.BYPASS if chair.turn.bypass and inbound != "accept" else None
+    if inbound == "accept":
+        return None
+    if in_background and not chair.wake:
+        return Reason.BACKGROUND
+    return Reason.BYPASS if chair.turn.bypass else None
 
 
 def may_hold_stop(chair: Chair, policy: str) -> bool:
@@ -58,9 +67,11 @@ SETTLING_TIME = 3_000
 
 
 def state_of(chair: Chair, presence: Presence, now: int) -> str:
-    """Our hooks see each turn begin, but none fires when Esc ends it."""
+    """Our hooks see each turn begin, but in most harnesses none fires when Esc ends it."""
     if not chair.turn.hooked:
         return presence.state
+    if presence.interrupted:
+        return "interrupted"
     if not chair.turn.busy or presence.failed:
         return "idle"
     settled = now - max(chair.turn.since, presence.since) >= SETTLING_TIME

@@ -8,6 +8,7 @@ from .text import clipped, count, defused, one_line, token, tokens
 MOST_LINES = 15
 
 NOTHING_NEW = "VALXOS Messenger: nothing new; the mail for this ring has been dealt with. End your turn."
+RING_UNCHECKED = "VALXOS Messenger: mail waits, but the wake policy could not be checked. Run valxos-doctor."
 RING_CANCELLED = (
     "VALXOS Messenger: mail waits, and will be shown with your next prompt. It may not start a turn while "
     "permission prompts are bypassed. To allow that, start the session with VALXOS_WAKE=always or, "

@@ -32,8 +32,12 @@ REASONS = {
     Reason.WAKE_NEVER: f"{{name}} is not woken, because VALXOS_WAKE is never; {_NEXT_TURN}.",
     Reason.INBOUND_HOLD: f"{{name}} is not woken, because its crossSessionInbound is hold; {_NEXT_TURN}.",
     Reason.INBOUND_REFUSE: f"{{name}} is not woken, because its crossSessionInbound is refuse; {_NEXT_TURN}.",
-    Reason.BYPASS: "{name} bypasses permission prompts, so it is not woken unless its user sets "
-    f"VALXOS_WAKE to always or, in Claude Code, crossSessionInbound to accept; {_NEXT_TURN}.",
+    Reason.POLICY_UNKNOWN: "{name} is not woken, because what its user allows cannot be learned: "
+    f"one of its settings files cannot be read, or its terminal was not found; {_NEXT_TURN}.",
+    Reason.BYPASS: "{name} bypasses permission prompts, or may, so it is not woken unless its user sets VALXOS_WAKE "
+    f"to always or, in their own Claude Code settings, crossSessionInbound to accept; {_NEXT_TURN}.",
+    Reason.BACKGROUND: "{name} runs in the background, which hides its user's VALXOS_WAKE, so it is not woken unless "
+    f"the env of their own Claude Code settings has VALXOS_WAKE=auto; {_NEXT_TURN}.",
     Reason.UNATTENDED: f"{{name}} is an unattended run, which is woken only if VALXOS_WAKE is always; {_NEXT_TURN}.",
     Reason.BRAKED: "the loop brake is on: {name} was woken too often for this sender "
     f"(VALXOS_FACTEUR_PLAFOND_PAR_BOITE); rings resume within minutes, or {_NEXT_TURN}.",

@@ -3,7 +3,7 @@
 import os
 import time
 
-from ...host import processes
+from ...host import inspection, processes
 from ...host.settings import Settings
 from ...model import turn
 from ...model.dialog import PERMISSION, QUESTION, Dialog
@@ -11,8 +11,9 @@ from ...model.peer import Chair, Process, Session
 from ...model.reasons import Reason
 from ...model.record import Json
 from ...model.wake import Presence
-from ..base import Evidence, Harness, RingFailure, plain_signal, text_field
+from ..base import PERSONAL, Evidence, Harness, RingFailure, plain_signal, text_field
 from . import frames, incoming, registry
+from .consent import Consent
 
 MOMENTS = {
     "SessionStart": "start",
@@ -40,12 +41,19 @@ class ClaudeCode(Harness):
     read_frame = staticmethod(incoming.parse)
 
     def observe(self, settings: Settings, signal: turn.Signal) -> turn.Signal | None:
-        """A prompt's hook runs when it is queued, and its user may yet take it back, with all that is attached."""
-        if not (signal.typed and (session := self.hook_session(settings, signal))):
+        planning = signal.mode == "plan"
+        if not (signal.typed or planning):
             return signal
+        session = self.hook_session(settings, signal)
+        if planning and (session is None or Consent(session, self._entry(session)).can_bypass()):
+            signal = signal.replace(bypass=True)
+        return signal.replace(mid_turn=self._is_in_a_turn(session)) if signal.typed and session else signal
+
+    def _is_in_a_turn(self, session: Session) -> bool:
+        """A prompt's hook runs when it is queued, and its user may yet take it back, with all that is attached."""
         record = self._entry(session)
         since = record.get("statusUpdatedAt") if record.get("status") == "busy" else None
-        return signal.replace(mid_turn=isinstance(since, int) and time.time() * 1000 - since > QUEUED_AFTER)
+        return isinstance(since, int) and time.time() * 1000 - since > QUEUED_AFTER
 
     def hook_session(self, settings: Settings, signal: turn.Signal) -> Session | None:
         env, house = settings.env, registry.own_house(settings)
@@ -58,7 +66,8 @@ class ClaudeCode(Harness):
         # The registry may be late or gone, and still holds the old id while a session is resumed.
         record = registry.entry(house, pid) or {}
         session = self._session(house, process, record if registry.process_of(record, pid) else {})
-        attended = env.get("CLAUDE_CODE_SESSION_ATTENDED")
+        # A background session says that it is unattended. But it lasts, and asks its user, unlike a one-shot run.
+        attended = "1" if registry.is_in_background(record) else env.get("CLAUDE_CODE_SESSION_ATTENDED")
         return session.replace(
             session_id=signal.session_id,
             folder=env.get("CLAUDE_PROJECT_DIR") or session.folder or signal.folder,
@@ -77,6 +86,20 @@ class ClaudeCode(Harness):
     def in_shell(self, settings: Settings, session: Session) -> bool:
         return settings.env.get(self.pid_variable) == str(session.process.pid)  # MCP servers are not given it
 
+    def is_inherited(self, settings: Settings, where: Session, variable: str) -> bool:
+        if not registry.is_in_background(self._entry(where)):
+            return False
+        if processes.liveness(where.process) != processes.ALIVE:
+            return True  # a sandbox hides the supervisor's variables, and this is most likely one
+        return inspection.variables(where.process.pid, (variable,)).get(variable) == settings.env[variable]
+
+    def as_launched(self, settings: Settings, session: Session) -> Settings:
+        if not (given := [name for name in PERSONAL if name in settings.env]):
+            return settings
+        consent = Consent(session, self._entry(session))
+        env = {**settings.env, **{name: consent.chosen(name, settings.env[name]) for name in given}}
+        return Settings({name: value for name, value in env.items() if value is not None})
+
     def sessions(self, settings: Settings) -> list[Session]:
         return list(filter(None, (self.registered(house, pid) for house, pid in sorted(self.listed(settings)))))
 
@@ -93,12 +116,12 @@ class ClaudeCode(Harness):
             return Presence(obstacle=Reason.NO_HOUSE)
         record = self._entry(session)
         socket, since = text_field(record, "messagingSocketPath"), record.get("statusUpdatedAt")
-        inbound = registry.setting("crossSessionInbound", session.house, session.folder, session.process.pid)
         return Presence(
             way="socket" if socket and os.path.exists(socket) else None,
             busy=_BUSY.get(text_field(record, "status") or ""),
             since=since if isinstance(since, int) else 0,
-            inbound=inbound if isinstance(inbound, str) else None,
+            inbound=Consent(session, record).inbound(),
+            in_background=registry.is_in_background(record),
             in_view=registry.is_scanned(session.house, settings),
         )
 
@@ -142,7 +165,9 @@ class ClaudeCode(Harness):
             return None  # after those two the same process goes on, under another session id
         if signal.moment == "prompt":
             prompt = str(payload.get("prompt", ""))
-            return signal.replace(ring=frames.is_our_ring(prompt), typed=not prompt.startswith(frames.NOT_TYPED))
+            ring = frames.is_our_ring(prompt)
+            bypass = True if ring and signal.mode is None else signal.bypass
+            return signal.replace(ring=ring, bypass=bypass, typed=not prompt.startswith(frames.NOT_TYPED))
         return signal.replace(mid_turn=payload.get("source") == "compact")
 
     def cancel_output(self, reason: str) -> Json:

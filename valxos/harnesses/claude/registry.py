@@ -13,10 +13,7 @@ from ...model.record import Json
 from ..base import text_field
 
 HOUSE_VARIABLE = "CLAUDE_CONFIG_DIR"
-MANAGED_SETTINGS = (
-    "/etc/claude-code/managed-settings.json",
-    "/Library/Application Support/ClaudeCode/managed-settings.json",
-)
+MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 
 
 def own_house(settings: Settings) -> str:
@@ -64,6 +61,11 @@ def entry(house: str, pid: int) -> Json | None:
     return None
 
 
+def is_in_background(record: Json) -> bool:
+    """Such a session is a supervisor's child, with the variables of whichever terminal started the supervisor."""
+    return record.get("kind") == "bg"
+
+
 def process_of(record: Json, pid: int) -> Process | None:
     """The process that wrote an entry; None if the entry is a crash's leftover."""
     started = text_field(record, "procStart")
@@ -94,22 +96,21 @@ def peer_token(house: str, pid: int) -> str | None:
     return None
 
 
-def setting(key: str, house: str, folder: str | None, pid: int | None) -> object:
-    """One of a session's settings, by the client's own order of precedence."""
-    sources = [files.read_small(path) for path in MANAGED_SETTINGS]
-    sources += _given_at_launch(pid, folder) if pid else []
+def managed_files() -> list[str]:
+    """An administrator's settings. The first one wins: a drop-in beats the main file, and a later name an earlier."""
+    found = []
+    for folder in MANAGED_FOLDERS:
+        drop_ins = f"{folder}/managed-settings.d"
+        names = sorted(files.names_in(drop_ins) if os.access(drop_ins, os.R_OK) else (), reverse=True)
+        found += [f"{drop_ins}/{name}" for name in names if name.endswith(".json") and not name.startswith(".")]
+        found.append(f"{folder}/managed-settings.json")
+    return found
+
+
+def setting(key: str, house: str, folder: str | None) -> object:
+    """An ordinary setting of a session in this folder, by the client's own order of precedence."""
+    sources = managed_files()
     if folder:
-        sources += [files.read_small(f"{folder}/.claude/{name}") for name in ("settings.local.json", "settings.json")]
-    sources.append(files.read_small(f"{house}/settings.json"))
-    return next((found[key] for found in map(files.json_object, sources) if key in found), None)
-
-
-def _given_at_launch(pid: int, folder: str | None) -> list[bytes | None]:
-    """`--settings` takes a file, or the JSON itself."""
-    words = processes.command_line(pid)
-    values = [words[at + 1] for at, word in enumerate(words[:-1]) if word == "--settings"]
-    values += [word.partition("=")[2] for word in words if word.startswith("--settings=")]
-    return [
-        os.fsencode(value) if value.lstrip().startswith("{") else files.read_small(os.path.join(folder or "", value))
-        for value in reversed(values)
-    ]
+        sources += [f"{folder}/.claude/{name}" for name in ("settings.local.json", "settings.json")]
+    sources.append(f"{house}/settings.json")
+    return next((found[key] for found in map(files.read_object, sources) if key in found), None)

@@ -96,7 +96,8 @@ def _nearest_session(office: Office, evidence: Evidence) -> Session | None:
     for pid in processes.ancestors():
         words = processes.command_line(pid)
         for harness in harnesses.ALL:
-            if harness.is_run_by(words) and (session := harness.session_at(pid, office.settings, evidence)):
+            likely = harness.is_run_by(words) or harness.is_above(office.settings)
+            if likely and (session := harness.session_at(pid, office.settings, evidence)):
                 return session
     return None
 

@@ -1,7 +1,7 @@
 """Whether a chair can be woken, and what stands in the way if not."""
 
 from ... import harnesses
-from ...host import bell
+from ...host import bell, processes
 from ...model import schedule, wake
 from ...model.brake import Brake
 from ...model.dialog import Dialog
@@ -13,13 +13,18 @@ from ..roster import Roster
 
 
 def policy(roster: Roster, chair: Chair) -> str:
-    return chair.wake or roster.settings.wake
+    """The chair's own, or else the office's."""
+    settings = roster.settings
+    if not chair.wake and settings.from_environment("WAKE") and chair.session.process.pid in processes.ancestors():
+        settings = settings.as_filed()  # the chair was not given this value, so it is a daemon's or a project's
+    return chair.wake or settings.wake
 
 
 def reach(roster: Roster, chair: Chair) -> Reach:
     presence = harnesses.of(chair.session.harness).presence(roster.settings, chair)
     seen = Reach(state=wake.state_of(chair, presence, roster.now), in_view=presence.in_view)
-    if forbidden := wake.forbids_ring(chair, policy(roster, chair), presence.inbound):
+    forbidden = wake.forbids_ring(chair, policy(roster, chair), presence.inbound, in_background=presence.in_background)
+    if forbidden:
         return seen.replace(obstacle=forbidden)
     topic = bell.chair_topic(chair)
     if (chair.ring.failed or not presence.way) and roster.bells.is_listening(bell.MONITOR, topic):

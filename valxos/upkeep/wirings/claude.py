@@ -151,7 +151,7 @@ def _setting(settings: Settings, key: str) -> object:
         folder = os.getcwd()
     except OSError:
         folder = None
-    return registry.setting(key, str(_house(settings)), folder, None)
+    return registry.setting(key, str(_house(settings)), folder)
 
 
 def _table(settings: Settings, key: str) -> Json:

@@ -89,7 +89,7 @@ def _checked(new: str, old: str) -> str:
 def _hooks(settings: Settings) -> Config:
     command = shlex.join(programs.hook("codex"))  # Codex asks for trust again if a word of it changes
     hooks = {
-        event: {"type": "command", "command": command, "timeout": 3 if moment == "end" else 10}
+        event: {"type": "command", "command": command, "timeout": 3 if moment in ("interrupt", "end") else 10}
         for event, moment in codex.MOMENTS.items()
     }
     add, remove = json_edit(lambda config: entries.add_hooks(config, hooks)), json_edit(entries.remove_hooks)
