@@ -115,6 +115,10 @@ def resend(clerk: Clerk, typed: str, to: str | None = None) -> Posting:
 def _with_outlook(write: Write, posting: Posting) -> Posting:
     """The letters are safe by now, so to learn nothing of their chances is no failure of the send."""
     try:
+        if write.office.settings.notifier:  # couriers see to it too, but none may be running
+            from ..facteur import lookout
+
+            lookout.notify(write.office)
         return posting.replace(letters=tuple(send.outlook(write, posted.letter) for posted in posting.letters))
     except Exception as error:
         failures.record(write.office.paths, "send", error)

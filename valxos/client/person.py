@@ -3,11 +3,13 @@
 import time
 from collections.abc import Generator
 
-from ..host import bell
+from ..facteur import lookout
+from ..host import bell, statusline
+from ..model.address import OPERATOR
 from ..model.operator_view import Board, Focus, Happening
 from ..model.peer import Caller
 from ..office.mail import history
-from ..office.operator import board, browse, mailbox
+from ..office.operator import board, browse, mailbox, needs
 from .clerk import Clerk
 
 RECENT_EVENTS = 200
@@ -17,11 +19,21 @@ SURVEY_SECONDS = 4.0  # nor does a session that is killed
 
 def operators_mail(clerk: Clerk) -> tuple[str, int] | None:
     """For a plain shell: the operator's name, and how many letters wait for it, if any do."""
-    name = clerk.office.settings.operator
-    if not (name and clerk.caller.is_plain_shell) or name.lower() == clerk.caller.name.lower():
+    name, caller = clerk.office.settings.operator, clerk.caller
+    is_a_person = caller.is_plain_shell or caller.id == OPERATOR  # an easy guess at how to read that mail
+    if not (name and is_a_person) or name.lower() == caller.name.lower():
         return None
     number, _ = mailbox.unread(clerk.office, Caller(name=name, origin="the settings"))
     return (name, number) if number else None
+
+
+def status_line(clerk: Clerk) -> str:
+    """From now on, the session's Guichet keeps it ready in files."""
+    with clerk.read() as (roster, caller):
+        if caller.chair:
+            statusline.ask_for(clerk.office.paths, caller.chair)
+        shared = lookout.shared_part(clerk.office, needs.needs(roster))
+    return f"{lookout.own_part(clerk.office, caller)} {shared}".rstrip()
 
 
 def overview(clerk: Clerk) -> tuple[Board, list[Happening]]:

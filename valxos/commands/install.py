@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..host import notifying
 from ..host.settings import Settings
 from ..model.address import POST_OFFICE, checked_name
 from ..model.errors import BadInput
@@ -14,6 +15,7 @@ from ..upkeep.changes import Change
 from ..upkeep.findings import FAILED
 from ..upkeep.installer import Request
 from ..upkeep.wirings import PLUGIN, WIRINGS
+from ..views import notifications
 from . import uninstall
 from .cli import Arguments, Command, Console, Flag, setup
 
@@ -34,6 +36,9 @@ def run(arguments: Arguments, console: Console) -> int:
     settings, dry, request = console.settings, arguments.has("--dry-run"), _request(arguments, console.settings)
     done = installer.install(settings, request, dry=dry)
     ok, steps = not any(change.is_blocked for change in done), _next_steps(settings, request, done, dry=dry)
+    if request.notify and not dry and settings.notifier == request.notify:
+        failure = notifying.deliver(settings, notifications.TEST)
+        steps.insert(0, f"The test notification failed: {failure}." if failure else "A test notification was sent.")
     faults = None if dry else _faults(settings)
     console.show(
         lambda: {
@@ -69,11 +74,24 @@ def _request(arguments: Arguments, settings: Settings) -> Request:
     wirings = setup.named_wirings(arguments) or [each for each in WIRINGS.values() if each.is_present(settings)]
     if arguments.has("--no-enable"):
         wirings = [PLUGIN.left_off() if each is PLUGIN else each for each in wirings]
+    if arguments.has("--statusline"):
+        if not any(each.name == PLUGIN.name for each in wirings):
+            raise BadInput(f"--statusline is for {PLUGIN.title}: add --harness {PLUGIN.name}")
+        wirings = [each.with_status_line() for each in wirings]
     write, control = setup.managers(arguments, "", "-load"), setup.managers(arguments, "-load")
     if len(write) > 1:
         raise BadInput("launchd and systemd would run the same services twice: choose one")
-    force = arguments.has("--force")
-    return Request(wirings=wirings, force=force, operator=operator, wake=wake, write=write, control=control)
+    force, notify = arguments.has("--force"), _notifier(arguments, settings)
+    return Request(
+        wirings=wirings, force=force, operator=operator, wake=wake, notify=notify, write=write, control=control
+    )
+
+
+def _notifier(arguments: Arguments, settings: Settings) -> str | None:
+    if (line := arguments.get("--notify")) is None:
+        return None
+    notifying.command(line := line.strip(), settings)  # a bad one is refused before anything is changed
+    return "" if line.lower() == "off" else line
 
 
 def _verdict(request: Request, *, ok: bool, dry: bool) -> str:
@@ -158,6 +176,8 @@ COMMAND = Command(
         Flag("--harness", "NAME", "wire only this one: claude, codex, gemini, opencode…; may be repeated"),
         Flag("--wake", "POLICY", "who may be woken by mail: auto, always or never"),
         Flag("--operator", "NAME", "your own name in the office (your login name)"),
+        Flag("--notify", "COMMAND", "how to notify you: desktop, a command line, or off; it sends a test"),
+        Flag("--statusline", "", "add a row to Claude Code's status line, beside your own"),
         Flag("--no-enable", "", "leave the Claude Code plugin off if you have turned it off"),
         Flag("--launchd", "", "write macOS services for the Facteur and the web door"),
         Flag("--launchd-load", "", "write them, and start them"),

@@ -6,10 +6,12 @@ from ..model import link
 from ..office import Office
 from ..office.mail import notices
 from ..upkeep import legacy
+from . import lookout
 
 
 def run(office: Office) -> None:
     legacy.catch_up(office)
+    lookout.run(office)
     if os.path.exists(office.paths.file(link.FILE)):
         from ..link import keeper
 

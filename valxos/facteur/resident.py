@@ -11,7 +11,7 @@ from ..office.names import identity
 from ..office.wake import rings, turns
 from ..office.wake.rings import Courier
 from ..store import peers
-from . import housekeeping
+from . import housekeeping, lookout
 from .idle_cache import IdleCache
 from .loop import Loop
 from .round import carry
@@ -33,6 +33,7 @@ class _Attendant(Loop):
             return self.office.now()  # what we read may be older than the listener
         again_at = self._serve(chair) if chair.turn.hooked else None
         housekeeping.post_notices(self.office, chair.lineage)
+        lookout.keep_line(self.office, chair)
         return again_at
 
     def _serve(self, chair: Chair) -> int | None:

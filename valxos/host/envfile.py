@@ -33,8 +33,16 @@ def put(path: str, key: str, value: str | None) -> None:
     """Set one key, or with None remove it, and keep every other line."""
     lines = [line for line in _lines(path) if (parse_line(line) or ("",))[0] != key]
     if value is not None:
-        lines.append(f"{key}={value}")
+        lines.append(_line(key, value))
     files.write_whole(path, "".join(f"{line}\n" for line in lines), durable=True)
+
+
+def _line(key: str, value: str) -> str:
+    """With quotes only where the value would not be read back without them."""
+    for line in (f"{key}={quote}{value}{quote}" for quote in ("", "'", '"')):
+        if parse_line(line) == (key, value) and len(line.splitlines()) == 1:
+            return line
+    raise BadInput(f"that value of {key} cannot be written on one line: put the command in a script, and name that")
 
 
 def _lines(path: str) -> list[str]:

@@ -15,7 +15,7 @@ from . import envfile, paths
 OFFICE_FILE = "office.env"
 WEB_FILE = "web.env"
 _FILED = {
-    OFFICE_FILE: ("WAKE", "MAISONS", "POSTMASTER", "LINK_PORT"),
+    OFFICE_FILE: ("WAKE", "MAISONS", "POSTMASTER", "LINK_PORT", "NOTIFY", "NOTIFY_BODY"),
     WEB_FILE: ("WEB_OPERATEUR", "WEB_PORT", "WEB_HOTE", "WEB_JETON", "WEB_PROXY", "WEB_CADRE_AUTORISE"),
 }
 
@@ -38,6 +38,9 @@ TIMINGS = {
     "brake_nudges": ("BRAKE_TURNS", 1, 1),
     "look_every": ("FACTEUR_TOURNEE_CHAQUE_MS", 1, 1),
     "heartbeat_every": ("FACTEUR_BATTEMENT_CHAQUE_MS", 1, 1),
+    "notify_after": ("NOTIFY_AFTER_MS", 1, 0),
+    "notify_pause": ("NOTIFY_PAUSE_MS", 1, 0),
+    "notify_timeout": ("NOTIFY_TIMEOUT_MS", 1, 1),
 }
 
 
@@ -73,6 +76,15 @@ class Settings:
     @property
     def wake(self) -> str:
         return wake_policy(self.get("WAKE")) or "auto"
+
+    @property
+    def notifier(self) -> str:
+        """From the office's file alone: a project can set a session's variables, and must not choose a command."""
+        return _lookup(envfile.read(self.paths.file(OFFICE_FILE)), "NOTIFY")
+
+    @property
+    def notifies_bodies(self) -> bool:
+        return self.as_filed().get("NOTIFY_BODY").lower() in ("1", "true", "yes", "on")
 
     @property
     def own_name(self) -> tuple[str, str] | None:

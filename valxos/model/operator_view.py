@@ -83,6 +83,18 @@ class Need(Record):
     overdue: bool = False
 
 
+class Untold(Record):
+    """What the next notifications will say."""
+
+    letters: tuple[Letter, ...] = ()  # the latest few
+    letter_count: int = 0
+    needs: tuple[Need, ...] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.letters or self.needs)
+
+
 class Focus(Record):
     """The part of the office that a person watches. What is left empty lets everything through."""
 

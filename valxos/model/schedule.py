@@ -28,6 +28,9 @@ class Rules(Record):
     brake_nudges: int = 100
     look_every: int = 5_000
     heartbeat_every: int = 60_000
+    notify_after: int = 30_000
+    notify_pause: int = 10_000
+    notify_timeout: int = 10_000
 
 
 def after(start: int, delay: int, now: int) -> int:

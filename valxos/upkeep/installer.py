@@ -34,6 +34,7 @@ class Request(Record):
     force: bool = False
     operator: str | None = None
     wake: str | None = None
+    notify: str | None = None  # empty turns notifications off
     write: Sequence[Manager] = ()  # whose service files to write
     control: Sequence[Manager] = ()  # under which to start the services, or to stop them
     only_wirings: bool = False
@@ -62,6 +63,8 @@ def _plan_install(settings: Settings, request: Request) -> list[Change]:
     plan = [_office(settings), _setting(settings, "operator", WEB_FILE, "WEB_OPERATEUR", operator(settings, request))]
     if request.wake:
         plan.append(_setting(settings, "wake policy", OFFICE_FILE, "WAKE", request.wake))
+    if request.notify is not None:
+        plan.append(_setting(settings, "notifier", OFFICE_FILE, "NOTIFY", request.notify))
     plan += launchers.install(settings, force=request.force)
     plan += [change for wiring in request.wirings for change in wiring.install(settings, force=request.force)]
     return plan + [change for manager in request.write for change in _services(settings, manager, request)]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from ...host import failures
 from ...model.errors import OfficeFailure
 from ..findings import FAILED, UNKNOWN, Finding
-from . import daemons, links, mail, postmaster, premises, probes, settings, wiring
+from . import daemons, links, mail, notifier, postmaster, premises, probes, settings, wiring
 from .visit import NoOffice, Visit
 
 CHECKS: dict[str, Callable[[Visit], Iterable[Finding]]] = {
@@ -27,6 +27,7 @@ CHECKS: dict[str, Callable[[Visit], Iterable[Finding]]] = {
     "postmaster": postmaster.postmaster,
     "link": links.link,
     "services": daemons.services,
+    "notifier": notifier.check,
     "sessions": mail.sessions,
     "mail": mail.stuck,
 }

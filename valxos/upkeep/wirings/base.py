@@ -13,6 +13,10 @@ class Wiring:
         """Whether a bare `install` should wire it."""
         return False
 
+    def with_status_line(self) -> "Wiring":
+        """The same wiring, with our row in the status line if the harness has one."""
+        return self
+
     def install(self, settings: Settings, *, force: bool) -> list[Change]:
         """What stands in the way is a change too, with a status that says so: it must not stop the rest."""
         return []

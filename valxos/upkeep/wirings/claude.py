@@ -17,7 +17,7 @@ from ..changes import Change
 from ..configs import Config, json_edit, prune
 from ..findings import FAILED, FORCE_INSTALL, INSTALL, OK, WARNING, Finding
 from ..ledger import EDITS, LINKS, Ledger
-from . import entries, plugin
+from . import entries, plugin, statusline
 from .base import Wiring
 
 PLUGIN_ID = f"{plugin.NAME}@skills-dir"
@@ -27,11 +27,15 @@ _SKIP_SERVERS = "CLAUDE_CODE_SKIP_PLUGIN_MCP_SERVERS"
 class Claude(Wiring):
     name, title = "claude", "Claude Code"
 
-    def __init__(self, *, enable: bool = True) -> None:
+    def __init__(self, *, enable: bool = True, status_line: bool = False) -> None:
+        self._status_line = status_line
         self._enable = enable  # a linked plugin is on unless its user has turned it off
 
     def left_off(self) -> "Claude":
         return Claude(enable=False)
+
+    def with_status_line(self) -> "Claude":
+        return Claude(enable=self._enable, status_line=True)
 
     @staticmethod
     def link(settings: Settings) -> Path:
@@ -69,6 +73,7 @@ class Claude(Wiring):
         if linked.aside:  # beside the link, it would be loaded as a second plugin
             linked = linked.replace(aside=str(ledger.backups / Path(linked.aside).name))
         config = _settings(_house(settings), enable=self._enable and not _other_copies(settings))
+        config = statusline.added_to(config, settings, wanted=self._status_line)
         plan = [changes.write_folder("plugin", folder, plugin.render()), linked, config.install(settings)]
         if (servers := _node_servers(_state_file(settings), force=force)).is_outdated():
             plan.append(servers.install(settings))
@@ -122,6 +127,7 @@ def _settings(house: Path, *, enable: bool = False) -> Config:
             config["enabledPlugins"][PLUGIN_ID] = True
 
     def remove(config: Json) -> None:
+        statusline.remove(config)
         if plugin.ALLOW_RULE in (allowed := config.get("permissions", {}).get("allow", [])):
             allowed.remove(plugin.ALLOW_RULE)
             prune(config, "permissions", "allow")

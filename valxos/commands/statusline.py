@@ -1,0 +1,26 @@
+"""valxos-messenger statusline"""
+
+from ..client import person
+from ..model.errors import Problem
+from ..views.text import clipped, one_line
+from .cli import Arguments, Command, Console
+
+
+def run(_: Arguments, console: Console) -> None:
+    try:
+        line = person.status_line(console.clerk)
+    except Problem as problem:  # a client shows nothing at all of a command that fails
+        line = one_line(clipped(f"✉ {problem}", 100))
+    console.show(lambda: {"text": line}, lambda _: line)
+
+
+COMMAND = Command(
+    name="valxos-messenger statusline",
+    group="Looking back",
+    summary="Print one short line: your name, your unread mail, and what needs a person.",
+    usage="",
+    details="`install --statusline` puts it under Claude Code's prompt, behind a cache that starts no Python.",
+    examples=("valxos-messenger statusline",),
+    prints_text=True,
+    run=run,
+)

@@ -1,0 +1,23 @@
+"""What the notifier has taken up, so that nothing is told twice."""
+
+from ..model.address import box_of
+from .database import Database
+
+_UNTOLD = """
+SELECT seq FROM letters INDEXED BY letters_pending
+WHERE acked_at IS NULL AND box = ? AND address = ? AND seq > (SELECT coalesce(max(letter), 0) FROM notified)
+  AND priority != 'low' AND withdrawn_at IS NULL AND (expires_at IS NULL OR expires_at > ?)
+"""
+
+
+def untold_letters(db: Database, address: str, now: int) -> list[int]:
+    """The seqs of the live letters above `low` that have come to an address since the last one that was told."""
+    return db.column(_UNTOLD, (box_of(address), address, now))
+
+
+def has(db: Database, key: str) -> bool:
+    return db.value("SELECT 1 FROM notified WHERE key = ?", (key,)) is not None
+
+
+def add(db: Database, key: str, now: int, letter: int | None = None) -> None:
+    db.insert("notified", {"key": key, "letter": letter, "at": now}, "INSERT OR IGNORE")
