@@ -76,6 +76,10 @@ def in_service(db: Database, name: str | None = None) -> list[Peer]:
     return _select(db, "box = ? AND status = 'active' ORDER BY key", name.lower())
 
 
+def in_repository(db: Database, repository: str) -> list[Chair]:
+    return _chairs(db, "status = 'active' AND repository = ? ORDER BY id", repository)
+
+
 def named(db: Database, name: str) -> list[Peer]:
     """All who bear or bore a name, the newest first."""
     return _select(db, "box = ? ORDER BY key DESC", name.lower())

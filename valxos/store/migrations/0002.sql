@@ -63,3 +63,57 @@ CREATE INDEX notified_letters ON notified (letter);
 
 -- Tasks.
 
+
+
+-- Overlaps. Edits and cautions are notes on what git shows at present, and go with their chair.
+
+CREATE TABLE edits (
+    root  TEXT NOT NULL,
+    path  TEXT NOT NULL,
+    chair INTEGER NOT NULL,
+    base  TEXT NOT NULL,
+    at    INTEGER NOT NULL,
+    PRIMARY KEY (root, path, chair)
+) WITHOUT ROWID;
+CREATE INDEX edits_by_chair ON edits (chair, root);
+
+CREATE TABLE cautions (
+    chair  INTEGER NOT NULL,
+    cause  TEXT NOT NULL,
+    kind   TEXT NOT NULL CHECK (kind IN ('conflict', 'edited', 'reserved')),
+    root   TEXT NOT NULL,
+    path   TEXT NOT NULL,
+    who    TEXT NOT NULL,
+    other  INTEGER,
+    about  TEXT,
+    branch TEXT,
+    lines  TEXT,
+    at     INTEGER NOT NULL,
+    own    INTEGER NOT NULL,
+    told   INTEGER NOT NULL,
+    PRIMARY KEY (chair, cause)
+) WITHOUT ROWID;
+
+-- One that is ended early stays, with that time as its `until`.
+CREATE TABLE reservations (
+    key        INTEGER PRIMARY KEY,
+    repository TEXT NOT NULL,
+    pattern    TEXT NOT NULL,
+    holder     TEXT NOT NULL,
+    chair      INTEGER,
+    task       TEXT,
+    note       TEXT,
+    created_at INTEGER NOT NULL,
+    until      INTEGER NOT NULL
+);
+CREATE INDEX reservations_in_force ON reservations (repository, until);
+CREATE INDEX reservations_by_chair ON reservations (chair, until);
+
+CREATE TRIGGER end_claims_with_chair AFTER UPDATE OF status, pid ON peers
+WHEN old.status = 'active' AND (new.status != 'active' OR new.pid IS NOT old.pid)
+BEGIN
+    DELETE FROM edits WHERE chair = old.key;
+    DELETE FROM cautions WHERE chair = old.key OR other = old.key;
+    UPDATE reservations SET until = coalesce(new.ended_at, new.last_seen)
+    WHERE chair = old.key AND until > coalesce(new.ended_at, new.last_seen);
+END;

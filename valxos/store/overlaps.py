@@ -1,0 +1,72 @@
+"""Edits, cautions and reservations. A trigger ends all three with their chair."""
+
+from collections.abc import Iterable
+
+from ..model.overlap import Caution, Edit, Reservation
+from ..model.peer import Chair
+from .database import Database
+
+
+def save_edit(db: Database, edit: Edit) -> None:
+    db.insert("edits", vars(edit), "INSERT OR REPLACE")
+
+
+def edits(db: Database, root: str, path: str) -> list[Edit]:
+    return [Edit(**row) for row in db.rows("SELECT * FROM edits WHERE root = ? AND path = ? ORDER BY at", (root, path))]
+
+
+def roots(db: Database, chair: Chair) -> list[str]:
+    return db.column("SELECT DISTINCT root FROM edits WHERE chair = ?", (chair.key,))
+
+
+def shared_paths(db: Database, root: str) -> list[str]:
+    return db.column("SELECT path FROM edits WHERE root = ? GROUP BY path HAVING count(*) > 1", (root,))
+
+
+def add_caution(db: Database, caution: Caution) -> bool:
+    """False if the chair has it already. Then only its lines, which may have moved, are brought up to date."""
+    if db.run("UPDATE cautions SET lines = :lines WHERE chair = :chair AND cause = :cause", vars(caution)):
+        return False
+    db.insert("cautions", vars(caution))
+    return True
+
+
+def mark_told(db: Database, caution: Caution) -> bool:
+    return (
+        db.run("UPDATE cautions SET told = 1 WHERE chair = :chair AND cause = :cause AND NOT told", vars(caution)) > 0
+    )
+
+
+def end_caution(db: Database, caution: Caution) -> None:
+    db.run("DELETE FROM cautions WHERE chair = :chair AND cause = :cause", vars(caution))
+
+
+def cautions(db: Database, chair: Chair) -> list[Caution]:
+    return _cautions(db, "chair = ?", chair.key)
+
+
+def untold(db: Database, chair: Chair) -> list[Caution]:
+    return _cautions(db, "chair = ? AND NOT told", chair.key)
+
+
+def conflicts(db: Database) -> list[Caution]:
+    return _cautions(db, "kind = 'conflict'")
+
+
+def add_reservation(db: Database, reservation: Reservation) -> Reservation:
+    return reservation.replace(key=db.insert("reservations", {**vars(reservation), "key": None}))
+
+
+def end_reservations(db: Database, ended: Iterable[Reservation], now: int) -> None:
+    for reservation in ended:
+        db.run("UPDATE reservations SET until = ? WHERE key = ?", (now, reservation.key))
+
+
+def reservations(db: Database, repository: str, now: int) -> list[Reservation]:
+    sql = "SELECT * FROM reservations WHERE repository = ? AND until > ? ORDER BY pattern, key"
+    return [Reservation(**row) for row in db.rows(sql, (repository, now))]
+
+
+def _cautions(db: Database, condition: str, *parameters: object) -> list[Caution]:
+    rows = db.rows(f"SELECT * FROM cautions WHERE {condition} ORDER BY own DESC, path, who", parameters)
+    return [Caution(**{**row, "own": bool(row["own"]), "told": bool(row["told"])}) for row in rows]
