@@ -63,7 +63,7 @@ def test_a_default_name_is_bound_for_good_to_its_folder(office, session, home, m
     first.kill()
     folders = ["blog/api", "shop/api", "x/blog/api", "x/hub", "x/Pat", "x/Café crème", "日本"]
     names = [session(cwd=home / folder).seat().name for folder in folders]
-    assert names == ["blog-api", "api", "api-2", "x-hub", "x-Pat", "Cafe-creme", "session"]
+    assert names == ["blog-api", "api", "api-2", "x-hub", "x-Pat", "Cafe-creme", "日本"]
 
 
 def test_a_session_is_named_after_its_worktree_and_peers_show_its_branch(office, session, home):

@@ -11,6 +11,7 @@ import pytest
 
 from tests.support import BIN, run
 from valxos import __version__
+from valxos.commands import checkout
 
 ROOT = Path(__file__).parents[2]
 
@@ -45,3 +46,16 @@ def test_a_script_runs_from_any_folder_even_one_with_a_package_of_our_name(scrip
         (folder / command).symlink_to(script if way == "symlink" else os.path.relpath(script, folder))
     assert __version__ in run(command, "--version", env=env, cwd=folder).out
     assert run(command, "--to", "bo", "two  words", who="ada", env=env, cwd=folder).json["sent"]
+
+
+def test_with_no_good_python_the_checkout_says_how_to_get_one(home, monkeypatch):
+    monkeypatch.setattr(checkout, "IS_GOOD", "raise SystemExit(1)")
+    with pytest.raises(SystemExit, match="brew install python"):
+        checkout.main(str(home))
+    assert not (home / ".venv").exists()
+
+
+def test_every_dependency_has_an_upper_limit_and_one_below_version_one_a_close_one():
+    (setup := configparser.ConfigParser()).read(ROOT / "setup.cfg")
+    for line in setup["options"]["install_requires"].strip().splitlines():
+        assert "<" in line and not line.endswith("<1"), line

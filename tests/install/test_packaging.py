@@ -1,6 +1,7 @@
 """The package as users get it: built, and installed outside the checkout. These need the package index."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,6 +23,7 @@ INDEX = {
     for name, value in os.environ.items()
     if name.startswith(("PIP_", "UV_", "SSL_CERT_")) or name.lower() in ("http_proxy", "https_proxy", "no_proxy")
 }
+OLD_PYTHON = os.environ.get("TEST_OLD_PYTHON")
 CONFIGS = {
     ".claude/settings.json": '\ufeff{\r\n\t"model": "é",\r\n\t"permissions": {"allow": ["Read"]}\r\n}',
     ".codex/config.toml": '# mine\nmodel = "x"  # why\n\n[mcp_servers.other]\ncommand = "other"\n',
@@ -146,3 +148,30 @@ def test_the_wheel_claims_one_name_and_holds_every_file_that_ships(shelf):
         "valxos/hooks/idle.sh",
         "valxos/store/migrations/0001.sql",
     } < packed
+
+
+@pytest.mark.parametrize("mac", ["x86_64-apple-darwin", "aarch64-apple-darwin"])
+def test_each_kind_of_mac_gets_wheels_of_all_that_we_need(shelf, mac):
+    wanted = f"valxos-messenger @ {shelf.wheel.as_uri()}"
+    options = ("--python", sys.executable, "--python-platform", mac, "--only-binary", ":all:", "--no-annotate")
+    resolved = shelf.use("uv", "pip", "compile", *options, "-", stdin=wanted).out
+    version = int(re.search(r"^cryptography==(\d+)", resolved, re.MULTILINE)[1])
+    assert (version < 49) == mac.startswith("x86_64")
+
+
+def test_a_checkouts_first_command_finds_a_newer_python_beside_an_old_python3(shelf, home, write):
+    """`python3` is a real 3.9 if TEST_OLD_PYTHON names one. Otherwise it is this one, with 3.9's version number."""
+    checkout = shutil.copytree(shelf.source, home / "my clone", symlinks=True)
+    (folder := home / "bin").mkdir()
+    if OLD_PYTHON:
+        (folder / "python3").symlink_to(OLD_PYTHON)
+    else:
+        run(sys.executable, "-m", "venv", "--without-pip", home / "old")
+        (packages,) = (home / "old").glob("lib/*/site-packages")
+        write(packages / "old.pth", "import sys; sys.version_info = (3, 9, 6)\n")
+        write(folder / "python3", f'#!/bin/sh\nexec "{home}/old/bin/python" "$@"\n').chmod(0o755)
+    write(folder / "python3.99", "#!/bin/sh\nexit 127\n").chmod(0o755)  # as a version manager's idle shim does
+    (folder / "python3.98").symlink_to(os.path.realpath(sys.executable))
+    env = {**shelf.env, "HOME": home, "PATH": f"{folder}:/usr/bin:/bin"}
+    assert run(checkout / "bin/valxos-send", "--to", "bo", "hello", who="ada", env=env, timeout=900).json["sent"]
+    assert "python3.98" in (checkout / ".venv/pyvenv.cfg").read_text()

@@ -183,3 +183,43 @@ def test_loading_restarts_a_service_that_is_older_than_its_file(home, messenger,
 def test_the_installer_reports_the_offices_policy_and_not_its_shells(messenger):
     os.environ["VALXOS_WAKE"] = "never"
     assert "The wake policy is auto" in messenger("install", "--systemd").json["next_steps"][-1]
+
+
+SLOW_LAUNCHD = """#!/bin/sh
+# A job that is booted out takes two more calls to go, and cannot be bootstrapped until it has.
+job=$HOME/jobs/$(basename "${3:-${2:-none}}" .plist)
+case $1 in
+list) ls "$HOME/jobs" ;;
+bootout) echo 2 >"$job" ;;
+bootstrap)
+    case $(cat "$job" 2>/dev/null) in
+    2) echo 1 >"$job" ;;
+    1) : >"$job" ;;
+    '') echo up >"$job" && exit 0 ;;
+    esac
+    echo "Bootstrap failed: 5: Input/output error" >&2 && exit 5 ;;
+esac
+"""
+
+
+def test_a_reload_leaves_both_services_up_though_launchd_is_slow_to_let_them_go(home, messenger, managers):
+    managers["launchctl"].path.write_text(SLOW_LAUNCHD)
+    (home / "jobs").mkdir()
+    messenger("install", "--launchd-load")
+    os.environ["VALXOS_MAISONS"] = "/srv/houses/*"
+    assert messenger("install", "--launchd-load").json["launchd"]["loaded"]
+    assert [job.read_text() for job in (home / "jobs").iterdir()] == ["up\n"] * 2
+    assert plist(home, "web")["ProcessType"] == "Interactive"
+
+
+def test_a_folder_that_macos_keeps_from_services_is_warned_of(home, messenger):
+    for folder, warned in (("Documents/office", True), ("office", False)):
+        os.environ["VALXOS_MESSENGER_HOME"] = str(home / folder)
+        assert ("Documents, which" in str(messenger("install", "--launchd").json["next_steps"])) == warned
+        assert ("warning" in dict(findings("services"))) == warned
+
+
+def test_a_daemon_that_starts_with_few_descriptors_gets_more():
+    script = "import resource; from valxos.host import daemon; daemon.run((int, int))"
+    script += "; print(resource.getrlimit(resource.RLIMIT_NOFILE)[0])"
+    assert run("sh", "-c", 'ulimit -Sn 256; exec "$@"', "sh", sys.executable, "-c", script).out == "1024\n"

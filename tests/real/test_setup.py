@@ -37,3 +37,16 @@ def test_a_read_only_office_gets_a_whole_report_and_a_remedy_that_works(home):
     (remedy,) = (finding["remedy"] for finding in findings if finding["name"] == "permissions")
     run("sh", "-c", remedy.split("`")[1])
     assert {finding["status"] for finding in run("valxos-doctor").json["findings"]} == {"ok"}
+
+
+def test_a_read_only_skills_folder_is_named_and_a_link_made_by_hand_is_accepted(home):
+    (skills := home / ".claude/skills").mkdir(parents=True)
+    skills.chmod(0o555)
+    (manual,) = (c for c in run("valxos-messenger", "install", code=1).json["changes"] if c["status"] == "manual")
+    assert manual["detail"].startswith(f"{skills} is read-only")
+    link, target = manual["detail"].partition(" link ")[2].split(" to ")
+    skills.chmod(0o755)
+    run("ln", "-s", target, link)
+    skills.chmod(0o555)
+    run("valxos-messenger", "install")
+    run("valxos-doctor")

@@ -109,6 +109,7 @@ def _next_steps(settings: Settings, request: Request, done: Sequence[Change], *,
         folder = shlex.quote(str(launchers.link_folder(settings)))
         steps.insert(0, f'Put the commands on your PATH, in your shell\'s profile:\nexport PATH={folder}:"$PATH"')
     for manager in request.write:
+        steps += [f"{caution}." for caution in manager.cautions(settings)]
         if manager not in request.control:
             steps.append(f"Start the services with `valxos-messenger install --{manager.name}-load`.")
         elif not dry and any(change.status == changes.STARTED for change in done):

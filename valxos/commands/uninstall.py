@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..host.settings import Settings
 from ..model.record import Json
-from ..upkeep import changes, installer, launchers
+from ..upkeep import changes, doctor, installer, launchers
 from ..upkeep.changes import Change
 from ..upkeep.installer import Request
 from ..upkeep.services import LAUNCHD, MANAGERS, SERVICES
@@ -19,6 +19,7 @@ def run(arguments: Arguments, console: Console) -> int:
     request = Request(wirings=named or list(WIRINGS.values()), only_wirings=bool(named), control=control)
     notes = [f"The office and its mail stay in {settings.paths.root}.", *_left_running(settings, request)]
     done = installer.uninstall(settings, request, dry=dry)
+    notes += _to_restart(settings, request) if done else []
     ok = not any(change.is_blocked for change in done)
     verdict = "Nothing was changed." if dry else "Uninstalled." if ok else "Not all of it is undone: see above."
     console.show(
@@ -37,6 +38,13 @@ def run(arguments: Arguments, console: Console) -> int:
         ),
     )
     return 0 if ok or dry else 1
+
+
+def _to_restart(settings: Settings, request: Request) -> list[str]:
+    unwired = {wiring.name for wiring in request.wirings}
+    with doctor.Visit(settings) as visit:
+        names = [chair.short_id for chair in visit.live_chairs() if chair.session.harness in unwired]
+    return [f"Restart these sessions, or they go on calling hooks that are gone: {', '.join(names)}."] if names else []
 
 
 def _left_running(settings: Settings, request: Request) -> list[str]:

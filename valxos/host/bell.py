@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Self
 
+from ..model.address import spelled_in_ascii
 from ..model.peer import Caller, Chair
 from . import files
 from .paths import Paths
@@ -25,7 +26,7 @@ def chair_topic(chair: Chair) -> str:
 
 
 def name_topic(name: str) -> str:
-    return f"name-{name.lower()}"
+    return f"name-{spelled_in_ascii(name.lower())}"
 
 
 def topic_of(caller: Caller) -> str:

@@ -1,12 +1,14 @@
 """Running workers in the foreground until a signal comes, and then stopping within a second."""
 
 import os
+import resource
 import signal
 import threading
 import time
 from collections.abc import Callable
 
 GRACE_SECONDS = 0.6
+DESCRIPTORS = 1024  # as on Linux; macOS starts a process with 256, and select() takes no more than this
 Worker = tuple[Callable[[], object], Callable[[], object]]  # how to run it, and how to ask it to stop
 
 
@@ -32,6 +34,7 @@ def run(*workers: Worker) -> bool:
             os.write(writer, b"!")
 
     ignore_ctrl_z()
+    _raise_the_descriptor_limit()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup has its way
             signal.signal(number, lambda *_: None)
@@ -49,3 +52,10 @@ def run(*workers: Worker) -> bool:
     if errors:
         raise errors[0]
     return not any(thread.is_alive() for thread in threads)
+
+
+def _raise_the_descriptor_limit() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = DESCRIPTORS if hard == resource.RLIM_INFINITY else min(DESCRIPTORS, hard)
+    if 0 <= soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -94,7 +94,7 @@ class Settings:
                 variable = f"VALXOS_{name}" if f"VALXOS_{name}" in self.env else f"CC2CC_{name}"
                 lineage, mark, handle = value.partition("#")
                 if not to_name(lineage):
-                    raise BadInput(f"{variable}={value!r} is no name: use ASCII letters and digits", "bad-name")
+                    raise BadInput(f"{variable}={value!r} is no name: use letters and digits", "bad-name")
                 if to_name(lineage).lower() == POST_OFFICE:
                     raise BadInput(f"{variable}={value} is the office's own name: choose another", "bad-name")
                 return to_name(lineage) + mark + handle, variable

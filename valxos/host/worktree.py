@@ -20,12 +20,16 @@ class Worktree(Record):
     @property
     def branch(self) -> str | None:
         head = _line(f"{self.git_folder}/HEAD") if self.git_folder else ""
+        if head == "ref: refs/heads/.invalid":  # the real one is in a reftable, which only git can read
+            return None
         return (head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:8]) or None
 
 
 def around(folder: str) -> Worktree:
+    """A home that is a repository, of dotfiles say, does not make one project of every folder in it."""
     root = folder = os.path.realpath(folder)
-    while root != "/":
+    home = os.path.realpath(os.environ.get("HOME") or "/")
+    while root != "/" and (root != home or folder == home):
         dot_git = f"{root}/.git"
         if os.path.isdir(dot_git):
             return Worktree(root=root, git_folder=dot_git)

@@ -132,6 +132,8 @@ def note_failure(office: Office, used: Pass | None, problem: Problem) -> None:
 
 
 def _office_name(text: str) -> str:
+    if not text.isascii():
+        raise BadInput(f"{text[:80]!r} cannot name an office: use ASCII letters and digits", "bad-name")
     if (name := checked_name(text.strip()).lower()) == HUB:
         raise BadInput(f"{HUB} is the hub's own name: choose another for this office", "bad-name")
     return name

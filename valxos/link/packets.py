@@ -4,11 +4,21 @@ Unknown keys are ignored, so a field can be added without a new protocol version
 from the moment of packing, in milliseconds, because two offices' clocks need not agree.
 """
 
+from collections.abc import Callable
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    StringConstraints,
+    ValidationError,
+)
 
-from ..model.address import ADDRESS_LIMIT, NAME_LIMIT
+from ..model.address import ADDRESS_LIMIT, NAME_LIMIT, composed, parse, read_from_ascii, spelled_in_ascii
 from ..model.errors import BadInput, Refusal
 from ..model.letter import BODY_BYTES, ID_LIMIT, PRIORITIES, SUBJECT_LIMIT, TYPES
 
@@ -39,12 +49,27 @@ def _body(text: str) -> str:
     return text
 
 
+def _respelled(address: str, spell: Callable[[str], str]) -> str:
+    """Only the name: neither the office before it, nor the handle or the title after it."""
+    where, slash, name = parse(address).name.rpartition("/")
+    return where + slash + spell(name) + address[len(where + slash + name) :]
+
+
+def _in_ascii(address: str) -> str:
+    return _respelled(composed(address), spelled_in_ascii)
+
+
+# A name in another script crosses in ASCII, which an office that knows no other names can store and answer.
+_Spelled = BeforeValidator(lambda address, info: address if info.mode == "json" else _in_ascii(address))
+_Read = AfterValidator(lambda address: _respelled(address, read_from_ascii))
+_Written = PlainSerializer(_in_ascii, when_used="json")
 _Line = AfterValidator(_printable)
 OfficeName = Annotated[str, StringConstraints(pattern=f"^{_OFFICE}$")]
 Code = Annotated[str, StringConstraints(pattern="^[a-z-]{1,40}$")]
 Secret = Annotated[str, StringConstraints(pattern="^[A-Za-z0-9_-]{43}$")]
 _Edition = Annotated[str, StringConstraints(pattern="^[0-9a-f]{1,64}$")]
 _Id = Annotated[str, StringConstraints(min_length=1, max_length=ID_LIMIT + ADDRESS_LIMIT + 1), _Line]  # key#recipient
+_Address = Annotated[str, StringConstraints(pattern=f"^{_OFFICE}/{_NAME}([#@].+)?$", max_length=ADDRESS_LIMIT), _Line]
 _Label = Annotated[str, StringConstraints(max_length=LABEL_LIMIT), _Line]
 _Count = Annotated[int, Field(ge=0, lt=2**53)]
 _Span = Annotated[int, Field(ge=-LONGEST_SPAN, le=LONGEST_SPAN)]
@@ -65,8 +90,8 @@ class Item(Part):
 class Parcel(Item):
     """A letter. Both of its addresses name their office."""
 
-    sender: Annotated[str, StringConstraints(pattern=f"^{_OFFICE}/{_PEER}$")]
-    to: Annotated[str, StringConstraints(pattern=f"^{_OFFICE}/{_NAME}([#@].+)?$", max_length=ADDRESS_LIMIT), _Line]
+    sender: Annotated[str, StringConstraints(pattern=f"^{_OFFICE}/{_PEER}$"), _Spelled, _Read, _Written]
+    to: Annotated[_Address, _Spelled, _Read, _Written]
     thread: _Id
     subject: Annotated[str, StringConstraints(max_length=SUBJECT_LIMIT)] | None = None
     body: Annotated[str, AfterValidator(_body)]
@@ -99,7 +124,7 @@ class Verdict(Item):
 
 
 class Listed(Part):
-    id: Annotated[str, StringConstraints(pattern=f"^{_PEER}$")]
+    id: Annotated[str, StringConstraints(pattern=f"^{_PEER}$"), _Spelled, _Read, _Written]
     state: Literal["idle", "busy", "unknown", "card", "forward"]
     description: _Label | None = None
     model: _Label | None = None

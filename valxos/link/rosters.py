@@ -2,7 +2,7 @@
 
 import hashlib
 
-from ..model.address import is_name, parse, short, to_name
+from ..model.address import is_ascii_name, parse, short, to_name
 from ..model.errors import Refusal
 from ..model.link import HUB, FarPeer, standing_of
 from ..model.peer import Chair, Peer
@@ -59,7 +59,7 @@ def public_id(peer_id: str) -> str:
     """The short form of an id, or as much of it as can be an address in another office."""
     address = parse(short(peer_id))
     name = to_name(address.name) or "unknown"
-    return f"{name}#{address.handle}" if is_name(address.handle) else name
+    return f"{name}#{address.handle}" if is_ascii_name(address.handle) else name
 
 
 def label(text: str | None) -> str | None:

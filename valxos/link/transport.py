@@ -8,6 +8,7 @@ from urllib.parse import SplitResult, urlsplit
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 import httpx2
+import truststore
 
 from ..host import files
 from ..model.errors import BadInput, Problem, Refusal
@@ -42,7 +43,7 @@ def checked_url(text: str) -> str:
 def trust(ca_file: str | None) -> ssl.SSLContext:
     """The system's authorities, or else that file's alone."""
     if ca_file is None:
-        return ssl.create_default_context()
+        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # python.org's Python for macOS has no roots of its own
     if not (data := files.read_small(ca_file)):
         raise BadInput(f"cannot read a certificate from {ca_file}: give --ca-file the CA's PEM file", "bad-ca-file")
     pem = files.decode(data, ca_file, errors="ignore").encode("ascii", "ignore").decode()  # ssl takes ASCII alone
@@ -96,7 +97,7 @@ class Http:
     def _unreachable(self, error: Exception) -> Refusal:
         # A protocol error quotes the answer, which may echo the secret.
         cause = "it gave no HTTP answer" if isinstance(error, httpx2.ProtocolError) else str(error)[:200]
-        if "CERTIFICATE_VERIFY_FAILED" in cause:
+        if _is_about_a_certificate(error):
             advice = "for a private CA, give `valxos-messenger link connect` its --ca-file"
             return Refusal("untrusted-hub", f"the certificate of {self._url} is not trusted ({cause}): {advice}")
         return Refusal("hub-unreachable", f"cannot reach {self._url} ({cause}): check the URL and the hub")
@@ -114,6 +115,13 @@ class Http:
             return Refusal("hub-unreachable", message, retry_after=seconds)
         message = f"the hub says: {said.message}"
         return Refusal(said.error, message, retry_after=said.retry_after, last_packet=said.last_packet)
+
+
+def _is_about_a_certificate(error: BaseException | None) -> bool:
+    """By its type, as each system has its own words."""
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def _is_loopback(url: SplitResult) -> bool:

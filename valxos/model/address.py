@@ -1,5 +1,7 @@
 """Names, and the addresses made from them: `api`, `api#7c1e09aa`, `api@night shift`, `lab/api`."""
 
+import unicodedata
+
 from .errors import BadInput
 from .record import Record
 
@@ -11,8 +13,9 @@ SESSION = "session:"  # a Claude Code session that has none of our parts
 OPERATOR = "operator"  # it leads to the operator, whatever their name
 POST_OFFICE = "facteur"  # the sender of the office's own notices
 
-_ALPHANUMERIC = frozenset("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789")
-_NAME_CHARACTERS = _ALPHANUMERIC | frozenset("_.-")
+_SPELLED = "vx--"
+# Unicode counts these as letters or accents, but they show nothing: fillers, joiners and variation selectors.
+_UNSEEN = ("FILLER", "JOINER", "VARIATION SELECTOR", "VOWEL INHERENT")
 
 
 class Address(Record):
@@ -22,6 +25,7 @@ class Address(Record):
 
 
 def parse(text: str) -> Address:
+    text = composed(text)
     cut = min((at for at in (text.find("#"), text.find("@")) if at > 0), default=0)
     if not cut:
         return Address(name=text)
@@ -33,7 +37,7 @@ def parse(text: str) -> Address:
 def split_office(text: str) -> tuple[str, str]:
     """The office that an address names, if any, and the rest. No name holds a "/", so none is taken for such."""
     where, slash, _ = parse(text).name.partition("/")
-    return (where.lower(), text[len(where) + 1 :]) if slash and is_name(where) else ("", text)
+    return (where.lower(), text[len(where) + 1 :]) if slash and is_ascii_name(where) else ("", text)
 
 
 def box_of(address: str) -> str:
@@ -54,28 +58,66 @@ def short(peer_id: str) -> str:
 
 
 def is_name(text: str) -> bool:
-    return 0 < len(text) <= NAME_LIMIT and text[0] in _ALPHANUMERIC and _NAME_CHARACTERS.issuperset(text)
+    """Letters and digits of any script, and `_`, `.` and `-`. It must fit the limit as a link spells it."""
+    if not (0 < len(text) <= NAME_LIMIT and text[0].isalnum() and all(map(_may_be_in_a_name, text))):
+        return False
+    return len(spelled_in_ascii(text)) <= NAME_LIMIT
+
+
+def is_ascii_name(text: str) -> bool:
+    """As the name of an office, or a handle, must be."""
+    return text.isascii() and is_name(text)
 
 
 def to_name(text: str, filler: str = "_") -> str:
-    """The nearest valid name; empty if the text has no ASCII letter or digit."""
-    kept = "".join(character if character in _NAME_CHARACTERS else filler for character in text.strip())
-    return kept.lstrip("_.-")[:NAME_LIMIT]
+    """The nearest valid name; empty if the text has no letter or digit."""
+    name = "".join(character if _may_be_in_a_name(character) else filler for character in composed(text.strip()))
+    while name and not name[0].isalnum():
+        name = name[1:]
+    name = name[:NAME_LIMIT]
+    while len(spelled_in_ascii(name)) > NAME_LIMIT:
+        name = name[:-1]
+    return name
+
+
+def to_ascii_name(text: str) -> str:
+    return to_name("".join(character if character.isascii() else "_" for character in text))
+
+
+def composed(text: str) -> str:
+    """An accent can be typed with its letter, or after it, and macOS gives folders' names the second way."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def spelled_in_ascii(name: str) -> str:
+    """For where only ASCII is safe, such as an office that knows no other names: `josé` is `vx--jos-dma`."""
+    return name if name.isascii() else _SPELLED + name.encode("punycode").decode()
+
+
+def read_from_ascii(text: str) -> str:
+    """Undoes `spelled_in_ascii`, and leaves all else as it is."""
+    if not text.startswith(_SPELLED):
+        return text
+    try:
+        name = text.removeprefix(_SPELLED).encode().decode("punycode")
+    except UnicodeError:
+        return text
+    return name if is_name(name) and spelled_in_ascii(composed(name)) == text else text
 
 
 def checked_name(text: str) -> str:
-    if not is_name(text):
+    if not is_name(name := composed(text)):
         raise BadInput(
-            f"{text[:80]!r} is not a name: use at most {NAME_LIMIT} letters, digits, '_', '.' or '-', "
-            "and start with a letter or digit",
+            f"{text[:80]!r} is not a name: use at most {NAME_LIMIT} letters, digits, '_', '.' or '-' "
+            "(fewer outside ASCII), and start with a letter or digit",
             "bad-name",
         )
-    return text
+    return name
 
 
 def checked_address(text: str) -> str:
     """A name that nobody has yet is a fine address, so only what could never be one is refused."""
-    text = text.strip()
+    text = composed(text.strip())
     if not text or not text.isprintable() or text[0] in "#@" or text[-1] in "#@:":
         raise BadInput(f"{text[:80]!r} is not an address: use name, name#id or name@session", "bad-address")
     parts = parse(text).name.replace(":", "/").split("/")
@@ -86,3 +128,10 @@ def checked_address(text: str) -> str:
 
 def split_addresses(text: str) -> tuple[str, ...]:
     return tuple(part.strip() for part in text.split(",") if part.strip())
+
+
+def _may_be_in_a_name(character: str) -> bool:
+    if character.isascii():
+        return character.isalnum() or character in "_.-"
+    is_unseen = any(words in unicodedata.name(character, "") for words in _UNSEEN)
+    return unicodedata.category(character)[0] in "LMN" and not is_unseen

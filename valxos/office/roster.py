@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from .. import harnesses
-from ..host import bell, processes
+from ..host import bell, machine, processes
 from ..host.settings import Settings
 from ..model import routing
 from ..model.address import Address, box_of, fold_title, parse
@@ -14,7 +14,7 @@ from ..model.link import LinkedOffice
 from ..model.peer import Caller, Chair, Forward, Peer, chairs_among
 from ..model.record import Record
 from ..model.routing import Route
-from ..store import foremost, forwards, offices, peers, pending
+from ..store import earlier, foremost, forwards, offices, peers, pending
 from ..store.database import Database
 from ..store.peers import AnyPeer
 
@@ -99,11 +99,16 @@ class Roster:
     def probed(self, peer: AnyPeer) -> AnyPeer:
         """The peer as it really is: out of service if its session has provably ended."""
         if isinstance(peer, Chair) and peer.in_service:
-            verdict = harnesses.of(peer.session.harness).liveness(self.settings, peer)
+            verdict = self.liveness(peer)
             if verdict in processes.DEAD:
                 self.dead[peer.key] = peer, verdict
                 return peer.replace(status="dead")
         return peer
+
+    def liveness(self, chair: Chair) -> str:
+        """From here, the processes of another host that shares the office look dead."""
+        verdict = harnesses.of(chair.session.harness).liveness(self.settings, chair)
+        return processes.UNKNOWN if verdict in processes.DEAD and self._is_elsewhere(chair) else verdict
 
     def route(self, address: str) -> Route:
         if address not in self._routes:
@@ -136,6 +141,14 @@ class Roster:
             partial=any(part.partial for part in parts),
             beyond=sum(part.beyond for part in parts),
         )
+
+    def _is_elsewhere(self, chair: Chair) -> bool:
+        if chair.hostname in (None, machine.hostname()):
+            return False
+        theirs, ours = earlier.machine_of(self.db, chair.hostname), machine.identity()
+        if theirs and ours:
+            return theirs != ours
+        return chair.session.process.boot != processes.here()[0]
 
     def _living(self, peers: Sequence[Peer]) -> list[Peer]:
         return [peer for peer in peers if self.probed(peer).in_service]

@@ -14,4 +14,6 @@ def add(db: Database, forward: Forward) -> None:
 
 
 def end(db: Database, old: str, now: int) -> bool:
+    """SQLite ignores the case of ASCII letters alone, so the spelling on file is looked up first."""
+    old = next((each.old for each in in_force(db) if each.old.lower() == old.lower()), old)
     return db.run("UPDATE forwards SET ended_at = ? WHERE old = ? AND ended_at IS NULL", (now, old)) == 1

@@ -142,7 +142,9 @@ def place_name(db: Database, path: str) -> str | None:
 
 
 def bind_place(db: Database, path: str, name: str) -> bool:
-    """False if another path has that name."""
+    """False if another path has that name. SQLite ignores the case of ASCII letters alone."""
+    if not name.isascii() and name.lower() in map(str.lower, db.column("SELECT name FROM places")):
+        return False
     return db.run("INSERT OR IGNORE INTO places VALUES (?, ?)", (path, name)) == 1
 
 

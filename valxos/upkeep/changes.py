@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from ..host import files
+from ..host import files, paths
 from ..model.record import Record
 from . import programs
 
@@ -61,6 +61,9 @@ def write_file(what: str, path: Path, text: str, *, mark: str, force: bool) -> C
     old = text_of(path)
     if old == text:
         return Change(what=what, path=str(path), status=UNCHANGED)
+    if closed := read_only_folder(Path(os.path.realpath(path))):
+        detail = f"{closed} is read-only: make it writable, or put this in {path.name} there:\n{text}"
+        return Change(what=what, path=str(path), status=MANUAL, detail=detail)
     change = Change(what=what, path=str(path), status=CREATED, make=lambda: _write(path, text))
     if not os.path.lexists(path):
         return change
@@ -71,6 +74,10 @@ def link(what: str, path: Path, target: Path, *, force: bool, ours: bool = False
     """With `ours`, what is there now is an earlier link of our own, and is simply replaced."""
     if leads_to(path, target):
         return Change(what=what, path=str(path), status=UNCHANGED, target=str(target))
+    if closed := read_only_folder(path):
+        detail = f"{closed} is read-only: make it writable, or have what manages it link {path} to {target}"
+        return Change(what=what, path=str(path), status=MANUAL, detail=detail, target=str(target))
+    target = _as_a_repository_should_have_it(path, target)
 
     def make() -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -109,6 +116,12 @@ def leads_to(path: Path, target: Path) -> bool:
     return path.is_symlink() and os.path.realpath(path) == os.path.realpath(target)
 
 
+def read_only_folder(path: Path) -> Path | None:
+    """The folder that keeps this path from being made, if one does."""
+    nearest = next(folder for folder in path.parents if os.path.exists(folder))
+    return None if os.access(nearest, os.W_OK) else nearest
+
+
 def text_of(path: Path) -> str:
     """Empty if there is no such file."""
     return (files.read_small(str(path)) or b"").decode("utf-8-sig", "replace")
@@ -121,6 +134,15 @@ def diff(old: str, new: str) -> str:
 
 def backup_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.bak.{time.time_ns() // 1_000_000}")
+
+
+def _as_a_repository_should_have_it(path: Path, target: Path) -> Path:
+    """A link in a repository of dotfiles is relative, so that it holds in each home that has a clone."""
+    home, folder = Path(os.path.realpath(paths.home(os.environ))), Path(os.path.realpath(path.parent))
+    in_the_home = [each for each in (folder, *folder.parents) if each.is_relative_to(home)]
+    if any((each / ".git").exists() for each in in_the_home) and target.resolve().is_relative_to(home):
+        return Path(os.path.relpath(target.resolve(), folder))
+    return target
 
 
 def _write(path: Path, text: str) -> None:

@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from ..host import files
@@ -101,8 +102,12 @@ class Config(Record):
         if (text := edit(_decode(old))) == _decode(old):
             return old, old
         real = Path(os.path.realpath(self.path))
-        if old is not None and not (os.access(real, os.W_OK) and os.access(real.parent, os.W_OK)):
+        if old is not None and not os.access(real, os.W_OK):
             raise ValueError("it is read-only")
+        if closed := changes.read_only_folder(real):
+            raise ValueError(f"{closed} is read-only")
+        if old is not None and os.geteuid() not in (0, real.stat().st_uid):  # its replacement would be ours
+            raise ValueError("it belongs to another user")
         return old, _encode(text, like=old or b"")
 
     def _replace(self, old: bytes | None, new: bytes | None, make: Callable[[], None]) -> Change:
@@ -137,9 +142,13 @@ class Config(Record):
             real.unlink()
             return
         real.parent.mkdir(parents=True, exist_ok=True)
-        mode = 0o600 if old is None else real.stat().st_mode & 0o777
+        before = None if old is None else real.stat()
+        mode = before.st_mode & 0o777 if before else 0o600
         files.write_whole(str(real), new.decode(errors="surrogateescape"), mode, durable=True)
         real.chmod(mode)  # whatever the umask
+        if before:
+            with suppress(PermissionError):  # a group that we are not in
+                os.chown(real, before.st_uid, before.st_gid)
 
     def _change(self, status: str, detail: str = "") -> Change:
         return Change(what=self.what, path=str(self.path), status=status, detail=detail)

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from contextlib import closing, nullcontext
 from pathlib import Path
 
-from ..host import envfile, singleton
+from ..host import envfile, paths, singleton
 from ..host.settings import OFFICE_FILE, WEB_FILE, Settings
 from ..model.address import POST_OFFICE, is_name, to_name
-from ..model.errors import OfficeFailure, Problem
+from ..model.errors import OfficeFailure, Problem, Refusal
 from ..model.record import Record
 from ..office import Office
 from ..store import peers
@@ -41,6 +41,7 @@ class Request(Record):
 
 
 def install(settings: Settings, request: Request, *, dry: bool) -> list[Change]:
+    _refuse_sudo(settings)
     launchers.refuse_a_cache()
     settings.check_guard()
     if dry:
@@ -50,6 +51,7 @@ def install(settings: Settings, request: Request, *, dry: bool) -> list[Change]:
 
 
 def uninstall(settings: Settings, request: Request, *, dry: bool) -> list[Change]:
+    _refuse_sudo(settings)
     if dry:
         return _plan_uninstall(settings, request)
     has_office = os.access(settings.paths.file("run"), os.W_OK)  # the lock must not create one
@@ -57,6 +59,16 @@ def uninstall(settings: Settings, request: Request, *, dry: bool) -> list[Change
         done = carry_out(settings, _plan_uninstall(settings, request))
         _sweep(Ledger(settings))
     return done
+
+
+def _refuse_sudo(settings: Settings) -> None:
+    home = paths.home(settings.env)
+    if os.geteuid() == 0 and os.path.isdir(home) and os.stat(home).st_uid != 0:
+        raise Refusal(
+            "not-your-home",
+            f"this runs as root in another user's home ({home}), who could not read the files that it writes: "
+            "run it as that user, without sudo",
+        )
 
 
 def _plan_install(settings: Settings, request: Request) -> list[Change]:
@@ -88,9 +100,11 @@ def carry_out(settings: Settings, plan: Sequence[Change]) -> list[Change]:
     for change in plan:
         try:
             done.append(_make(ledger, change) if change.make else change)
-        except (Problem, OSError) as error:
-            why = f"{error.strerror}: {error.filename or change.path}" if isinstance(error, OSError) else str(error)
-            done.append(change.replace(status=changes.FAILED, detail=why))
+        except Problem as problem:
+            done.append(change.replace(status=changes.FAILED, detail=str(problem)))
+        except OSError as error:
+            path = error.filename2 or error.filename or change.path  # of a link's two, the second was being made
+            done.append(change.replace(status=changes.FAILED, detail=f"{error.strerror}: {path}"))
     return done
 
 

@@ -12,9 +12,11 @@ from pathlib import Path
 
 import valxos
 
-from ..host import files
+from ..host import files, paths
 
 PACKAGE = Path(valxos.__file__).parent
+# In single quotes no shell expands it.
+_FROM_HOME = r"""(?<!')(\$HOME|\$\{HOME\}|\{env:HOME\}|(?<!\S)~)"?(?P<rest>/[^"]*?/python[\d.]*)(?=["\s]|$)"""
 
 
 def python() -> list[str]:
@@ -50,7 +52,15 @@ def runs_this_installation(entry: object) -> bool:
     """Whether a config entry runs this program with this interpreter, whatever its flags."""
     interpreter = python()[0]
     spellings = (interpreter, shlex.quote(interpreter), json.dumps(interpreter))
-    return is_ours(entry) and any(spelling in text for text in texts_in(entry) for spelling in spellings)
+    is_named = any(spelling in text for text in texts_in(entry) for spelling in spellings)
+    return is_ours(entry) and (is_named or is_portable(entry))
+
+
+def is_portable(entry: object) -> bool:
+    """Whether it runs this installation by way of `$HOME`, as its user may have made it do, to share the file."""
+    home = paths.home(os.environ)
+    found = (match for text in texts_in(entry) for match in re.finditer(_FROM_HOME, text))
+    return is_ours(entry) and any(home + match["rest"] == python()[0] for match in found)
 
 
 def texts_in(entry: object) -> Iterator[str]:

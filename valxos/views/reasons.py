@@ -9,11 +9,12 @@ from ..model.reports import Blocker, Colleague
 from .text import clipped, one_line, span, token
 
 _NEXT_TURN = "it will see the letter at its next turn"
+_MOVED = " Its folder has gone. If that is now {new}, write to {new}, or run `valxos-chaise forward {old} {new}`."
 
 REASONS = {
     Reason.UNKNOWN: "nobody has the name {name}; the letter waits until somebody does.{suggestions}",
     Reason.UNKNOWN_CHAIR: "{name} has no such chair; the letter waits.{suggestions}",
-    Reason.AWAY: "{name} has no session in service; the letter waits for its next one.",
+    Reason.AWAY: "{name} has no session in service; the letter waits for its next one.{moved}",
     Reason.CARD: "{name} has no session to wake; it gets the letter when it next reads its inbox.",
     Reason.AMBIGUOUS: "{name} has {count} live chairs ({candidates}) and none is designated{lost}; "
     "choose one with `valxos-chaise designate {name} CHAIR`.",
@@ -109,6 +110,7 @@ def words(blocker: Blocker) -> str:
         name=blocker.name,
         dialog=dialog(blocker.blocked) if blocker.blocked else "a prompt",
         refusal=blocker.refusal,
+        moved=_MOVED.format(old=blocker.name, new=blocker.moved_to) if blocker.moved_to else "",
         count=len(blocker.candidates),
         candidates=", ".join(peer.short_id for peer in blocker.candidates[:8]),
         lost=f", as {lost.short_id} has ended" if lost else "",

@@ -8,7 +8,7 @@ from typing import Self, TypedDict, Unpack
 from ... import harnesses
 from ...host.paths import OFFICE_VARIABLES
 from ...host.settings import Settings
-from ...model.address import split_addresses
+from ...model.address import POST_OFFICE, split_addresses, to_name
 from ...model.errors import BadInput, OfficeFailure, Refusal
 from ...model.letter import Draft, seconds
 from ...model.reports import Selection
@@ -41,6 +41,11 @@ class Client:
         if name is not None:
             if not _text("name", name).strip():
                 raise BadInput("the name is empty: give one, or leave it out", "bad-name")
+            lineage = to_name(name.partition("#")[0])
+            if not lineage or "\0" in name:
+                raise BadInput(f"{name[:80]!r} is no name: use letters and digits", "bad-name")
+            if lineage.lower() == POST_OFFICE:
+                raise BadInput(f"{lineage} is the office's own name: choose another", "bad-name")
             env["VALXOS_SELF"] = name
         if home is not None:
             env[OFFICE_VARIABLES[0]] = _folder(home)

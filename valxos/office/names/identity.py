@@ -3,19 +3,17 @@
 None of this is authentication: whoever can open the office can call itself anything.
 """
 
-import os
-
 from ... import harnesses
 from ...harnesses.base import Evidence
 from ...host import processes
 from ...model import routing
-from ...model.address import ADDRESS_LIMIT, parse, to_name
+from ...model.address import ADDRESS_LIMIT, parse
 from ...model.errors import Refusal
 from ...model.letter import checked_line
 from ...model.peer import BY_HOSTNAME, Caller, Chair, Session, chairs_among
 from ...store import peers
 from ..office import Office
-from . import sessions
+from . import renamed, sessions
 
 COMMAND = Evidence(door="command")
 
@@ -29,6 +27,8 @@ def identify(office: Office, evidence: Evidence = COMMAND) -> Caller:
     where = chair.session if chair else session
     if name and where and harnesses.of(where.harness).is_inherited(office.settings, where, variable):
         name = None
+    if name:
+        name = renamed.in_its_own_script(office, name, chair)
     if session and not session.session_id:
         session = None
     if name and evidence.door != "hook" and _is_another(office, evidence, name, session, chair):
@@ -45,7 +45,7 @@ def identify(office: Office, evidence: Evidence = COMMAND) -> Caller:
             f"this runs in an agent session that has no chair in {office.paths.root}: "
             "run `valxos-messenger install` outside any sandbox, or set VALXOS_SELF to a name",
         )
-    return Caller(name=to_name(os.uname().nodename.partition(".")[0]) or "localhost", origin=BY_HOSTNAME)
+    return Caller(name=renamed.of_this_machine(office), origin=BY_HOSTNAME)
 
 
 def chairs_around(office: Office, evidence: Evidence) -> list[Chair] | None:

@@ -1,6 +1,5 @@
 """Changing who is who on request: register, adopt a name, retire, designate, reap."""
 
-from ... import harnesses
 from ...host import bell, processes
 from ...model import lease
 from ...model.address import POST_OFFICE, checked_name, fold_title, parse
@@ -85,9 +84,7 @@ def release(write: Write, actor: str, lineage: str) -> int:
 
 def find_dead(roster: Roster) -> Reaping:
     """Probe every chair. Rounds and session starts retire the dead by themselves."""
-    verdicts = [
-        (chair, harnesses.of(chair.session.harness).liveness(roster.settings, chair)) for chair in roster.chairs()
-    ]
+    verdicts = [(chair, roster.liveness(chair)) for chair in roster.chairs()]
     undecided = tuple(chair for chair, verdict in verdicts if verdict == processes.UNKNOWN)
     return Reaping(reaped=tuple(roster.dead.values()), undecided=undecided)
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from ... import harnesses
 from ...harnesses.base import Evidence
-from ...host import worktree
+from ...host import machine, worktree
 from ...host.settings import Settings, wake_policy
-from ...model.address import NAME_LIMIT, OPERATOR, POST_OFFICE, to_name
+from ...model.address import NAME_LIMIT, OPERATOR, POST_OFFICE, is_name, to_name
 from ...model.lease import Lease
 from ...model.peer import Caller, Chair, Peer, Session, Turn
 from ...model.record import Json
-from ...store import foremost, peers
+from ...store import earlier, foremost, peers
 from ..office import Office, Write
 
 SEEN_EVERY = 60_000  # `last_seen` is no finer than this, so that most calls need no write
@@ -68,7 +68,7 @@ def place_of(settings: Settings, folder: str | None) -> Json:
         "folder": _storable(folder),
         "repository": _storable(tree.repository if tree else None),
         "project": project_label(label or (os.path.basename(tree.root) if tree else None)),
-        "hostname": os.uname().nodename,
+        "hostname": machine.hostname(),
     }
 
 
@@ -122,6 +122,7 @@ def _seat(write: Write, session: Session) -> Chair:
         chair = peers.add(write.db, chair)
         peers.add_handle(write.db, chair, handle)
     peers.add_handle(write.db, chair, session.session_id)
+    earlier.note_host(write.db, machine.hostname(), machine.identity())
     write.record("seated", chair.id)
     write.alert_everyone()
     return chair
@@ -146,11 +147,18 @@ def _default_name(write: Write, folder: str | None) -> str:
 
 def _names_for(root: str) -> Iterator[str]:
     """For `shop/api`: api, shop-api, then api-2, api-3…"""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", root) if not unicodedata.combining(c))
-    parent, own = (to_name(part, "-").rstrip("-") for part in ("", *plain.split("/"))[-2:])
+    parent, own = map(_folder_name, ("", *root.split("/"))[-2:])
     own = own or "session"
     yield own
     if parent:
-        yield f"{parent}-{own}"[:NAME_LIMIT]
+        yield to_name(f"{parent}-{own}")
     for number in itertools.count(2):
-        yield f"{own[: NAME_LIMIT - 8]}-{number}"
+        numbered = (f"{own[:cut]}-{number}" for cut in range(NAME_LIMIT - 8, 0, -1))
+        yield next(filter(is_name, numbered))
+
+
+def _folder_name(folder: str) -> str:
+    """`café` is cafe, which any keyboard can type. In other scripts the marks are part of the word."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", folder) if not unicodedata.combining(c))
+    name = to_name(plain, "-")
+    return (name if name.isascii() else to_name(folder, "-")).rstrip("-")

@@ -1,5 +1,6 @@
 """Chairs and cards of this office, and names that nobody here has yet."""
 
+import os
 from collections import Counter
 
 from ...host import bell, worktree
@@ -10,7 +11,7 @@ from ...model.reasons import Reason
 from ...model.reports import BellResult, Blocker, Colleague
 from ...model.routing import Route
 from ...model.wake import Reach
-from ...store import peers, pending, tables
+from ...store import earlier, peers, pending, tables
 from ..office import Write
 from ..roster import Roster
 from . import blockers
@@ -49,8 +50,9 @@ class Local(Destination):
         topic = bell.name_topic(route.name)  # a name with no card yet may be reading its mail right now
         if route.holder or any(roster.bells.is_listening(role, topic) for role in (bell.WAITER, bell.PRINTER)):
             return Blocker(code=Reason.CARD, name=route.name)
-        was_here = peers.last_present(roster.db, route.name) is not None
-        return Blocker(code=Reason.AWAY if was_here else Reason.UNKNOWN, name=route.name)
+        if peers.last_present(roster.db, route.name) is None:
+            return Blocker(code=Reason.UNKNOWN, name=route.name)
+        return Blocker(code=Reason.AWAY, name=route.name, moved_to=_moved_to(roster, route.name))
 
     def why_waiting(self, roster: Roster, letter: Envelope) -> Blocker | None:
         route = roster.route(letter.address)
@@ -107,6 +109,16 @@ class Local(Destination):
                 overdue[peer_id] += late
         listed = list(map(roster.probed, peers.everyone(roster.db))) if include_ended else roster.everyone()
         return [_colleague(roster, peer, unread[peer.id], overdue[peer.id]) for peer in listed]
+
+
+def _moved_to(roster: Roster, name: str) -> str | None:
+    """If the folder that gave this name has gone: the name of the last one used that is called the same."""
+    old = earlier.place_named(roster.db, name)
+    if old is None or os.path.exists(old):
+        return None
+    alike = earlier.places_called(roster.db, os.path.basename(old))
+    names = [other for path, other in alike.items() if os.path.exists(path)]
+    return max(names, key=lambda other: peers.last_present(roster.db, other) or 0, default=None)
 
 
 def _colleague(roster: Roster, peer: Peer, unread: int, overdue: int) -> Colleague:

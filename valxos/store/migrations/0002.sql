@@ -18,6 +18,17 @@ CREATE INDEX deliveries_by_peer ON deliveries (peer, standing);
 
 -- Names and places.
 
+-- Names that may have been made from one in another script. The first to come with such a one takes over its mail.
+CREATE TABLE format_1_names (box TEXT PRIMARY KEY) WITHOUT ROWID;
+INSERT INTO format_1_names SELECT box FROM peers UNION SELECT box FROM letters WHERE acked_at IS NULL;
+
+-- Each hostname that has used this office, and the machine that had it.
+CREATE TABLE hosts (
+    hostname   TEXT PRIMARY KEY,
+    machine    TEXT NOT NULL,  -- empty if it is not known
+    holds_mail INTEGER NOT NULL  -- callers outside any session last went by this one
+) WITHOUT ROWID;
+
 
 -- Conversations.
 

@@ -59,6 +59,9 @@ def services(visit: Visit) -> Iterator[Finding]:
         elif manager.is_installed(settings, service) and not manager.serves_this_office(settings, service):
             remedy = f"if it should serve this one, run `valxos-messenger install --{manager.name}-load`"
             found.append(Finding(WARNING, f"{manager.label(service)} serves another office", remedy))
+    for manager in MANAGERS.values():
+        if any(manager.serves_this_office(settings, service) for service in SERVICES):
+            found += [Finding.of(caution)._replace(status=WARNING) for caution in manager.cautions(settings)]
     if beside_ours(visit):
         found += _old_services(visit)
     yield from found or [Finding(OK, "none is installed for this office")]

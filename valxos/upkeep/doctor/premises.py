@@ -7,6 +7,7 @@ import sqlite3
 import stat
 from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 
 from ...host import files
 from ...host.paths import BROKER, MARKER, default_offices
@@ -22,6 +23,10 @@ from .visit import NoOffice, Visit
 MIB = 1024 * 1024
 DISK_FULL, DISK_LOW = 10 * MIB, 200 * MIB
 LOCK_SECONDS = 3.0
+NETWORK_FILE_SYSTEMS = (
+    *("nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "afs", "webdav", "davfs"),
+    *("sshfs", "rclone", "ceph", "glusterfs", "lustre", "gpfs", "beegfs"),
+)
 
 
 def office(visit: Visit) -> Iterator[Finding]:
@@ -75,6 +80,10 @@ def permissions(visit: Visit) -> Iterator[Finding]:
 def disk(visit: Visit) -> Iterator[Finding]:
     if not os.path.isdir(visit.paths.root):
         raise NoOffice
+    if (kind := _file_system(visit.paths.root)) in NETWORK_FILE_SYSTEMS:
+        detail = f"{visit.paths.root} is on a network file system ({kind}), where SQLite can lose or damage mail"
+        remedy = "back it up, set VALXOS_MESSENGER_HOME to a folder on a local disk, and restore it there"
+        yield Finding(FAILED, detail, f"{remedy}; `valxos-messenger link` joins the offices of several machines")
     free = shutil.disk_usage(visit.paths.root).free
     status = FAILED if free < DISK_FULL else WARNING if free < DISK_LOW else OK
     yield Finding(status, f"{free // MIB:,} MiB free", None if status == OK else "free some disk space")
@@ -107,6 +116,14 @@ def old_mail(visit: Visit) -> Iterator[Finding]:
     if visit.paths.root == new and born_here and os.path.exists(f"{old}/{BROKER}"):
         remedy = f"to adopt its mail, stop the Node program and move {BROKER} and its side files into {new}"
         yield Finding(WARNING, f"{old} came after this office was made, and is not read", remedy)
+
+
+def _file_system(folder: str) -> str:
+    import psutil
+
+    real = Path(folder).resolve()
+    kinds = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
+    return next((kinds[each] for each in (real, *real.parents) if each in kinds), "").removeprefix("fuse.")
 
 
 def _mode(path: str) -> int | None:

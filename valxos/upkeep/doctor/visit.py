@@ -7,6 +7,7 @@ from typing import Self
 
 from ...host.settings import Settings
 from ...model.errors import OfficeFailure
+from ...model.peer import Chair
 from ...office.office import Office, wall_clock
 from ...office.roster import Roster
 from ...store import schema
@@ -50,6 +51,13 @@ class Visit:
         if self.version != schema.VERSION:
             raise NoOffice
         return ReadOnlyOffice(self.settings, self.now, self.db)
+
+    def live_chairs(self) -> list[Chair]:
+        """Empty if the office cannot be read."""
+        try:
+            return self.office.roster().chairs()
+        except (NoOffice, OfficeFailure):
+            return []
 
     def __enter__(self) -> Self:
         return self

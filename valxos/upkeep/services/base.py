@@ -78,6 +78,10 @@ class Manager:
         """Where to learn why it is not running."""
         raise NotImplementedError
 
+    def cautions(self, settings: Settings) -> list[str]:
+        """What may keep a service from running, each as "cause: remedy"."""
+        return []
+
     def clear_the_way(self, settings: Settings, *, force: bool) -> list[Change]:
         """What must end before ours may start."""
         return []

@@ -4,6 +4,9 @@ import os
 import plistlib
 import re
 import shlex
+import sys
+import time
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 from xml.parsers.expat import ExpatError
@@ -14,6 +17,9 @@ from ...model.errors import Refusal
 from .. import changes, programs
 from ..changes import Change
 from .base import Manager, Service, control
+
+LEAVE_SECONDS = 25.0  # launchd kills a job 20 s after asking it to stop
+_PRIVATE_FOLDERS = ("Documents", "Desktop", "Downloads")
 
 
 class Launchd(Manager):
@@ -44,8 +50,9 @@ class Launchd(Manager):
         def make() -> None:
             if label in _loaded(settings) and not anew:
                 control(settings, _launchctl(settings, "kickstart", _domain(label)))  # it may have given up
+            elif label in _loaded(settings):
+                _reload(settings, label, bootstrap)
             else:
-                _boot_out(settings, label)
                 control(settings, bootstrap)
 
         return Change(what="service", path=label, status=changes.STARTED, preview=shlex.join(bootstrap), make=make)
@@ -56,6 +63,16 @@ class Launchd(Manager):
 
     def advice(self, settings: Settings, service: Service) -> str:
         return f"read {_log(settings, service)}"
+
+    def cautions(self, settings: Settings) -> list[str]:
+        home = Path(paths.home(settings.env)).resolve()
+        needed = [Path(each).resolve() for each in (sys.prefix, programs.PACKAGE, settings.paths.root)]
+        remedy = "install with pipx or uv, and keep the office elsewhere"
+        return [
+            f"macOS may keep the services from reading {home / name}, which they need: {remedy}"
+            for name in _PRIVATE_FOLDERS
+            if any(path.is_relative_to(home / name) for path in needed)
+        ]
 
     def clear_the_way(self, settings: Settings, *, force: bool) -> list[Change]:
         try:
@@ -92,6 +109,19 @@ def _retire(settings: Settings, label: str, *, force: bool) -> Change:
         detail = "it would run beside the new one: add --force to stop and disable it"
         return Change(what="old service", path=label, status=changes.CONFLICT, detail=detail)
     return Change(what="old service", path=label, status=changes.STOPPED, make=make)
+
+
+def _reload(settings: Settings, label: str, bootstrap: list[str]) -> None:
+    """`bootout` returns before the job has gone, and until then `bootstrap` fails."""
+    with suppress(Refusal):  # it may be on its way out already
+        _boot_out(settings, label)
+    deadline = time.monotonic() + LEAVE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(Refusal):
+            control(settings, bootstrap)
+            return
+        time.sleep(0.25)
+    control(settings, bootstrap)
 
 
 def _boot_out(settings: Settings, label: str) -> None:

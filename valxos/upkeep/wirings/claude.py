@@ -69,7 +69,11 @@ class Claude(Wiring):
 
     def install(self, settings: Settings, *, force: bool) -> list[Change]:
         ledger, path, folder = Ledger(settings), Claude.link(settings), plugin.folder(settings)
-        linked = changes.link("plugin link", path, folder, force=force, ours=ledger.made_link(path))
+        if plugin.is_linked_at(path) and plugin.is_current(path):
+            linked = Change(what="plugin link", path=str(path), status=changes.UNCHANGED, target=str(path.resolve()))
+        else:
+            ours = ledger.made_link(path) or plugin.is_linked_at(path)
+            linked = changes.link("plugin link", path, folder, force=force, ours=ours)
         if linked.aside:  # beside the link, it would be loaded as a second plugin
             linked = linked.replace(aside=str(ledger.backups / Path(linked.aside).name))
         config = _settings(_house(settings), enable=self._enable and not _other_copies(settings))
@@ -172,6 +176,8 @@ def _other_copies(settings: Settings) -> list[str]:
 
 def _plugin_faults(settings: Settings) -> list[Finding]:
     path, folder, others = Claude.link(settings), plugin.folder(settings), _other_copies(settings)
+    if plugin.is_linked_at(path) and path.exists():
+        folder = path.resolve()
     linked, turned_off = changes.leads_to(path, folder), _table(settings, "enabledPlugins").get(PLUGIN_ID) is False
     twins = [*others, *([PLUGIN_ID] if linked and not turned_off else [])]
     twins += [str(each) for each in path.parent.glob("*") if each != path and _is_a_copy(each)]
@@ -184,7 +190,7 @@ def _plugin_faults(settings: Settings) -> list[Finding]:
         faults.append(Finding(FAILED, "the plugin is turned off", f"run `claude plugin enable {PLUGIN_ID}`"))
     if linked and not plugin.works(folder):
         faults.append(Finding(FAILED, f"{folder} is damaged, or was written by another installation", INSTALL))
-    elif linked and changes.write_folder("plugin", folder, plugin.render()).make:
+    elif linked and not plugin.is_current(folder):
         faults.append(entries.something_new(folder, INSTALL))
     if len(twins) > 1:
         faults.append(

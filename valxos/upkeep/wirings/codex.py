@@ -66,7 +66,7 @@ def _server(settings: Settings, *, force: bool = False) -> Config:
         config = tomlkit.parse(text)
         if "mcp_servers" not in config:
             config["mcp_servers"] = tomlkit.table(is_super_table=True)
-        entries.add_server(config["mcp_servers"], entries.server(), defaults, force=force)
+        entries.add_server(config["mcp_servers"], entries.server(), defaults, force=force, expands=False)
         return _checked(tomlkit.dumps(config), text)
 
     def remove(text: str) -> str:

@@ -22,8 +22,15 @@ def server() -> Json:
     return {"command": command, "args": arguments}
 
 
-def add_server(servers: MutableMapping[str, Any], entry: Json, defaults: Json, *, force: bool) -> None:
-    """`entry` is kept up to date. The `defaults`, and any other key, are the user's to change."""
+def add_server(
+    servers: MutableMapping[str, Any], entry: Json, defaults: Json, *, force: bool, expands: bool = True
+) -> None:
+    """`entry` is kept up to date. The `defaults`, and any other key, are the user's to change.
+
+    So is a command line that starts from `$HOME`, where the harness `expands` that or a shell is asked to.
+    """
+    if programs.is_portable(servers.get(SERVER)) and (expands or programs.is_portable(servers[SERVER].get("args"))):
+        return
     if SERVER in servers and not programs.is_ours(servers[SERVER]):
         if not force:
             raise Refusal("conflict", f"its server {SERVER} runs another program: add --force to replace it")
@@ -47,7 +54,7 @@ def add_hooks(config: Json, hooks: dict[str, Json]) -> None:
         groups = config.setdefault("hooks", {}).setdefault(event, [])
         ours = [each for group in groups for each in group.get("hooks", []) if programs.is_ours(each)]
         if ours:
-            ours[0].update(hook)
+            ours[0].update({**hook, "command": ours[0]["command"]} if programs.is_portable(ours[0]) else hook)
         else:
             groups.append({"hooks": [hook]})
 

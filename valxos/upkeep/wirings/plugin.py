@@ -58,6 +58,15 @@ def render() -> dict[str, str]:
     }
 
 
+def is_linked_at(path: Path) -> bool:
+    """Whether an install made this link, perhaps in another home that shares the config folder."""
+    return path.is_symlink() and path.readlink().parts[-2:] == (NAME, "plugin")
+
+
+def is_current(folder: Path) -> bool:
+    return changes.write_folder("plugin", folder, render()).make is None
+
+
 def works(folder: Path) -> bool:
     """Whether the plugin there carries mail, even if an earlier version wrote it."""
     servers, hooks = (files.read_object(str(folder / name)) for name in (".mcp.json", "hooks/hooks.json"))

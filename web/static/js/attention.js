@@ -28,7 +28,7 @@ const LABELS = {
 };
 
 // What the office takes: a plain name for a forward, and any one address but a group's for a resend.
-const isName = (address) => /^[A-Za-z0-9][\w.-]{0,63}$/.test(address);
+const isName = (address) => /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]{0,63}$/u.test(address);
 const isSingle = (address) => !/^table:|,/i.test(address);
 
 export const attention = {
