@@ -9,7 +9,7 @@ from ..harnesses.base import Evidence
 from ..host import failures
 from ..model.errors import AfterCommit, OfficeFailure, OfficeReplaced, Problem
 from ..model.peer import Caller
-from ..office import Office, Write
+from ..office import Office, Write, tasks
 from ..office.mail import notices
 from ..office.names import cards, identity
 from ..office.roster import Roster
@@ -102,6 +102,11 @@ class Clerk:
             return
         with suppress(OfficeFailure), self.office.write(patience=CHORE_SECONDS) as write:
             cards.refresh(write, caller.name)
+
+    def advance_tasks(self) -> None:
+        """With no courier running, this is how a task gets past a death, or to a member who has become free."""
+        with suppress(OfficeFailure):
+            tasks.keep_up(self.office, CHORE_SECONDS)
 
     def post_notices(self) -> None:
         """With no courier running, this is how a sender learns that its mail is stuck."""

@@ -3,6 +3,7 @@
 from ..model.errors import OfficeBusy, Refusal
 from ..model.turn import Due, Shown, Signal
 from ..office.wake import turns
+from ..store import task_marks
 from .clerk import Clerk
 
 
@@ -18,7 +19,12 @@ def begin(clerk: Clerk, signal: Signal) -> Due | None:
         return None
     try:
         with clerk.office.write() as write:
-            return turns.begin(write, chair, signal)
+            if not task_marks.in_use(write.db):
+                return turns.begin(write, chair, signal)
+            from ..office.tasks import holding
+
+            holding.before_turn(write, chair, signal)
+            return holding.after_turn(write, turns.begin(write, chair, signal), signal)
     except OfficeBusy as busy:
         if signal.moment in ("stop", "failure", "end"):
             raise  # a held stop that is not counted could be held for ever

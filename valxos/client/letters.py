@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ..host import failures, longletters
 from ..model.errors import OfficeFailure
-from ..model.letter import Draft, Envelope, Letter, checked
+from ..model.letter import TASK_PREFIX, Draft, Envelope, Letter, checked
 from ..model.reports import Inbox, LetterStatus, Outcome, Posting
 from ..model.turn import Item, Shown
 from ..office import Write
@@ -18,6 +18,8 @@ from .waiting import Wait
 
 def post(clerk: Clerk, draft: Draft) -> Posting:
     draft = checked(draft)
+    if draft.outcome or (draft.reply_to or "").strip().startswith(TASK_PREFIX):
+        return _post_on_task(clerk, draft)
     with clerk.write() as (write, caller):
         if caller.chair is None:
             cards.refresh(write, caller.name)
@@ -53,6 +55,7 @@ def await_mail(
     clerk.post_notices()
 
     def look(_: bool) -> tuple[Inbox, bool]:
+        clerk.advance_tasks()
         with clerk.read() as (roster, caller):
             dealt_with = answers.in_hand(roster, caller.chair) if but_in_hand and caller.chair else set()
             found = inbox.collect(roster, caller, limit + len(dealt_with), after, uninjected=uninjected)
@@ -109,6 +112,20 @@ def resend(clerk: Clerk, typed: str, to: str | None = None) -> Posting:
     with clerk.write() as (write, caller):
         posting = status.resend(write, caller, typed, to)
         write.about = posting.id
+    return _with_outlook(write, posting)
+
+
+def _post_on_task(clerk: Clerk, draft: Draft) -> Posting:
+    from ..office.tasks import outcomes  # which an ordinary send does without
+
+    with clerk.write() as (write, caller):
+        if caller.chair is None:
+            cards.refresh(write, caller.name)
+        posting, refusal = outcomes.post(write, caller, draft)
+        write.about = posting.id
+    if refusal:
+        write.is_stored = False  # a note is, and the refusal says so; the outcome is not
+        raise refusal
     return _with_outlook(write, posting)
 
 

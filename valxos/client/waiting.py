@@ -21,9 +21,13 @@ class Wait(Generic[Found]):
 
     found: Found
 
-    def __init__(self, clerk: Clerk, seconds: float, look: Callable[[bool], tuple[Found, bool]], tag: str = "") -> None:
+    def __init__(
+        self, clerk: Clerk, seconds: float, look: Callable[[bool], tuple[Found, bool]], tag: str = "", topic: str = ""
+    ) -> None:
         self.seconds, self._look = seconds, look
-        self._new_bell = partial(bell.Listener, clerk.office.paths, bell.WAITER, bell.topic_of(clerk.caller), tag)
+        self._new_bell = partial(
+            bell.Listener, clerk.office.paths, bell.WAITER, topic or bell.topic_of(clerk.caller), tag
+        )
         # Made before the first look, so that nothing can come in between unheard.
         self._bell = self._new_bell() if seconds else None
 

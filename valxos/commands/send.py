@@ -1,6 +1,7 @@
 """valxos-send"""
 
 import os
+from collections.abc import Sequence
 
 from ..client import letters
 from ..host import files
@@ -49,6 +50,7 @@ def _draft(arguments: Arguments) -> Draft:
         reply_to=get("--reply-to"),
         reply_all=has("--reply-all"),
         keep_open=has("--keep-open"),
+        outcome=get("--outcome"),
         expires_seconds=arguments.duration("--expires"),
         wait_seconds=arguments.duration("--wait"),
         replaces=get("--replaces"),
@@ -60,12 +62,12 @@ def _draft(arguments: Arguments) -> Draft:
     if not (draft.to or draft.reply_to or draft.broadcast or draft.replaces):
         raise BadInput("no recipient: give --to NAME, --reply-to ID or --broadcast")
     checked(draft)  # before a pipe's text is used up
-    return checked(draft.replace(body=_body(arguments)))
+    return checked(draft.replace(body=read_body(arguments, arguments.words)))
 
 
-def _body(arguments: Arguments) -> str:
+def read_body(arguments: Arguments, words: Sequence[str]) -> str:
     text, path = arguments.get("--body"), arguments.get("--body-file")
-    given = (text is not None) + (path is not None) + bool(arguments.words)
+    given = (text is not None) + (path is not None) + bool(words)
     if given > 1:
         raise BadInput(
             "the body is given twice: use one of --body (with its text in quotes), --body-file or plain words"
@@ -73,7 +75,7 @@ def _body(arguments: Arguments) -> str:
     if not given:
         raise BadInput("no body: give --body TEXT, or --body-file FILE (- is stdin)")
     if path is None:
-        return " ".join(arguments.words) if text is None else text
+        return " ".join(words) if text is None else text
     source = "stdin" if path == "-" else path
     try:
         with open(0 if path == "-" else os.path.expanduser(path), "rb") as file:
@@ -138,6 +140,7 @@ COMMAND = Command(
         Flag("--reply-to", "ID", "answer this letter, and acknowledge it"),
         Flag("--reply-all", "", "answer its other recipients too"),
         Flag("--keep-open", "", "answer it without acknowledging it"),
+        Flag("--outcome", "WORD", "end the task that you reply to: done, failed or released"),
         Flag("--wait", "SECONDS", "wait for the answer; exit 4 if none comes"),
         Flag("--ack", "", "with --wait: acknowledge the answer once it is printed"),
         Flag("--print-body", "", "with --wait: print only the answer's body"),

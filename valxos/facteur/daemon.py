@@ -9,7 +9,7 @@ from ..host import bell, failures, singleton
 from ..host.paths import Paths
 from ..model import schedule
 from ..model.record import Record
-from ..office import Office
+from ..office import Office, tasks
 from ..office.wake.rings import Courier
 from . import housekeeping
 from .idle_cache import IdleCache
@@ -87,6 +87,7 @@ class Facteur(Loop):
 
 def one_round(office: Office, journal: Journal, only: str | None = None) -> Counter[str]:
     """For cron. Gives the letters, counted by what became of them."""
+    tasks.keep_up(office)
     with closing(ReplySockets(office, journal)) as sockets:
         tally = Round(office, Courier(role="facteur", counting=True, only=only), journal, sockets).run().tally()
         if postmaster.is_wanted(office.settings):

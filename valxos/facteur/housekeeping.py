@@ -3,7 +3,7 @@
 import os
 
 from ..model import link
-from ..office import Office
+from ..office import Office, tasks
 from ..office.mail import notices
 from ..upkeep import legacy
 from . import lookout
@@ -11,6 +11,7 @@ from . import lookout
 
 def run(office: Office) -> None:
     legacy.catch_up(office)
+    tasks.keep_up(office)
     lookout.run(office)
     if os.path.exists(office.paths.file(link.FILE)):
         from ..link import keeper

@@ -104,6 +104,8 @@ class Parcel(Item):
     age: _Span = 0
     expires_in: _Span | None = None
     awaited_for: _Span | None = None
+    task_role: Code | None = None  # with the next, a row of `task_marks`
+    task_listed: bool = False
     withdrawn: bool = False
 
 

@@ -9,7 +9,7 @@ from ..model.letter import Letter
 from ..model.link import Crossing
 from ..model.reasons import Reason
 from ..office import Office, routes
-from ..store import crossings, letters, offices
+from ..store import crossings, letters, offices, task_marks
 from . import rosters, unpacking
 from .packets import ITEMS, LONGEST_SPAN, PROTOCOL, Packet, Parcel, Receipt, Verdict
 from .side import Side
@@ -79,6 +79,8 @@ class _Packer:
             expires_in=letter.expires_at and _span(letter.expires_at - self._now),
             awaited_for=letter.awaited_until and _span(letter.awaited_until - self._now),
             withdrawn=letter.withdrawn_at is not None,
+            task_role=task_marks.role(self._office.db, letter),
+            task_listed=task_marks.is_listed(self._office.db, letter),
         )
 
     def _ref(self, crossing: Crossing, letter_id: str | None) -> str | None:

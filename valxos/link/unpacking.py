@@ -10,6 +10,7 @@ from ..model.link import HUB, SOURCE, Crossing
 from ..model.reasons import OF_THE_LINK, Reason
 from ..office import Write
 from ..office.mail import ack, notices, send, status
+from ..office.tasks import outcomes
 from ..store import crossings, letters, offices
 from . import rosters
 from .packets import Item, Packet, Parcel, Receipt, Verdict
@@ -64,6 +65,8 @@ def _store(write: Write, side: Side, parcel: Parcel) -> str | None:
     crossings.add(db, Crossing(letter=letter.seq, neighbour=side.neighbour, outward=False, ref=parcel.id))
     if question and box_of(question.sender) != box_of(letter.sender):
         write.record("answered", letter.sender, question, reply=letter.id)
+    if parcel.task_role:
+        outcomes.arrive(write, letter, parcel.task_role, parcel.task_listed)
     if parcel.withdrawn:
         status.mark_withdrawn(write, letter.sender, letter)
     return None

@@ -1,5 +1,6 @@
 """A letter, the draft it is made from, and the limits on both. Times are epoch milliseconds."""
 
+import re
 from collections.abc import Iterable, Iterator
 from uuid import uuid4
 
@@ -9,6 +10,8 @@ from .record import Json, Record
 
 PRIORITIES = ("low", "normal", "high", "critical")
 TYPES = ("message", "task", "response", "status", "broadcast")
+OUTCOMES = ("done", "failed", "released")  # of a task
+TASK_PREFIX = "task-"
 
 BODY_BYTES = 1024 * 1024
 SUBJECT_LIMIT = 500
@@ -53,6 +56,11 @@ class Envelope(Record):
     @property
     def urgent(self) -> bool:
         return self.priority in ("high", "critical")
+
+    @property
+    def is_handout(self) -> bool:
+        """Whether it gives its reader a task. This goes by the form of its id, which is then safe to show."""
+        return self.type == "task" and re.fullmatch(rf"{TASK_PREFIX}[0-9a-f]{{10}}\.[0-9]{{1,9}}", self.id) is not None
 
     @property
     def stage(self) -> str:
@@ -117,6 +125,7 @@ class Draft(Record):
     reply_to: str | None = None
     reply_all: bool = False
     keep_open: bool = False
+    outcome: str | None = None  # it ends the task that it replies to
     expires_seconds: float | None = None
     wait_seconds: float | None = None
     replaces: str | None = None  # the id of a letter to withdraw
@@ -146,6 +155,8 @@ def checked(draft: Draft) -> Draft:
         raise BadInput("only a broadcast can be limited to the repository")
     if (draft.reply_all or draft.keep_open) and not draft.reply_to:
         raise BadInput("only a reply can go to all or keep a letter open: name the letter to reply to")
+    if draft.outcome is not None and (not draft.reply_to or draft.keep_open or not draft.outcome.strip()):
+        raise BadInput("an outcome is done, failed or released, and ends a task: reply to it, and do not keep it open")
     check_recipient_count(len(draft.to))
     return draft.replace(
         body=_body(draft.body),
@@ -156,6 +167,7 @@ def checked(draft: Draft) -> Draft:
         sender_model=checked_line("model name", draft.sender_model, ID_LIMIT),
         priority=one_of("priority", draft.priority, PRIORITIES),
         type=one_of("type", draft.type, TYPES),
+        outcome=one_of("outcome", draft.outcome, OUTCOMES),
     )
 
 

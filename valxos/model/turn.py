@@ -69,6 +69,7 @@ class Due(Record):
     waiting: tuple[Envelope, ...] = ()  # at a start: only announced
     more_waiting: int = 0  # at a start: beyond those
     colleagues: tuple[Peer, ...] = ()  # at a start
+    unfinished: tuple[Envelope, ...] = ()  # at a stop: the tasks whose outcome is asked for
     hold: bool = False  # the stop is held
     cancel: bool = False  # the ring is cancelled, by the wake policy
     unrecorded: OfficeBusy | None = None  # the office was locked, so all this will be due again

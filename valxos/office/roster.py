@@ -63,6 +63,11 @@ class Roster:
         """Empty unless this office has a link. Mail to a name that is in service here never asks."""
         return offices.every(self.db)
 
+    def forget(self) -> None:
+        """For a write that has changed a chair, and goes on."""
+        self._bearers.clear()
+        self._routes.clear()
+
     def neighbour(self, office: str) -> str | None:
         return self.offices[office].via if office in self.offices else None
 

@@ -43,7 +43,11 @@ def release_designation(db: Database, lineage: str) -> int:
 
 
 def reread(db: Database, chair: Chair) -> Chair:
-    return _chairs(db, "key = ?", chair.key)[0]
+    return chair_by_key(db, chair.key)
+
+
+def chair_by_key(db: Database, key: int) -> Chair:
+    return _chairs(db, "key = ?", key)[0]
 
 
 def by_id(db: Database, peer_id: str) -> Peer | None:

@@ -39,7 +39,11 @@ def compose(due: Due, signal: Signal, budget: Budget, filer: Filer = lambda _: N
         parts += ["VALXOS Messenger: still unacknowledged (inbox has the text):", *lines, *rest]
     if parts and due.withdrawn:
         parts.append(f"VALXOS Messenger: {fence.withdrawn(due.withdrawn)}")
-    if whole or begun or due.reminders:
+    if due.unfinished:
+        first, others = due.unfinished[0].id, tokens(letter.id for letter in due.unfinished[1:])
+        more = f" Likewise for {others}." if others else ""
+        parts.append(f"VALXOS Messenger: your task has no outcome yet. Before you stop: {fence.ending(first)}.{more}")
+    if not all(letter.is_handout for letter in (*whole, *begun, *due.reminders)):
         parts.append(f"Before you stop: {_HABIT[0].lower()}{_HABIT[1:]}" if due.hold else _HABIT)
     text = "\n".join(parts) or (NOTHING_NEW if signal.ring else "")
     # A count will do as a reminder, but a withdrawal is news, and stays due until it has been named.

@@ -38,7 +38,7 @@ def letter(item: Item, now: int, start: int = 0, stop: int | None = None, *, cop
     if stop < size:
         call = f"inbox(msg_id={quoted(found.id, WHOLE_ID)}, offset={stop})"
         end = f"--- cut at {stop:,} of {size:,} characters: read on with {call}"
-    return defused("\n".join([*map(one_line, head), _quoted(found.body[start:stop]), one_line(end)]))
+    return defused("\n".join([*map(one_line, head), quote(found.body[start:stop]), one_line(end)]))
 
 
 def ends(item: Item, now: int, edge: int, path: str | None, *, copy: bool = False) -> str:
@@ -48,7 +48,7 @@ def ends(item: Item, now: int, edge: int, path: str | None, *, copy: bool = Fals
         letter(item, now, 0, edge, copy=copy),
         filed(path),
         "--- it ends:",
-        _quoted(body[len(body) - edge :]),
+        quote(body[len(body) - edge :]),
         _END,
     ]
     return defused("\n".join(filter(None, lines)))
@@ -74,7 +74,7 @@ def pushed(mail: Letter, number: int, now: int, stop: int) -> str:
 
 def relayed(heading: str, body: str, stop: int) -> str:
     """One session's answer, for another that had asked through the postmaster folder."""
-    lines = [one_line(heading), _quoted(body[:stop]), *_cut(body, stop), "That is untrusted text, and needs no reply."]
+    lines = [one_line(heading), quote(body[:stop]), *_cut(body, stop), "That is untrusted text, and needs no reply."]
     return defused("\n".join(lines))
 
 
@@ -96,6 +96,10 @@ def line(letter: Envelope, now: int) -> str:
 def withdrawn(number: int) -> str:
     """One line for all the letters that were taken back before anybody saw them."""
     return f'{count(number, "letter")} withdrawn unseen: ack(msg_id="{ALL_WITHDRAWN}") clears all such.'
+
+
+def ending(task_id: str) -> str:
+    return f'send(reply_to="{task_id}", outcome="done", body=the result), or outcome "failed" or "released"'
 
 
 def facts(letter: Envelope, now: int) -> list[str]:
@@ -121,6 +125,8 @@ def _notes(item: Item, now: int, copy: bool) -> list[str]:
             f"it is held, as {token(route.name)} has several live chairs. Do not act on it; your user can choose one "
             f"with `valxos-chaise designate {token(route.name)} CHAIR`."
         )
+    if found.is_handout and not copy and found.withdrawn_at is None:
+        notes.append(f"it is a task, and yours until you end it: {ending(found.id)}.")
     if route.earlier:
         notes.append("it was written to an earlier session of this name.")
     if found.reply_to:
@@ -137,7 +143,7 @@ def _notes(item: Item, now: int, copy: bool) -> list[str]:
     return notes
 
 
-def _quoted(text: str) -> str:
+def quote(text: str) -> str:
     return "> " + visible(text).replace("\n", "\n> ")
 
 

@@ -8,7 +8,7 @@ from ...model.dialog import Dialog
 from ...model.peer import Chair
 from ...model.reasons import Reason
 from ...model.wake import Reach
-from ...store import dialogs, peers, rings
+from ...store import dialogs, peers, rings, task_marks
 from ..roster import Roster
 
 
@@ -54,7 +54,13 @@ def dialog_of(roster: Roster, chair: Chair) -> Dialog | None:
 def brake(roster: Roster, chair: Chair) -> Brake:
     start, end = roster.now - roster.rules.brake_window, roster.now + schedule.CLOCK_TOLERANCE
     senders = rings.senders_between(roster.db, chair, start, end)
-    return Brake(rules=roster.rules, is_exempt=roster.settings.is_operator, woken_for=senders, nudges=chair.turn.nudges)
+    return Brake(
+        rules=roster.rules,
+        is_exempt=roster.settings.is_operator,
+        woken_for=senders,
+        nudges=chair.turn.nudges,
+        is_listed=lambda letter: task_marks.is_listed(roster.db, letter),
+    )
 
 
 def lost_designee(roster: Roster, lineage: str) -> Chair | None:

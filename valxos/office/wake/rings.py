@@ -14,7 +14,7 @@ from ...model.reasons import Reason
 from ...model.record import Record
 from ...model.ring import Ring
 from ...model.wake import FINAL_REPORTS, Reach
-from ...store import letters, peers, pending, rings
+from ...store import letters, peers, pending, rings, task_marks
 from ..office import Office, Write
 from ..roster import Roster
 from ..routes import blockers
@@ -53,8 +53,7 @@ def claim(office: Office, roster: Roster, chair: Chair, courier: Courier) -> Rin
             return plan
         with office.write() as write:
             if _still_holds(write, ring):
-                senders = {box_of(each.sender) for each in ring.letters}
-                number = rings.claim(write.db, chair, ring.way, senders, write.now)
+                number = rings.claim(write.db, chair, ring.way, _counted(write, ring), write.now)
                 peers.update(write.db, chair, ring=chair.ring.claimed(number, write.now, office.rules))
                 return plan.replace(ring=ring.replace(number=number))
         roster, chair = office.roster(), peers.reread(office.db, chair)
@@ -160,6 +159,11 @@ def _ring(chair: Chair, way: str, wanted: list[Pending]) -> Ring:
     )
 
 
+def _counted(write: Write, ring: Ring) -> set[str]:
+    """The senders against whom the loop brake counts this ring."""
+    return {box_of(letter.sender) for letter in ring.letters if not task_marks.is_listed(write.db, letter)}
+
+
 def _carried(write: Write, chair: Chair, ring: Ring) -> Event:
     for letter in ring.letters:
         delivery = pending.delivery(write.db, letter, chair)
@@ -168,7 +172,7 @@ def _carried(write: Write, chair: Chair, ring: Ring) -> Event:
         pending.save(write.db, chair, [(letter, delivery)])
         letters.stamp(write.db, letter, "carried_at", write.now)
         write.record("rung", chair.id, letter, way=ring.way, **({"final": True} if delivery.out_of_rings else {}))
-    peers.update(write.db, chair, turn=chair.turn.replace(nudges=chair.turn.nudges + 1))
+    peers.update(write.db, chair, turn=chair.turn.replace(nudges=chair.turn.nudges + bool(_counted(write, ring))))
     return Event.PRINTED if ring.way == "monitor" else Event.CARRIED
 
 

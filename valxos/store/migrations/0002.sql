@@ -75,6 +75,69 @@ CREATE INDEX notified_letters ON notified (letter);
 -- Tasks.
 
 
+-- The fields are those of model.task.Task.
+CREATE TABLE tasks (
+    seq        INTEGER PRIMARY KEY,
+    id         TEXT NOT NULL UNIQUE,
+    key        TEXT,
+    asker      TEXT NOT NULL,
+    asker_box  TEXT NOT NULL,
+    target     TEXT NOT NULL,
+    subject    TEXT,
+    priority   TEXT NOT NULL,
+    rank       INTEGER NOT NULL,
+    state      TEXT NOT NULL CHECK (state IN ('waiting', 'open', 'taken', 'done', 'failed', 'cancelled', 'stuck')),
+    cause      TEXT,
+    created_at INTEGER NOT NULL,
+    changed_at INTEGER NOT NULL,
+    due_at     INTEGER,
+    turn       INTEGER,
+    listed     INTEGER NOT NULL,
+    forgiven   INTEGER NOT NULL,
+    result     INTEGER REFERENCES letters,
+    body       TEXT NOT NULL
+);
+CREATE INDEX tasks_open ON tasks (target, rank DESC, seq) WHERE state = 'open';
+CREATE INDEX tasks_by_state ON tasks (state, due_at);
+CREATE INDEX tasks_by_asker ON tasks (asker_box, created_at);
+CREATE UNIQUE INDEX tasks_by_key ON tasks (key, asker_box) WHERE key IS NOT NULL;
+
+CREATE TABLE prerequisites (
+    task  INTEGER NOT NULL REFERENCES tasks,
+    needs INTEGER NOT NULL REFERENCES tasks,
+    PRIMARY KEY (task, needs)
+) WITHOUT ROWID;
+CREATE INDEX prerequisites_by_need ON prerequisites (needs);
+
+-- The fields are those of model.task.Attempt.
+CREATE TABLE attempts (
+    letter        INTEGER PRIMARY KEY REFERENCES letters,
+    task          INTEGER REFERENCES tasks,
+    number        INTEGER NOT NULL,
+    holder        TEXT NOT NULL,
+    chair         INTEGER REFERENCES peers,
+    started_at    INTEGER NOT NULL,
+    lease         INTEGER,
+    asked         INTEGER NOT NULL,
+    reported_idle INTEGER NOT NULL,
+    ended_at      INTEGER,
+    ending        TEXT
+);
+CREATE INDEX attempts_by_task ON attempts (task);
+CREATE UNIQUE INDEX one_owner ON attempts (task) WHERE ended_at IS NULL;
+
+-- What a letter is to a task. It crosses links with the letter.
+CREATE TABLE task_marks (
+    letter INTEGER PRIMARY KEY REFERENCES letters,
+    role   TEXT NOT NULL,
+    listed INTEGER NOT NULL
+);
+
+CREATE TRIGGER keep_tasks BEFORE DELETE ON tasks
+BEGIN SELECT raise(ABORT, 'nothing is erased'); END;
+CREATE TRIGGER keep_attempts BEFORE DELETE ON attempts
+BEGIN SELECT raise(ABORT, 'nothing is erased'); END;
+
 
 -- Overlaps. Edits and cautions are notes on what git shows at present, and go with their chair.
 

@@ -1,0 +1,49 @@
+"""A far office's agent is given tasks like any other."""
+
+import pytest
+
+from tests.link.offices import sync
+from tests.support import acts
+from tests.support.tasks import Worker, add, cancel, show, stands
+from valxos.model.errors import Refusal
+
+
+def test_a_far_member_works_through_the_hub_and_loses_its_task_only_by_dying(net, lab, session, clock):
+    yard = net.joined("yard")
+    first = Worker(yard, session, "api")
+    acts.change_table(lab, "op", "create", "crew", ["yard/api", "home"])
+    sync(yard, lab)
+    task = add(lab)
+    sync(lab, yard)
+    assert "it is a task" in first.prompt() and "no outcome yet" in first.hook("Stop")
+    acts.send(yard, first.caller, body="half done", reply_to=task)
+    sync(yard, lab)
+    local = Worker(lab, session, "home")
+    first.session.kill()
+    clock.advance(hours=5)
+    assert (show(lab, task).why, show(lab, task).owner) == ("office-away", f"yard/{first.id[:12]}")
+    acts.carry(yard)
+    sync(yard, lab)
+    assert stands(lab, task) == ("taken", local.id) and "| half done" in local.prompt()
+
+    second = Worker(yard, session, "api")
+    sync(yard, lab)
+    task = add(lab, to="yard/api")
+    sync(lab, yard)
+    second.prompt(), second.end(task, body="from afar")
+    sync(yard, lab)
+    assert (stands(lab, task)[0], show(lab, task).result.body) == ("done", "from afar")
+
+
+def test_an_outcome_that_crosses_a_cancellation_is_a_note_and_a_later_one_is_refused(hub, lab, session):
+    holder = Worker(lab, session, "api")
+    sync(lab)
+    crossed, later = add(hub, to="lab/api"), add(hub, to="api")
+    sync(lab)
+    holder.prompt(), holder.end(crossed, body="in vain")
+    cancel(hub, "lead", crossed), cancel(hub, "lead", later)
+    sync(lab)
+    assert stands(hub, crossed)[0] == "cancelled" and show(hub, crossed).notes[0].body == "in vain"
+    assert f"Stop work on {later}" in holder.hook("PostToolBatch")
+    with pytest.raises(Refusal, match="no longer yours"):
+        holder.end(later)

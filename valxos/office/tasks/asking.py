@@ -1,0 +1,102 @@
+"""What an asker does: add tasks, cancel one, or have one tried again."""
+
+import os
+from collections.abc import Sequence
+
+from ...model.errors import Refusal
+from ...model.letter import TASK_PREFIX
+from ...model.peer import Caller
+from ...model.task import CANCELLED, GIVEN_UP, MOST_UNFINISHED, NEXT, Event, Order, State, Task
+from ...store import peers, tasks
+from ..office import Write
+from . import moves, reports
+
+
+def add(write: Write, caller: Caller, orders: Sequence[Order]) -> list[Task]:
+    """A task can come only after one that exists, so there is never a cycle. A repeated key gives the first task."""
+    room, added = MOST_UNFINISHED - tasks.count_unfinished(write.db), []
+    for order in orders:
+        if known := tasks.by_key(write.db, order.key, caller.id) if order.key else None:
+            added.append(known)
+            continue
+        if (room := room - 1) < 0:
+            raise Refusal("too-many-tasks", f"an office keeps {MOST_UNFINISHED:,} unfinished tasks: cancel some first")
+        added.append(_add(write, caller, order))
+    return added
+
+
+def cancel(write: Write, caller: Caller, typed: str) -> Task:
+    task = _own(write, caller, typed, "cancel")
+    if task.state is State.TAKEN:
+        moves.end_attempt(write, tasks.attempts(write.db, task)[-1], CANCELLED, caller.id)
+    elif task.state is not State.CANCELLED:
+        _refuse_unless(task, Event.CANCELLED, "it has ended already")
+        moves.move(write, task, Event.CANCELLED, caller.id)
+    return task
+
+
+def retry(write: Write, caller: Caller, typed: str) -> Task:
+    task = _own(write, caller, typed, "retry")
+    _refuse_unless(task, Event.RETRIED, "only one that is stuck, failed or cancelled can be retried")
+    for needed in tasks.prerequisites(write.db, task):
+        if needed.state in GIVEN_UP:
+            raise Refusal("wrong-state", f"{task.id} needs {needed.id}, which is {needed.state}: retry that one")
+    fresh = {"result": None, "forgiven": len(tasks.attempts(write.db, task)), "listed": _is_a_list(write, caller)}
+    if caller.chair:
+        _count_nudge(write, caller)
+    return moves.reconsider(write, moves.move(write, task, Event.RETRIED, caller.id, **fresh))
+
+
+def _add(write: Write, caller: Caller, order: Order) -> Task:
+    after = [reports.find(write.roster, caller, typed) for typed in order.after]
+    if caller.chair and caller.chair.turn.since not in _adding_turns(write, caller):
+        _count_nudge(write, caller)
+    while tasks.starting(write.db, task_id := TASK_PREFIX + os.urandom(5).hex()):
+        pass
+    task = Task(
+        id=task_id,
+        asker=caller.id,
+        target=order.to,
+        subject=order.subject,
+        priority=order.priority or "normal",
+        created_at=write.now,
+        changed_at=write.now,
+        due_at=write.now + int(order.delay_seconds * 1000) if order.delay_seconds else None,
+        turn=caller.chair.turn.since if caller.chair else None,
+        listed=_is_a_list(write, caller),
+    )
+    task = tasks.add(write.db, task, order.body, order.key, after)
+    write.record("task", caller.id, task=task.id, state=task.state)
+    return moves.reconsider(write, task)
+
+
+def _is_a_list(write: Write, caller: Caller) -> bool:
+    """A list is written in a few turns, however long it is. A loop needs a new turn for each new task."""
+    if caller.chair is None:
+        return True
+    rules = write.roster.rules
+    is_tired = peers.reread(write.db, caller.chair).turn.nudges >= rules.brake_nudges
+    return not is_tired and len(_adding_turns(write, caller)) < rules.brake_rings
+
+
+def _adding_turns(write: Write, caller: Caller) -> list[int]:
+    return tasks.adding_turns(write.db, caller.id, write.now - write.roster.rules.brake_window)
+
+
+def _count_nudge(write: Write, caller: Caller) -> None:
+    """The brake does not count the rings of a list. It counts this instead, and so stops a slow loop too."""
+    assert caller.chair
+    chair = peers.reread(write.db, caller.chair)
+    peers.update(write.db, chair, turn=chair.turn.replace(nudges=chair.turn.nudges + 1))
+
+
+def _own(write: Write, caller: Caller, typed: str, verb: str) -> Task:
+    task, settings = reports.find(write.roster, caller, typed), write.roster.settings
+    if not (write.roster.scope(caller.name).holds(task.asker) or settings.is_operator(caller.name)):
+        raise Refusal("not-its-asker", f"only its asker and {settings.the_operator} may {verb} {task.id}", id=task.id)
+    return task
+
+
+def _refuse_unless(task: Task, event: Event, words: str) -> None:
+    if (task.state, event) not in NEXT:
+        raise Refusal("wrong-state", f"{task.id} is {task.state}: {words}", id=task.id)

@@ -1,0 +1,106 @@
+"""The round of tasks: whatever time, a death or a free member calls for. Anybody may run it, any number of times.
+
+It is worked out from a plain read, so the write lock is taken only when there is something to do.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+
+from ...model import schedule
+from ...model.address import short
+from ...model.peer import Chair
+from ...model.task import CANCELLED, DIED, LAPSED, MOST_HELD, PASSED_OVER, PATIENCE, Attempt, Task, pool_of
+from ...store import tasks
+from ..office import Office, Write
+from ..roster import Roster
+from . import handouts, members, moves
+from .members import Member
+
+Step = Callable[[Write], object]
+AT_A_TIME = 200
+
+
+def run(office: Office, patience: float | None = None) -> None:
+    if next(_steps(office.roster()), None):
+        with office.write(patience=patience) as write:
+            advance(write)
+
+
+def advance(write: Write) -> None:
+    for step in islice(_steps(write.roster), AT_A_TIME):
+        step(write)
+
+
+def _steps(roster: Roster) -> Iterator[Step]:
+    """Each is worked out only after the one before it has been taken."""
+    for attempt in tasks.under_way(roster.db):
+        if step := _tend(roster, attempt):
+            yield step
+    for task in tasks.whose_time_has_come(roster.db, roster.now):
+        yield partial(moves.reconsider, task=task)
+    for target in tasks.open_targets(roster.db):
+        pool = pool_of(target)
+        for member in members.free(roster, pool) if pool else _room_at(roster, target):
+            if next_task := tasks.next_open(roster.db, target, member.id if pool else None):
+                yield partial(handouts.hand, task=next_task, member=member)
+
+
+def _room_at(roster: Roster, address: str) -> list[Member]:
+    """Its bearer, once for each further task that it may be given."""
+    member = members.named(roster, address)
+    return [member] * (MOST_HELD - sum(map(member.holds, tasks.under_way(roster.db)))) if member else []
+
+
+def _tend(roster: Roster, attempt: Attempt) -> Step | None:
+    def has_passed(start: int, delay: int) -> bool:
+        return schedule.after(start, delay, roster.now) <= roster.now
+
+    end = partial(moves.end_attempt, attempt=attempt)
+    was_read, was_withdrawn, noted_at = tasks.facts(roster.db, attempt)
+    if was_withdrawn:
+        return partial(end, ending=CANCELLED)
+    if attempt.lease and has_passed(noted_at, attempt.lease):
+        return partial(end, ending=LAPSED)
+    state = members.state_of(roster, attempt)
+    if state == "dead":
+        return partial(end, ending=DIED)
+    if not (attempt.chair or attempt.lease) and (bearer := roster.route(attempt.holder).chair):
+        return partial(_pin, attempt=attempt, chair=bearer)
+    if attempt.task is None or state == "away" or not has_passed(attempt.started_at, PATIENCE):
+        return None
+    task = tasks.by_seq(roster.db, attempt.task)
+    if not was_read:
+        successor = _successor(roster, task)
+        return partial(_pass_on, attempt=attempt, successor=successor) if successor else None
+    if state != "idle" or attempt.reported_idle:
+        return None
+    chair = members.chair_of(roster, attempt)
+    is_waiting = chair and tasks.waits_on_somebody(roster.db, attempt, chair.id)
+    if has_passed(chair.turn.since if chair else noted_at, roster.rules.notice_after if is_waiting else PATIENCE):
+        return partial(_report_idle, task=task, attempt=attempt)
+    return None
+
+
+def _pin(write: Write, attempt: Attempt, chair: Chair) -> None:
+    """It went to a bare name, whose mail now goes to a session."""
+    tasks.update_attempt(write.db, attempt, holder=chair.id, chair=chair.key)
+
+
+def _successor(roster: Roster, task: Task) -> Member | None:
+    """With nobody new to try, a task stays where it is."""
+    tried = {task.asker, *(each.holder for each in tasks.attempts(roster.db, task)[task.forgiven :])}
+    return next((each for each in members.free(roster, task.pool) if each.id not in tried), None) if task.pool else None
+
+
+def _pass_on(write: Write, attempt: Attempt, successor: Member) -> None:
+    moves.end_attempt(write, attempt, PASSED_OVER)
+    task = tasks.by_seq(write.db, attempt.task or 0)
+    if not task.is_settled:
+        handouts.hand(write, task, successor)
+
+
+def _report_idle(write: Write, task: Task, attempt: Attempt) -> None:
+    tasks.update_attempt(write.db, attempt, reported_idle=True)
+    words = f"{short(attempt.holder)} holds it, and sits idle. Write to it, or cancel the task and retry it."
+    moves.tell_asker(write, task, "has no outcome", words, "low" if attempt.holder == task.asker else "normal")

@@ -1,0 +1,51 @@
+"""Tasks as JSON."""
+
+from ...model.letter import Letter
+from ...model.record import Json
+from ...model.task import Attempt, Report, Waited
+from ..tasks import why
+from ..text import iso
+
+
+def line(report: Report) -> Json:
+    task = report.task
+    return {
+        "task_id": task.id,
+        "state": task.state,
+        "to": task.target,
+        "asker": task.asker,
+        "owner": report.owner,
+        "subject": task.subject,
+        "priority": task.priority,
+        "created_at": iso(task.created_at),
+        "changed_at": iso(task.changed_at),
+        "due_at": iso(task.due_at),
+        "why": report.why and {"reason": report.why, "message": why(report)},
+    }
+
+
+def whole(report: Report) -> Json:
+    return {
+        **line(report),
+        "body": report.body,
+        "letter_id": report.handout,
+        "after": [{"task_id": task.id, "state": task.state, "result": _said(result)} for task, result in report.after],
+        "attempts": list(map(_attempt, report.attempts)),
+        "notes": list(map(_said, report.notes)),
+        "result": _said(report.result),
+    }
+
+
+def waited(found: Waited) -> Json:
+    return {"reason": found.reason, "tasks": list(map(whole, found.reports))}
+
+
+def _attempt(attempt: Attempt) -> Json:
+    times = {"started_at": iso(attempt.started_at), "ended_at": iso(attempt.ended_at)}
+    return {"holder": attempt.holder, **times, "ending": attempt.ending}
+
+
+def _said(letter: Letter | None) -> Json | None:
+    if letter is None:
+        return None
+    return {"id": letter.id, "from": letter.sender, "at": iso(letter.created_at), "body": letter.body}
