@@ -1,6 +1,8 @@
-"""Passing a listening socket's connections on to a loopback port, byte for byte."""
+"""Passing a listening socket's connections on to a loopback port: byte for byte, or with mishaps."""
 
 import contextlib
+import http.client
+import http.server
 import socket
 import threading
 
@@ -37,3 +39,29 @@ def _in_thread(job, *arguments):
     thread = threading.Thread(target=job, args=arguments, daemon=True)
     thread.start()
     return thread
+
+
+@contextlib.contextmanager
+def lossy_relay(port, next_mishap):
+    """An HTTP relay to a loopback port, which asks what to do to each call. Gives its own port."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            body, mishap = self.rfile.read(int(self.headers["Content-Length"])), next_mishap()
+            if mishap == "drop the request":
+                return
+            for _ in range(2 if mishap == "repeat" else 1):
+                with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as server:
+                    server.request("POST", self.path, body, dict(self.headers))
+                    response = server.getresponse()
+                    answer = response.read()
+            if mishap != "drop the answer":
+                self.send_response_only(response.status)
+                self.send_header("Content-Length", str(len(answer)))
+                self.end_headers()
+                self.wfile.write(answer[: len(answer) // 2] if mishap == "cut the answer" else answer)
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as relay_server:
+        _in_thread(relay_server.serve_forever, 0.02)
+        yield relay_server.server_port
+        relay_server.shutdown()

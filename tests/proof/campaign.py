@@ -1,19 +1,22 @@
 """The crash campaign: `.venv/bin/python -m tests.proof.campaign [LETTERS [KILLS]]`.
 
 Sixteen writers, eight readers, two couriers and the web door share one office, and are killed with
--9 at random. Each worker logs what the office has confirmed to it, and starts again from there. In
-the end the office must agree with the logs.
+-9 at random. Each worker logs what the office has confirmed to it, and starts again from there. Three
+times the office is removed and restored under them. In the end the office must agree with the logs.
 """
 
 import http.client
 import json
+import math
 import multiprocessing
 import os
 import random
+import shutil
 import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from tests import support
@@ -22,14 +25,18 @@ from tests.support.acts import ack, caller, send
 from valxos.facteur.daemon import Facteur
 from valxos.facteur.journal import Journal
 from valxos.host.settings import Settings
+from valxos.model.errors import Problem, Refusal
 from valxos.model.turn import Shown
 from valxos.office import Office
+from valxos.store import snapshots
+from valxos.upkeep import backups
 
-WRITERS = 16
+WRITERS, RESTORES = 16, 3
 CHAIRS, CARDS = ("c0", "c1", "c2", "c3"), ("k0", "k1", "k2", "k3")
 READERS = CHAIRS + CARDS
 TOKEN = "t" * 64
 FORK = multiprocessing.get_context("fork")  # so that a killed worker is back in milliseconds
+GONE_UNTIL = FORK.RawValue("d", 0)  # a call that began before this may fail, and no other
 
 
 class Log:
@@ -53,19 +60,35 @@ def letters_of(writer, total):
         yield f"w{writer}-{number}", READERS[(writer + number) % len(READERS)]
 
 
+def insisting(call, *arguments, **options):
+    """Call again for as long as the office's removal explains the failure."""
+    while True:
+        started = time.monotonic()
+        try:
+            return call(*arguments, **options)
+        except Problem:
+            if started > GONE_UNTIL.value:
+                raise
+            time.sleep(0.05)
+
+
+def opened():
+    return insisting(Office, Settings(), create="never")
+
+
 def write(writer, total):
-    office, log = Office(Settings()), Log(f"sent-{writer}")
+    office, log = opened(), Log(f"sent-{writer}")
     for key, to in letters_of(writer, total):
-        log.add(send(office, f"w{writer}", to, f"the body of {key}", key=key).id)
+        log.add(insisting(send, office, f"w{writer}", to, f"the body of {key}", key=key).id)
 
 
 def write_through_the_door(writer, total):
     headers, log = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}, Log(f"sent-{writer}")
-    for key, to in letters_of(writer, total):
+
+    def post(key, to):
         while True:
             try:
-                port = json.loads((Path.home() / ".valxos-messenger/run/web.json").read_text())["port"]
-                door = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+                door = http.client.HTTPConnection("127.0.0.1", note_of_the_door()["port"], timeout=60)
                 door.request(
                     "POST", "/api/poster", json.dumps({"a": to, "corps": f"the body of {key}", "msg_id": key}), headers
                 )
@@ -74,25 +97,38 @@ def write_through_the_door(writer, total):
                 break
             except (OSError, ValueError, http.client.HTTPException):  # the door was killed: retry under the same key
                 time.sleep(0.05)
-        assert answer.status == 200, result
-        log.add(result["msg_id"])
+        if answer.status != 200:
+            raise Problem(result["refus"], result["motif"])
+        return result["msg_id"]
+
+    for key, to in letters_of(writer, total):
+        log.add(insisting(post, key, to))
+
+
+def note_of_the_door():
+    return json.loads((Path.home() / ".valxos-messenger/run/web.json").read_text())
 
 
 def read(who):
-    office, log = Office(Settings()), Log(f"acked-{who.name}")
-    while True:
+    office, log = opened(), Log(f"acked-{who.name}")
+
+    def take_mail():
         if found := tuple(item.letter for item in acts.collect(office, who, 50).letters):
             acts.mark_shown(office, who, Shown(whole=found), "inbox")
             log.add(*(f"{letter.id} {letter.acked_at}" for letter in ack(office, who, *found)))
+
+    while True:
+        insisting(take_mail)
         time.sleep(0.1)
 
 
 def carry():
     def note(entry):
-        if entry["event"] == "failure":
+        # A journal does not say when the failed look began.
+        if entry["event"] == "failure" and time.monotonic() > GONE_UNTIL.value + 20:
             Log("errors").add(entry["error"])
 
-    Facteur(Office(Settings()), Journal(note)).run()
+    Facteur(opened(), Journal(note)).run()
 
 
 def serve_the_door():
@@ -126,12 +162,35 @@ class Worker:
             os._exit(1)
 
 
+def remove_and_restore(door):
+    """The backup is made of the folder once it has been moved away, so it lacks only what must not be confirmed."""
+
+    def door_is_open():  # one that is only starting would make a new office
+        with suppress(OSError, ValueError):
+            return note_of_the_door()["pid"] == door.process.pid
+
+    def restored():
+        with suppress(Refusal):  # a worker was caught opening the old file, and is about to let go
+            return backups.restore(Settings(), backup, lambda *_: None)
+
+    support.wait_until(door_is_open, "the door")
+    removed, backup = Path.home() / "removed", str(Path.home() / "backup.db")
+    GONE_UNTIL.value = math.inf
+    (Path.home() / ".valxos-messenger").rename(removed)
+    snapshots.copy(str(removed / "office.db"), backup, lambda *_: None, wal=False)
+    shutil.rmtree(removed)
+    support.wait_until(restored, "the restore")
+    GONE_UNTIL.value = time.monotonic()
+    os.remove(backup)
+
+
 def campaign(total, kills, seed=1):
     """Run it in the present HOME. Gives the findings, each a count."""
     chance, sessions = random.Random(seed), [support.Session(name) for name in CHAIRS]
     writers = [Worker(write if number else write_through_the_door, number, total) for number in range(WRITERS)]
     readers = [Worker(read, who) for who in (*(each.seat() for each in sessions), *map(caller, CARDS))]
     workers, done = [*writers, *readers, Worker(carry), Worker(carry), Worker(serve_the_door)], Counter()
+    restores = 0
     try:
         for worker in workers:
             worker.start()
@@ -139,6 +198,9 @@ def campaign(total, kills, seed=1):
             time.sleep(chance.uniform(0, 0.02))
             if Log("errors").lines():
                 break
+            if restores < RESTORES and len(confirmed("sent")) > total * restores / (RESTORES + 1) + WRITERS:
+                remove_and_restore(workers[-1])
+                restores += 1
             if done.total() < min(kills, 1.1 * kills * len(confirmed("sent")) / total):  # spread over the run
                 victim = chance.choice([each for each in workers if each.process.is_alive()])
                 done[victim.job.__name__] += victim.kill()
@@ -153,6 +215,7 @@ def campaign(total, kills, seed=1):
         for session in sessions:
             session.kill()
     return {
+        "restores": restores,
         "kills": done.total(),
         **{f"kills of {job}": number for job, number in sorted(done.items())},
         **audit(total),

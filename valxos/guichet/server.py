@@ -85,6 +85,17 @@ class Guichet:
         if self._office:
             self._office.close()
 
+    def server(self) -> Server[Any]:
+        server: Server[Any] = Server(
+            NAME,
+            version=__version__,
+            instructions=self.instructions,
+            on_list_tools=self.list_tools,
+            on_call_tool=self.call_tool,
+        )
+        server.middleware.clear()  # its tracing has no collector here, and is paid for at every call
+        return server
+
     async def list_tools(self, *_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(name, tool) for name, tool in self._tools.items()])
 
@@ -170,14 +181,7 @@ async def _serve(guichet: Guichet) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         loop.add_signal_handler(number, leave)
     check_parent()
-    server: Server[Any] = Server(
-        NAME,
-        version=__version__,
-        instructions=guichet.instructions,
-        on_list_tools=guichet.list_tools,
-        on_call_tool=guichet.call_tool,
-    )
-    server.middleware.clear()  # its tracing has no collector here, and is paid for at every call
+    server = guichet.server()
     streams: Any = pipes.claim(guichet.finish_calls)
     try:
         async with stdio_server(*streams) as (reader, writer):

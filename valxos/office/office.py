@@ -11,12 +11,12 @@ from ..host import bell, failures, files, idle, paths
 from ..host.settings import Settings
 from ..host.writelock import PATIENCE_SECONDS
 from ..model.errors import OfficeBusy
-from ..model.letter import Envelope, Event
+from ..model.letter import Envelope, Event, Letter
 from ..model.peer import Chair, Peer
 from ..model.reports import BellResult
 from ..model.routing import Route
 from ..model.schedule import Rules
-from ..store import events, peers
+from ..store import events, peers, search
 from ..store.database import Creating, Database
 from .roster import Roster
 
@@ -83,6 +83,7 @@ class Write:
         self.office, self.db, self._durable, self._patience = office, office.db, durable, patience
         self._topics: set[str] | None = set()  # None stands for everyone
         self._heard: dict[str, str] = {}
+        self.to_index: list[Letter] = []  # indexed together at the end, so that copies can share the work
         self.about: str | None = None  # the id that a failure after the commit names; by default the first letter's
         self.is_stored = False  # whether it has passed the commit point, with something to show for it
 
@@ -144,6 +145,7 @@ class Write:
         return BellResult(heard=path is not None, path=path or self.office.paths.file("run", "bells"))
 
     def _finish(self) -> None:
+        search.index(self.db, self.to_index)
         for chair, proof in self.roster.dead.values():
             self.retire(chair, "dead", proof=proof)
 

@@ -133,7 +133,7 @@ class Database:
             self._log.sync()
             if self._log.is_unsafe():
                 self._empty_log()
-        except (OSError, OfficeFailure) as error:
+        except Exception as error:
             if self.is_in_place():
                 cause = f"{error.strerror}: {_REMEDIES['SQLITE_IOERR']}" if isinstance(error, OSError) else error
                 trouble = f"not synced, so a power cut could still undo it. {self.path}: {cause}"

@@ -51,9 +51,9 @@ class Inspection(Database):
         verdict = str(self.value("PRAGMA integrity_check(1)"))
         return None if verdict == "ok" else verdict.splitlines()[-1]
 
-    def missing_parts(self) -> list[str]:
+    def misfit(self) -> str | None:
         try:
-            return schema.missing_parts(self._connection)
+            return schema.misfit(self._connection)
         except sqlite3.Error as error:
             raise self.failure(error) from None
 

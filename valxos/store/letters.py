@@ -15,7 +15,13 @@ LETTER = f"""{ENVELOPE}, letters.raw, letters.body,
 
 
 def add(
-    db: Database, letter: Letter, *, key: str | None = None, review: bool = False, seq: int | None = None
+    db: Database,
+    letter: Letter,
+    *,
+    key: str | None = None,
+    review: bool = False,
+    seq: int | None = None,
+    indexed: bool = True,
 ) -> Letter:
     """Store a letter under `seq`, or the next one. With `review`, its sender is told if it gets stuck."""
     row = {
@@ -28,7 +34,8 @@ def add(
     }
     del row["repository"], row["crossed"]  # other tables have them
     stored = letter.replace(seq=db.insert("letters", row))
-    search.index(db, stored)
+    if indexed:
+        search.index(db, [stored])
     return stored
 
 

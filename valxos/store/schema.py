@@ -36,12 +36,22 @@ def migrate(connection: sqlite3.Connection, up_to: int | None = None) -> None:
         connection.executescript(f"BEGIN; {_script(MIGRATIONS[number])} PRAGMA user_version = {number + 1}; COMMIT;")
 
 
-def missing_parts(connection: sqlite3.Connection) -> list[str]:
-    """The tables, columns, indexes and triggers that a file of its format has, and this one lacks."""
+def misfit(connection: sqlite3.Connection) -> str | None:
+    """How a file's tables, columns, indexes and triggers differ from those of its format, if they do."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as fresh:
-        migrate(fresh, min(version(connection), VERSION))
-        missing = _parts(fresh) - _parts(connection)
-    return sorted(part for part in missing if "." not in part or part.partition(".")[0] not in missing)
+        migrate(fresh, version(connection))
+        due = _parts(fresh)
+        migrate(fresh)
+        later = _parts(fresh) - due
+    found = _parts(connection)
+    if due - found:
+        return f"lacks {_listed(due - found)}"
+    return f"has {_listed(later & found)}, of a later format than its number says" if later & found else None
+
+
+def _listed(parts: set[str]) -> str:
+    """A table stands for its columns."""
+    return ", ".join(sorted(part for part in parts if "." not in part or part.partition(".")[0] not in parts))
 
 
 def _parts(connection: sqlite3.Connection) -> set[str]:

@@ -1,7 +1,9 @@
 """The word index. Whatever a person types is a valid query: none of it reaches FTS5 as syntax."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from itertools import groupby
 from unicodedata import combining, normalize
 
 from ..model.address import box_of
@@ -20,13 +22,29 @@ _ENDINGS = (
     *((last, f"{last * 2}ed", f"{last * 2}ing") for last in "bdglmnprt"),
 )
 _STROKED = {"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i"}  # Unicode takes none of these apart
+_WORTH_SHARING = 256 * 1024  # characters that would be indexed again
+# A shared row's id is this plus its first letter's seq. It is no letter's, so a process of format 1 that
+# meets it fails, where it would otherwise find only the first copy.
+_SHARED = 2**61
 _VOICING = "\u3099\u309a"  # in kana these make another word, and are no accent
 
 
-def index(db: Database, letter: Letter) -> None:
-    parties = f"{_party(box_of(letter.sender))} {_party(box_of(letter.address))}"
-    words = _spaced(f"{letter.subject or ''}\n{letter.body}")
-    db.run("INSERT INTO letter_words (rowid, words, parties) VALUES (?, ?, ?)", (letter.seq, words, parties))
+def prepare(body: str) -> None:
+    """Fold a body before the write lock is taken, so that `index` finds it done."""
+    _body_words(body)
+
+
+def index(db: Database, letters: Iterable[Letter]) -> None:
+    """The copies of one send share one row, if a row for each would take long."""
+    for _, alike in groupby(letters, lambda letter: (letter.batch or letter.seq, letter.subject, letter.body)):
+        first, *others = copies = list(alike)
+        words = f"{_spaced(first.subject or '')}\n{_body_words(first.body)}"
+        if len(words) * len(others) > _WORTH_SHARING:
+            db.insert("shared_words", {"first": first.seq, "last": others[-1].seq})
+            _add_row(db, _SHARED + first.seq, words, copies)
+        else:
+            for letter in copies:
+                _add_row(db, letter.seq, words, [letter])
 
 
 class Query:
@@ -66,9 +84,30 @@ class Query:
 def candidates(
     db: Database, query: Query, boxes: Collection[str] | None, beyond: int, limit: int, *, newest_first: bool
 ) -> list[int]:
-    step = "rowid < ? ORDER BY rowid DESC" if newest_first else "rowid > ? ORDER BY rowid"
-    sql = f"SELECT rowid FROM letter_words WHERE letter_words MATCH ? AND {step} LIMIT ?"
-    return db.column(sql, (query.match(boxes), beyond, limit))
+    """The seqs past `beyond` of the letters that the index gives for a query."""
+    past, order = ("<", "DESC") if newest_first else (">", "ASC")
+    low, high = (0, min(beyond, _SHARED)) if newest_first else (beyond, _SHARED)
+    rows = "SELECT rowid FROM letter_words WHERE letter_words MATCH ? AND rowid > ? AND rowid < ?"
+    seqs = db.column(f"{rows} ORDER BY rowid {order} LIMIT ?", (query.match(boxes), low, high, limit))
+    if db.value("SELECT 1 FROM shared_words LIMIT 1"):
+        copies = db.rows(
+            f"SELECT seq, box, sender_box FROM ({rows}) AS hit "
+            f"CROSS JOIN shared_words ON first = hit.rowid - {_SHARED} "
+            f"CROSS JOIN letters ON seq BETWEEN first AND last WHERE seq {past} ?",
+            (query.match(boxes), _SHARED, 2 * _SHARED, beyond),
+        )
+        seqs += [row["seq"] for row in copies if not boxes or row["box"] in boxes or row["sender_box"] in boxes]
+    return sorted(seqs, reverse=newest_first)[:limit]
+
+
+def _add_row(db: Database, rowid: int, words: str, letters: list[Letter]) -> None:
+    boxes = dict.fromkeys(box_of(address) for letter in letters for address in (letter.sender, letter.address))
+    db.insert("letter_words", {"rowid": rowid, "words": words, "parties": " ".join(map(_party, boxes))})
+
+
+@lru_cache(maxsize=1)
+def _body_words(body: str) -> str:
+    return _spaced(body)
 
 
 def _party(box: str) -> str:

@@ -56,8 +56,8 @@ def copy(source: str, target: str, progress: Callable[[int, int], None], *, wal:
 def upgrade(path: str) -> None:
     """Bring a draft to today's format. It fails if its tables do not match its format number."""
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        if missing := schema.missing_parts(connection):
-            raise sqlite3.DatabaseError(f"it lacks {', '.join(missing[:5])}")
+        if misfit := schema.misfit(connection):
+            raise sqlite3.DatabaseError(f"it {misfit}")
         connection.execute("PRAGMA fullfsync = ON")
         schema.migrate(connection)
 

@@ -8,7 +8,7 @@ from ...model.letter import Draft, Letter, check_recipient_count, new_id
 from ...model.peer import Caller
 from ...model.reasons import NOBODY
 from ...model.reports import Posted, Posting
-from ...store import conversations, letters
+from ...store import conversations, letters, search
 from .. import routes
 from ..names import cards, groups, projects, sessions
 from ..office import Write
@@ -24,11 +24,17 @@ def post(write: Write, caller: Caller, draft: Draft, replaced: Sequence[Letter] 
     return _store(write, caller, draft, replaced)
 
 
+def prepare(draft: Draft) -> None:
+    """The slow part of posting, which needs no lock."""
+    search.prepare(draft.body)
+
+
 def store_letter(write: Write, letter: Letter, *, key: str | None = None, review: bool = False) -> Letter:
     """Store one letter that is ready, and alert its reader. Every new letter comes through here."""
     roster = write.roster
     address = routes.of(roster.route(letter.address)).pin(roster, letter.address)
-    letter = letters.add(write.db, letter.replace(address=address), key=key, review=review)
+    letter = letters.add(write.db, letter.replace(address=address), key=key, review=review, indexed=False)
+    write.to_index.append(letter)
     write.record("posted", letter.sender, letter)
     route = roster.route(address)
     routes.of(route).on_stored(write, letter)

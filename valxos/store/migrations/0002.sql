@@ -2,6 +2,12 @@
 
 -- Storing and indexing.
 
+-- The seqs of the copies of a long letter to many, which share one row of letter_words. See store/search.py.
+CREATE TABLE shared_words (
+    first INTEGER PRIMARY KEY REFERENCES letters,
+    last  INTEGER NOT NULL
+);
+
 
 -- Reading a backlog.
 

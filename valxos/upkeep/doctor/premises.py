@@ -43,11 +43,11 @@ def office(visit: Visit) -> Iterator[Finding]:
 def schema(visit: Visit) -> Iterator[Finding]:
     if not (found := visit.version):
         raise NoOffice
-    if found != VERSION:
+    if found <= VERSION and (misfit := visit.db.misfit()):
+        yield Finding(FAILED, f"the office {misfit}", RESTORE)
+    elif found != VERSION:
         remedy = "upgrade VALXOS Messenger" if found > VERSION else INSTALL
         yield Finding(FAILED, f"the office has format {found}, and this program has {VERSION}", remedy)
-    elif missing := visit.db.missing_parts():
-        yield Finding(FAILED, f"the office lacks {', '.join(missing)}", RESTORE)
     else:
         yield Finding(OK, f"format {found}, on SQLite {sqlite3.sqlite_version}")
 
