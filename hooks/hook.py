@@ -79,7 +79,7 @@ def answer(
         _answer(settings, harness, signal, give, clock)
     except Exception:
         if signal.ring and (signal.bypass or signal.mode == "plan"):  # whether its user allows it is not known
-            give(harness.cancel_output(briefing.RING_UNCHECKED))
+            _cancel(settings, harness, briefing.RING_UNCHECKED, give)
         raise
 
 
@@ -90,17 +90,28 @@ def _answer(
     with Office(settings, clock, patience) as office:
         if (signal := harness.observe(settings, heard)) is None:
             return
+        if signal.moment == "stop" and harness.drowned_by(settings):
+            signal = signal.replace(moment="failure")  # the turn will end, whatever we say
         clerk = Clerk(office, Evidence(door="hook", harness=harness.name, signal=signal))
         if (due := hooks.begin(clerk, signal)) is None:
             return
         if due.cancel:
-            give(harness.cancel_output(briefing.RING_CANCELLED))
+            _cancel(settings, harness, briefing.RING_CANCELLED, give)
             return
         text, shown = briefing.compose(due, signal, harness.hook_budget, partial(letters.file_of, clerk))
         if text:
             headline = briefing.headline(shown) if signal.moment != "stop" else ""  # a held stop is printed whole
             give({**harness.hook_output(signal, text), **({"systemMessage": headline} if headline else {})})
+        if not shown.is_empty and (file := harness.drowned_by(settings)):
+            raise Problem("hook-drowned", briefing.drowned(file, harness.title))
         hooks.record(clerk, due, signal, shown)
+
+
+def _cancel(settings: Settings, harness: Harness, reason: str, give: Callable[[Json], None]) -> None:
+    if harness.drowned_by(settings):  # exit 2 cancels a prompt too, whatever is on stdout
+        print(reason, file=sys.stderr, flush=True)
+        os._exit(2)
+    give(harness.cancel_output(reason))
 
 
 def _read_input() -> Json:

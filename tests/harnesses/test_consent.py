@@ -6,8 +6,10 @@ import subprocess
 import pytest
 
 from tests.support import run
-from tests.support.acts import carry, post, send, turn
+from tests.support.acts import carry, post, send, timeline, turn
 from valxos.harnesses.claude import registry
+from valxos.model.ring import Ring
+from valxos.upkeep import programs
 
 USERS, PROJECTS, LOCAL = ".claude/settings.json", "project/.claude/settings.json", "project/.claude/settings.local.json"
 MANAGED, DROP_IN = "managed/managed-settings.json", "managed/managed-settings.d/20-mail.json"
@@ -131,3 +133,16 @@ def test_a_thread_whose_terminal_is_not_found_is_not_woken_until_it_is(program):
     assert reason_after_a_turn() == "policy-unknown"
     program("codex").type()
     assert reason_after_a_turn() == "no-courier"
+
+
+def test_a_shell_that_greets_holds_no_stop_and_still_cancels_a_ring(office, program, home):
+    write(home / "greeting", "echo Welcome back\n")
+    codex, noisy = program("codex"), {"BASH_ENV": home / "greeting", "SHELL": "/bin/bash"}
+    codex.hook("UserPromptSubmit", "t1", prompt="Hello")
+    letter = send(office, "ada", "project")
+    assert codex.hook("Stop", "t1", env=noisy) == {}
+    assert "> hello" in json.dumps(codex.hook("PostToolUse", "t1", env=noisy))
+    assert timeline(office, letter) == ["posted"]
+    ring = Ring(number=1, chair=None, way="", fresh=(), recalled=(), final=False).text
+    payload = {"hook_event_name": "UserPromptSubmit", "session_id": "t1", "prompt": ring, "permission_mode": BYPASS}
+    assert "bypassed" in codex.run(*programs.hook("codex"), stdin=json.dumps(payload), env=noisy, code=2).err

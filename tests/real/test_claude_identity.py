@@ -159,3 +159,32 @@ def test_background_sessions_take_neither_name_nor_policy_from_their_supervisor(
     assert send(rig, "one", "FOR-ONE")["attente"]["motif"] == "background"
     rig.model.on("FOR-TWO", ack)
     assert wait_acked(rig, send(rig, "two", "FOR-TWO")).startswith("two#")
+
+
+def test_peers_follow_a_session_into_its_worktree_and_not_its_shell_into_a_folder(rig):
+    install(rig)
+    session = terminal(rig)
+    turn(session, shell("mkdir sub && cd sub"))
+    assert chair_of(rig, session)["project_path"] == str(rig.project)
+    turn(session, call("ToolSearch", query="select:EnterWorktree"), call("EnterWorktree", name="docs"))
+    moved = chair_of(rig, session)
+    assert (moved["lineage"], moved["branch"]) == ("project", "worktree-docs")
+    assert moved["project_path"] == str(rig.project / ".claude/worktrees/docs")
+
+
+def test_a_session_learns_of_a_letter_that_its_sub_agent_has_read_and_acknowledged(rig):
+    install(rig)
+    bo, sent = terminal(rig, cwd=rig.worktree("bo")), []
+
+    def write_then_fetch(_):
+        sent.append(send(rig, "bo", "FOR-THE-PARENT", "--subject", "THE-SUBJECT", "--priority", "low"))
+        return tool("inbox")
+
+    bo.on("SUB-TASK", write_then_fetch, lambda _: tool("ack", msg_id=sent[0]["msg_id"]), say("SUB-DONE"))
+    task = {"description": "Help", "prompt": "SUB-TASK", "subagent_type": "general-purpose"}
+    turn(bo, call("Agent", **task, run_in_background=False))
+    wait_until(lambda: sent, "the sub-agent's letter")
+    wait_acked(rig, sent[0])
+    bo.wait_idle()
+    parents = turn(bo, shell("true"))[-1].text
+    assert parents.count("THE-SUBJECT") == 1

@@ -150,3 +150,18 @@ def test_a_session_suspended_with_ctrl_z_blocks_no_other_and_gets_its_mail_after
     ada.resume()
     ada.wait_screen("ADA-IS-BACK")
     assert ada.count("FOR-THE-SLEEPER") == 1
+
+
+def test_the_monitor_takes_over_from_a_socket_whose_rings_are_ignored_and_the_doctor_says_so(rig):
+    install(rig)
+    impatient = {"VALXOS_FACTEUR_AJOURNEMENT_REMISE_MS": "1500"}
+    bo = terminal(rig, cwd=rig.worktree("bo"), env=impatient)
+    listener(bo.process, "monitor")
+    os.unlink(bo.socket)
+    with socket.create_server(bo.socket, family=socket.AF_UNIX):  # it takes each frame, and nothing reads them
+        first, second = (wake(rig, bo, "bo", body)[0] for body in ("FIRST", "SECOND"))
+        assert [ring["way"] for ring in events(rig, first, "rung")][:3] == ["socket", "socket", "monitor"]
+        assert {ring["way"] for ring in events(rig, second, "rung")} == {"monitor"}
+        assert "its monitor wakes it instead" in rig.run("valxos-doctor", "--json", check=False).stdout
+        rig.claude.settings({"crossSessionInbound": "refuse"})
+        assert send(rig, "bo", "THIRD")["attente"]["motif"] == "inbound-refuse"

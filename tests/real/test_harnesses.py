@@ -5,7 +5,7 @@ import pytest
 from tests.rigs import say, shell, wait_until
 
 from .plugin import EAGER, RING, chairs, events, send, status, turn, wait_acked
-from .wired import ack, chair_of, install, settle, tool, wake
+from .wired import ack, chair_of, findings, install, settle, tool, wake
 
 CLIENTS = ["codex", "gemini", "opencode", "opencode2"]
 WAKEABLE = ["codex", "opencode", "opencode2"]
@@ -78,3 +78,24 @@ def test_a_one_shot_run_reads_its_mail_and_keeps_its_result(rig, name):
     assert "batch#" in rig.run("valxos-inbox", env={"VALXOS_SELF": "op"}).stdout
     wait_until(lambda: not chairs(rig), "its chair to be retired")
     assert not {"stop-held", "rung", "acknowledged"} & {event["event"] for event in status(rig, sent)["timeline"]}
+
+
+@pytest.mark.parametrize("name", ["codex", "gemini"])
+def test_a_shell_that_greets_gets_no_letter_marked_as_shown_and_the_doctor_says_why(rig, name):
+    client, greeting = install(rig, name), rig.home / "greeting"
+    greeting.write_text("echo Welcome back\n")
+    rig.env.update(SHLVL="1", BASH_ENV=str(greeting))  # with no SHLVL, bash takes a hook for a remote command
+    session, sent = client.terminal(), []
+
+    def write_then_work(_):
+        sent.append(send(rig, "project", "THE-LETTER", "--priority", "low"))
+        return shell("true")
+
+    turn(session)
+    turn(session, write_then_work)
+    assert (session.count("THE-LETTER"), events(rig, sent[0], "shown")) == (0, [])
+    (finding,) = findings(rig, name)
+    assert (finding["status"], str(greeting) in finding["detail"], ">&2" in finding["remedy"]) == ("failed", True, True)
+    greeting.write_text("echo Welcome back >&2\n")
+    assert "THE-LETTER" in turn(session)[0].new_text
+    assert [finding["status"] for finding in findings(rig, name)] == ["ok"]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Container, Mapping
 from fnmatch import fnmatchcase
 
-from ..host import processes
+from ..host import processes, shells
 from ..host.settings import Settings
 from ..model import ring as rings
 from ..model import turn
@@ -45,6 +45,7 @@ class Harness:
     programs: tuple[str, ...] = ()  # patterns for the name of its executable
     variables: tuple[str, ...] = ()  # those that give the session's id to its shell
     client = ""  # a pattern for the name that it gives to an MCP server, in lower case
+    publishes_folder = False  # any door can learn where a session works, and not only a prompt's hook
     hook_budget = turn.Budget(most=9_000, unit="UTF-16 units")
     result_budget = turn.Budget(most=16_000, unit="bytes")
 
@@ -110,6 +111,15 @@ class Harness:
     def ring(self, settings: Settings, chair: Chair, text: str) -> None:
         """Hand over a ring, within `settings.rules.ring_timeout`, or raise RingFailure."""
         raise RingFailure("unreachable")
+
+    def hook_shell(self, settings: Settings) -> str | None:
+        """The shell through which it runs our hooks, if any."""
+        return None
+
+    def drowned_by(self, settings: Settings) -> str | None:
+        """The start-up file whose output keeps it from reading what our hooks say, if there is one."""
+        shell = self.hook_shell(settings)
+        return shells.noisy_file(shell, settings.env) if shell else None
 
     def read_signal(self, payload: Json) -> turn.Signal | None:
         """A hook's input. None if the hook is to do nothing, as in a sub-agent."""

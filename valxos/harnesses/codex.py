@@ -57,6 +57,9 @@ class Codex(multisession.MultiSession):
     def house(self, settings: Settings) -> str:
         return os.path.abspath(paths.expand(settings.env.get("CODEX_HOME", "").strip() or "~/.codex", settings.env))
 
+    def hook_shell(self, settings: Settings) -> str:
+        return settings.env.get("SHELL") or "bash"
+
     def read_signal(self, payload: Json) -> Signal | None:
         signal = plain_signal(payload, MOMENTS)
         if signal is None or signal.moment != "start":

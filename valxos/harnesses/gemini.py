@@ -38,6 +38,9 @@ class Gemini(Harness):
         session = next(filter(None, found), None)
         return session and session.replace(session_id=signal.session_id, folder=signal.folder or session.folder)
 
+    def hook_shell(self, settings: Settings) -> str:
+        return "bash"
+
     def read_signal(self, payload: Json) -> Signal | None:
         if payload.get("hook_event_name") == "SessionEnd" and payload.get("reason") == "clear":
             return None  # the same process goes on, under another session id

@@ -66,6 +66,7 @@ class Due(Record):
     withdrawn: int = 0  # before anybody saw them; no reason to speak, but named when there is one
     reminders: tuple[Envelope, ...] = ()
     copies: tuple[Item, ...] = ()
+    ended: tuple[Envelope, ...] = ()  # acknowledged before any hook had named them
     waiting: tuple[Envelope, ...] = ()  # at a start: only announced
     more_waiting: int = 0  # at a start: beyond those
     colleagues: tuple[Peer, ...] = ()  # at a start
@@ -82,10 +83,11 @@ class Shown(Record):
     begun: tuple[Envelope, ...] = ()  # too long ever to fit: its start was given, and how to read on
     recalled: tuple[Envelope, ...] = ()
     copies: tuple[Envelope, ...] = ()
+    ended: tuple[Envelope, ...] = ()
 
     @property
     def is_empty(self) -> bool:
-        return not (self.whole or self.begun or self.recalled or self.copies)
+        return not (self.whole or self.begun or self.recalled or self.copies or self.ended)
 
 
 class Budget(Record):

@@ -36,6 +36,7 @@ class Reach(Record):
     obstacle: Reason | None = None
     state: str = "unknown"  # or "idle", "busy", "interrupted"
     in_view: bool = True
+    socket_ignored: bool = False
     blocked: Dialog | None = None
 
 
@@ -61,6 +62,16 @@ def forbids_ring(chair: Chair, policy: str, inbound: str | None, *, in_backgroun
 def may_hold_stop(chair: Chair, policy: str) -> bool:
     """A held stop would replace the result of a one-shot run."""
     return chair.session.attended or policy == "always"
+
+
+UNANSWERED_RINGS = 2
+
+
+def ignores_rings(chair: Chair, presence: Presence) -> bool:
+    """Its socket takes them, its client has no objection and no dialog open, and yet it stays idle."""
+    ring = chair.ring
+    unanswered = ring.misses >= UNANSWERED_RINGS and not ring.failed and ring.report is None
+    return unanswered and chair.turn.hooked and presence.way == "socket" and presence.busy is False
 
 
 SETTLING_TIME = 3_000

@@ -30,3 +30,11 @@ def senders_between(db: Database, chair: Chair, start: int, end: int) -> list[st
     """A sender's box for each ring that reached this chair on its behalf."""
     sql = "SELECT senders FROM rings WHERE peer = ? AND claimed_at > ? AND claimed_at <= ? AND outcome = ?"
     return [box for senders in db.column(sql, (chair.key, start, end, RUNG)) for box in json.loads(senders)]
+
+
+def monitor_took_over(db: Database, chair: Chair) -> bool:
+    """Whether its last ring was a monitor's, although its socket took the last one that it was given."""
+    latest = "SELECT {} FROM rings WHERE peer = ? {} ORDER BY claimed_at DESC, number DESC LIMIT 1"
+    if db.value(latest.format("way", ""), (chair.key,)) != "monitor":
+        return False
+    return bool(db.value(latest.format("outcome", "AND way != 'monitor'"), (chair.key,)) == RUNG)

@@ -14,6 +14,7 @@ RING_CANCELLED = (
     "permission prompts are bypassed. To allow that, start the session with VALXOS_WAKE=always or, "
     'in Claude Code, set "crossSessionInbound": "accept" in your settings.'
 )
+_ENDED = "VALXOS Messenger: read and acknowledged for you, perhaps by a sub-agent (inbox(msg_id) has the text):"
 _HABIT = "Once a letter is dealt with, ack(msg_id) it, or answer it with send(reply_to=id), which acknowledges too."
 
 
@@ -23,7 +24,10 @@ def compose(due: Due, signal: Signal, budget: Budget, filer: Filer = lambda _: N
     lines = [fence.line(letter, due.now) for letter in reminders[:MOST_LINES]]
     while budget.size("\n".join(lines)) > budget.most // 3:
         lines.pop()
-    room = Room(budget.most, budget.size, "\n".join(greeting + lines), due.now, filer)
+    ended = [fence.line(letter, due.now) for letter in due.ended]
+    while len(ended) > 1 and budget.size("\n".join(ended)) > budget.most // 8:
+        ended.pop()
+    room = Room(budget.most, budget.size, "\n".join(greeting + lines + ended), due.now, filer)
     whole, begun = room.take(due.letters)
     copies = sum(room.take(due.copies, copy=True), ())
     parts = greeting
@@ -45,10 +49,17 @@ def compose(due: Due, signal: Signal, budget: Budget, filer: Filer = lambda _: N
         parts.append(f"VALXOS Messenger: your task has no outcome yet. Before you stop: {fence.ending(first)}.{more}")
     if not all(letter.is_handout for letter in (*whole, *begun, *due.reminders)):
         parts.append(f"Before you stop: {_HABIT[0].lower()}{_HABIT[1:]}" if due.hold else _HABIT)
+    if ended:
+        parts += [_ENDED, *ended]
     text = "\n".join(parts) or (NOTHING_NEW if signal.ring else "")
     # A count will do as a reminder, but a withdrawal is news, and stays due until it has been named.
     counted = [letter for letter in reminders[len(lines) :] if letter.lapsed_at(due.now) is None]
-    return text, Shown(whole=whole, begun=begun, recalled=(*reminders[: len(lines)], *counted), copies=copies)
+    recalled = (*reminders[: len(lines)], *counted)
+    return text, Shown(whole=whole, begun=begun, recalled=recalled, copies=copies, ended=due.ended[: len(ended)])
+
+
+def drowned(file: str, program: str) -> str:
+    return f"{file} prints text whenever a shell starts, so {program} cannot read our hooks, and may be shown no mail"
 
 
 def headline(shown: Shown) -> str:

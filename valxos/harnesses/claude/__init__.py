@@ -33,6 +33,7 @@ _BUSY = {"idle": False, "shell": False, "busy": True, "waiting": True}  # "shell
 class ClaudeCode(Harness):
     name, title, client = "claude", "Claude Code", "*claude*"
     programs = ("*",)  # its registry tells, whatever its program is called
+    publishes_folder = True
     variables = ("CLAUDE_CODE_SESSION_ID",)
     pid_variable, house_variable = "CLAUDE_PID", registry.HOUSE_VARIABLE
 
@@ -70,7 +71,7 @@ class ClaudeCode(Harness):
         attended = "1" if registry.is_in_background(record) else env.get("CLAUDE_CODE_SESSION_ATTENDED")
         return session.replace(
             session_id=signal.session_id,
-            folder=env.get("CLAUDE_PROJECT_DIR") or session.folder or signal.folder,
+            folder=session.folder or env.get("CLAUDE_PROJECT_DIR") or signal.folder,  # only the first follows a move
             attended=attended != "0" if attended else session.attended,
         )
 

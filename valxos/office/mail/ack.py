@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from ...model.address import short
+from ...model.delivery import State
 from ...model.errors import BadInput, Refusal
 from ...model.letter import ALL_WITHDRAWN, Letter
 from ...model.peer import Caller
-from ...store import letters, pending
+from ...store import letters, pending, sessions
 from ..office import Write
 from . import lookup
 
@@ -31,11 +32,20 @@ def acknowledge(write: Write, caller: Caller, ids: Sequence[str]) -> list[Letter
                 id=letter.id,
                 recipient=letter.recipient,
             )
-    return [mark_acked(write, caller.id, letter) for letter in found.values()]
+    return [sign_for(write, caller, letter) for letter in found.values()]
 
 
 def may_acknowledge(write: Write, caller: Caller, letter: Letter) -> bool:
     return _objection(write, caller, letter) is None
+
+
+def sign_for(write: Write, caller: Caller, letter: Letter) -> Letter:
+    """A session's own fetch is followed at once by a hook. If none has come, a sub-agent may have done it all."""
+    chair = caller.chair
+    if chair and not letter.acked_at and pending.delivery(write.db, letter, chair).state is State.FETCHED:
+        sessions.note_ended_untold(write.db, chair, letter)
+        write.alert_chair(chair)
+    return mark_acked(write, caller.id, letter)
 
 
 def mark_acked(write: Write, signer: str, letter: Letter) -> Letter:

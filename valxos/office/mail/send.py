@@ -73,7 +73,7 @@ def _store(write: Write, caller: Caller, draft: Draft, replaced: Sequence[Letter
     if question and not write.roster.scope(caller.name).holds(question.sender):
         write.record("answered", caller.id, question, reply=ids[0])
     if question and not draft.keep_open and ack.may_acknowledge(write, caller, question):
-        acknowledged = ack.mark_acked(write, caller.id, question).id
+        acknowledged = ack.sign_for(write, caller, question).id
     return Posting(
         caller=caller,
         letters=tuple(Posted(letter=letter) for letter in stored),

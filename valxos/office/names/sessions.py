@@ -4,16 +4,19 @@ import itertools
 import os
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ... import harnesses
 from ...harnesses.base import Evidence
 from ...host import machine, worktree
 from ...host.settings import Settings, wake_policy
 from ...model.address import NAME_LIMIT, OPERATOR, POST_OFFICE, is_name, to_name
+from ...model.errors import OfficeBusy
 from ...model.lease import Lease
 from ...model.peer import Caller, Chair, Peer, Session, Turn
 from ...model.record import Json
 from ...store import earlier, foremost, peers
+from ...store import sessions as kept
 from ..office import Office, Write
 
 SEEN_EVERY = 60_000  # `last_seen` is no finer than this, so that most calls need no write
@@ -27,6 +30,9 @@ def attend(office: Office, session: Session, chair: Chair | None, evidence: Evid
         return chair
     if chair and session.slot and signal and signal.typed:
         chair = _with_its_terminals_policy(office, session, chair)
+    if chair and chair.in_service and _has_moved(office, session, chair, evidence):
+        with suppress(OfficeBusy), office.write() as write:  # or else a later call will see to it
+            chair = _follow(write, session, chair)
     if chair and chair.in_service and signal:
         # A hook writes its news with the rest of its turn, so that a locked office cannot silence it.
         title = session.title or chair.session.title
@@ -85,6 +91,24 @@ def _with_its_terminals_policy(office: Office, session: Session, chair: Chair) -
         return update(write, chair, wake=wake)
 
 
+def _has_moved(office: Office, session: Session, chair: Chair, evidence: Evidence) -> bool:
+    """Since its harness last told us. A folder that it has registered stands until then."""
+    prompted = evidence.signal is not None and evidence.signal.typed
+    if not (session.folder and (prompted or harnesses.of(session.harness).publishes_folder)):
+        return False
+    return _storable(session.folder) != (kept.folder(office.db, chair) or chair.folder)
+
+
+def _follow(write: Write, session: Session, chair: Chair) -> Chair:
+    """It keeps its name, which its correspondents know, and a project label that it chose."""
+    settings = harnesses.of(session.harness).as_launched(write.office.settings, session)
+    place = place_of(settings, session.folder)
+    if chair.project != place_of(settings, kept.folder(write.db, chair) or chair.folder)["project"]:
+        del place["project"]
+    kept.note_folder(write.db, chair, place["folder"])
+    return update(write, chair, **place)
+
+
 def _storable(path: str | None) -> str | None:
     return path and path.encode(errors="replace").decode()
 
@@ -123,6 +147,7 @@ def _seat(write: Write, session: Session) -> Chair:
         peers.add_handle(write.db, chair, handle)
     peers.add_handle(write.db, chair, session.session_id)
     earlier.note_host(write.db, machine.hostname(), machine.identity())
+    kept.note_folder(write.db, chair, chair.folder)
     write.record("seated", chair.id)
     write.alert_everyone()
     return chair

@@ -7,7 +7,7 @@ from ...model.brake import Brake
 from ...model.dialog import Dialog
 from ...model.peer import Chair
 from ...model.reasons import Reason
-from ...model.wake import Reach
+from ...model.wake import Presence, Reach
 from ...store import dialogs, peers, rings, task_marks
 from ..roster import Roster
 
@@ -27,7 +27,9 @@ def reach(roster: Roster, chair: Chair) -> Reach:
     if forbidden:
         return seen.replace(obstacle=forbidden)
     topic = bell.chair_topic(chair)
-    if (chair.ring.failed or not presence.way) and roster.bells.is_listening(bell.MONITOR, topic):
+    seen = seen.replace(socket_ignored=_is_socket_ignored(roster, chair, presence))
+    needs_monitor = chair.ring.failed or not presence.way or seen.socket_ignored
+    if needs_monitor and roster.bells.is_listening(bell.MONITOR, topic):
         return seen.replace(way="monitor")
     if not presence.in_view and not roster.bells.is_listening(bell.COURIER, topic):
         return seen.replace(obstacle=Reason.HOUSE_UNSCANNED)
@@ -43,7 +45,7 @@ def reach_at_present(roster: Roster, chair: Chair) -> Reach:
         return usual.replace(way=None, obstacle=Reason(f"client-{chair.ring.report}"))
     if not any(roster.bells.is_listening(bell.COURIER, t) for t in (bell.chair_topic(chair), bell.EVERYTHING)):
         return usual.replace(way=None, obstacle=Reason.NO_COURIER)
-    return usual.replace(way=None, obstacle=Reason.RING_FAILED) if chair.ring.failed else usual
+    return usual.replace(way=None, obstacle=Reason.RING_FAILED) if chair.ring.failed or usual.socket_ignored else usual
 
 
 def dialog_of(roster: Roster, chair: Chair) -> Dialog | None:
@@ -67,3 +69,13 @@ def lost_designee(roster: Roster, lineage: str) -> Chair | None:
     chair = peers.designee(roster.db, lineage)
     chair = chair and roster.probed(chair)
     return chair if chair and not chair.in_service else None
+
+
+def _is_socket_ignored(roster: Roster, chair: Chair, presence: Presence) -> bool:
+    """Once the monitor has taken over from such a socket, it keeps the job for as long as the session runs."""
+    if wake.ignores_rings(chair, presence):
+        return True
+    if presence.way != "socket" or not chair.ring.at or chair.ring.failed:
+        return False
+    monitored = roster.bells.is_listening(bell.MONITOR, bell.chair_topic(chair))
+    return monitored and rings.monitor_took_over(roster.db, chair)

@@ -7,7 +7,8 @@ from ...model.letter import Envelope
 from ...model.peer import Caller, Chair
 from ...model.reasons import Reason
 from ...model.turn import Due, Shown, Signal
-from ...store import foremost, peers, pending
+from ...store import foremost, letters, peers, pending
+from ...store import sessions as kept
 from ..mail import inbox
 from ..names import sessions
 from ..office import Office, Write
@@ -15,6 +16,7 @@ from ..roster import Roster
 from ..routes import blockers
 from . import answers
 
+ENDED_LIMIT = 5  # the next hook names the next ones
 LETTERS_LIMIT = 50  # more than any hook's budget can hold
 
 
@@ -56,6 +58,7 @@ def peek(roster: Roster, chair: Chair, signal: Signal) -> Due:
 
 def record(write: Write, due: Due, signal: Signal, shown: Shown) -> None:
     inbox.mark(write, Caller.at(due.chair), shown, f"{signal.moment} hook", Event.ATTACHED)
+    kept.forget_ended(write.db, due.chair, shown.ended)
 
 
 def keep_marker(office: Office, chair: Chair) -> int | None:
@@ -73,6 +76,8 @@ def keep_marker(office: Office, chair: Chair) -> int | None:
 def _next_mention(roster: Roster, chair: Chair) -> int | None:
     mailbox, now = roster.mailbox(Caller.at(chair)), roster.now
     if not chair.in_service or any(pending.has_untold(roster.db, address, chair) for address in mailbox.own):
+        return now
+    if kept.ended_untold(roster.db, chair, 1):
         return now
     if any(pending.uncopied(roster.db, address, chair, 1) for address in mailbox.copied):
         return now
@@ -122,6 +127,7 @@ def _due(roster: Roster, chair: Chair, signal: Signal, backlog: Backlog) -> Due:
         return due
     owed = [letter.seq for letter, delivery in mail if _owes_body(letter, delivery)]
     loaded = inbox.first_items(roster, owed[:LETTERS_LIMIT])
+    ended = letters.one_by_one(roster.db, kept.ended_untold(roster.db, chair, ENDED_LIMIT))
     return due.replace(
         hold=bool(holding),
         letters=loaded,
@@ -132,6 +138,7 @@ def _due(roster: Roster, chair: Chair, signal: Signal, backlog: Backlog) -> Due:
             if not _owes_body(letter, delivery)
             and (letter.seq in holding or schedule.mention_at(letter, delivery, now, roster.rules) <= now)
         ),
+        ended=tuple(letter.replace(body="", raw=None) for letter in ended),
         copies=inbox.copies(roster, chair, mailbox),
     )
 

@@ -21,6 +21,19 @@ CREATE INDEX deliveries_by_peer ON deliveries (peer, standing);
 
 -- Sessions.
 
+-- Where a chair's harness last said that it works. `peers.folder` may hold what it has registered instead.
+CREATE TABLE session_folders (
+    peer   INTEGER PRIMARY KEY REFERENCES peers,
+    folder TEXT
+);
+
+-- Letters that were fetched and acknowledged, perhaps by a sub-agent, until a hook has named them to the chair.
+CREATE TABLE ended_untold (
+    peer   INTEGER NOT NULL REFERENCES peers,
+    letter INTEGER NOT NULL REFERENCES letters,
+    PRIMARY KEY (peer, letter)
+) WITHOUT ROWID;
+
 
 -- Names and places.
 

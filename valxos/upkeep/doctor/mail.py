@@ -21,6 +21,10 @@ def sessions(visit: Visit) -> Iterator[Finding]:
         if chair in reaping.undecided:
             remedy = f"if it has ended, run `valxos-unregister --id {chair.short_id} --force`"
             yield Finding(UNKNOWN, f"nothing here can tell whether {chair.short_id} is alive", remedy)
+        elif found.socket_ignored:
+            instead = "so its monitor wakes it instead" if found.way else "and it has no monitor to wake it"
+            remedy = "restart that session; if this comes back, upgrade VALXOS Messenger"
+            yield Finding(WARNING, f"{chair.short_id} ignores the rings on its socket, {instead}", remedy)
         elif found.obstacle:
             why = reasons.words(Blocker(code=found.obstacle, name=chair.short_id))
             yield Finding(WARNING, f"{chair.short_id} cannot be woken", why)

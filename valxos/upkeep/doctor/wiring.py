@@ -4,7 +4,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...harnesses import of as harness_named
 from ...host.settings import Settings
+from ...views import briefing
 from .. import launchers, programs
 from ..findings import FAILED, FORCE_INSTALL, INSTALL, OK, WARNING, Finding
 from ..ledger import LINKS, Ledger
@@ -38,8 +40,21 @@ def commands(visit: Visit) -> Iterator[Finding]:
 
 
 def harnesses(visit: Visit) -> Iterator[Finding]:
-    found = [each._replace(name=name) for name, wiring in WIRINGS.items() for each in wiring.checks(visit.settings)]
+    found = [each._replace(name=name) for name in WIRINGS for each in _checks(name, visit.settings)]
     yield from found or [Finding(OK, "none is wired; `valxos-messenger install` wires those that it finds")]
+
+
+def _noisy_shell(name: str, settings: Settings) -> list[Finding]:
+    harness = harness_named(name)
+    if not (file := harness.drowned_by(settings)):
+        return []
+    return [Finding(FAILED, briefing.drowned(file, harness.title), "in that file, add >&2 to each line that prints")]
+
+
+def _checks(name: str, settings: Settings) -> list[Finding]:
+    found = WIRINGS[name].checks(settings)
+    noisy = _noisy_shell(name, settings) if found else []
+    return noisy + [each for each in found if not (noisy and each.status == OK)]
 
 
 def _some(names: list[str]) -> str:
