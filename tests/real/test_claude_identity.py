@@ -149,16 +149,16 @@ def test_two_sessions_of_one_name_see_a_copy_until_one_is_designated(rig):
 
 def test_background_sessions_take_neither_name_nor_policy_from_their_supervisor(rig):
     install(rig)
-    own = ("--settings", '{"env": {"VALXOS_WAKE": "auto"}}')
+    own = ("--settings", '{"env": {"VALXOS_SELF": "cy", "VALXOS_WAKE": "auto"}}')
     for name, folder, flags in (("ada", "one", ()), ("bo", "two", own)):
         rig.claude.trust(rig.worktree(folder))
         command = (rig.claude.program, "--bg", *flags, "--permission-mode", "manual", f"HELLO-{name}")
         rig.run(*command, cwd=folder, env={"VALXOS_SELF": name, "VALXOS_WAKE": "always"})
         rig.model.wait_for(f"HELLO-{name}")
-    assert sorted(chair["lineage"] for chair in chairs(rig)) == ["one", "two"]
+    assert sorted(chair["lineage"] for chair in chairs(rig)) == ["cy", "one"]
     assert send(rig, "one", "FOR-ONE")["attente"]["motif"] == "background"
     rig.model.on("FOR-TWO", ack)
-    assert wait_acked(rig, send(rig, "two", "FOR-TWO")).startswith("two#")
+    assert wait_acked(rig, send(rig, "cy", "FOR-TWO")).startswith("cy#")
 
 
 def test_peers_follow_a_session_into_its_worktree_and_not_its_shell_into_a_folder(rig):
