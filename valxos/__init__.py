@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "2.0.0"
-__all__ = ["Blocked", "Client", "Error", "Event", "Letter", "Peer", "Sent", "Status", "Waiting"]
+__all__ = ["Attempt", "Blocked", "Client", "Error", "Event", "Letter", "Peer", "Sent", "Status", "Task", "Waiting"]
 
 if TYPE_CHECKING:
-    from .client.public import Blocked, Client, Error, Event, Letter, Peer, Sent, Status, Waiting
+    from .client.public import Attempt, Blocked, Client, Error, Event, Letter, Peer, Sent, Status, Task, Waiting
 else:
 
     def __getattr__(name: str) -> object:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import acts, run
+from tests.support import acts, run, tasks
 from tests.web.doors import post
 from valxos.model.delivery import Delivery
 from valxos.model.reasons import Reason
@@ -83,3 +83,9 @@ def test_a_letter_to_a_session_that_is_not_there_cannot_be_forwarded(office):
     post(office, "bo", "session:1234abcd")
     (concern,) = acts.stuck(office)
     assert (concern.blocker.code, concern.remedies) == ("no-session", ("resend", "withdraw"))
+
+
+def test_a_task_that_nobody_can_take_needs_attention(office, door):
+    task = tasks.add(office, to="any:typo", subject="<b>Fix it</b>")
+    (listed,) = door.get("/api/desk").json["stuck_tasks"]
+    assert (listed["task_id"], listed["subject"]) == (task, "<b>Fix it</b>") and "task cancel" in listed["remedy"]

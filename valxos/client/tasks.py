@@ -17,7 +17,7 @@ from .waiting import Wait
 
 
 def add(clerk: Clerk, orders: Sequence[Order]) -> list[Report]:
-    """All of them or none. Each may come after an earlier one, by its key."""
+    """All of them or none."""
     if not orders:
         raise BadInput("give at least one task to add")
     check_count(len(orders), "tasks")
@@ -25,7 +25,8 @@ def add(clerk: Clerk, orders: Sequence[Order]) -> list[Report]:
     with clerk.write() as (write, caller):
         if caller.chair is None:
             cards.refresh(write, caller.name)
-        return _once_advanced(write, asking.add(write, caller, orders))
+        added, repeated = asking.add(write, caller, orders)
+        return [each.replace(replayed=each.task.seq in repeated) for each in _once_advanced(write, added)]
 
 
 def cancel(clerk: Clerk, typed: str) -> Report:
@@ -45,11 +46,14 @@ def show(clerk: Clerk, typed: str) -> Report:
         return reports.whole(roster, reports.find(roster, caller, typed))
 
 
-def listing(clerk: Clerk, state: str | None = None, limit: int = 100, *, mine: bool = False) -> list[Report]:
+def listing(
+    clerk: Clerk, state: str | None = None, limit: int = 100, *, mine: bool = False, whole: bool = False
+) -> list[Report]:
     state = one_of("state", state, tuple(each.value for each in State))
     clerk.advance_tasks()
     with clerk.read() as (roster, caller):
-        return reports.listing(roster, [State(state)] if state else list(State), caller.name if mine else None, limit)
+        found = reports.latest(roster, [State(state)] if state else list(State), caller.name if mine else None, limit)
+        return [(reports.whole if whole else reports.line)(roster, task) for task in found]
 
 
 def take(clerk: Clerk, pool: str, seconds: float, lease_seconds: float | None = None) -> Wait[Report | None]:
@@ -92,6 +96,11 @@ def await_outcomes(clerk: Clerk, ids: Sequence[str], seconds: float, *, first: b
             return Waited(reason=reason, reports=told), is_final
 
     return Wait(clerk, seconds, look)
+
+
+def in_need(clerk: Clerk) -> list[Report]:
+    with clerk.look() as roster:
+        return reports.in_need(roster)
 
 
 def mark_given(clerk: Clerk, given: Sequence[Letter]) -> None:

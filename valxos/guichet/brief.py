@@ -5,6 +5,7 @@ from functools import partial
 from ..client import letters, names, past
 from ..model.reports import Selection
 from ..views.brief import Said, mail, paged, people, said
+from ..views.results import Result
 from ..views.text import token
 from .tools import Call
 
@@ -81,6 +82,9 @@ class BriefCall(Call):
             return paged(self._budget, lines, get("offset", 0))
         table = names.change_table(self._clerk, action, get("name", ""), get("members", []))
         return said(f"Deleted {token(table.name)}." if action == "delete" else people.table(table))
+
+    async def task(self, brief: bool = True) -> Result:
+        return await super().task(brief)
 
     @property
     def _mail(self) -> mail.Mail:

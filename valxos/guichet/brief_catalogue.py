@@ -1,6 +1,6 @@
 """The tools as `mcp --brief` describes them. Each also accepts whatever it takes in `catalogue.py`."""
 
-from ..model.letter import PRIORITIES
+from ..model.letter import OUTCOMES, PRIORITIES
 from ..model.record import Json
 from . import catalogue
 from .catalogue import LONGEST_WAIT_SECONDS, Tool, of
@@ -35,6 +35,7 @@ TOOLS = {
         reply_to=of("string", "id of the letter that you answer, which this acks; no `to` needed"),
         wait_seconds={**_WAIT, "description": "wait this long for the answer"},
         keep_open=of("boolean", "with reply_to: your final answer is still to come, so do not ack"),
+        outcome=of("string", "with reply_to: ends that task", enum=list(OUTCOMES)),
         reply_all=of("boolean", "with reply_to: answer its other recipients too"),
         replaces=of("string", "id of a letter of yours to withdraw for this one; no `to` needed"),
         subject=_SUBJECT,

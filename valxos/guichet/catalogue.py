@@ -5,7 +5,7 @@ import math
 from jsonschema import Draft202012Validator
 
 from ..model.errors import BadInput
-from ..model.letter import PRIORITIES, TYPES
+from ..model.letter import OUTCOMES, PRIORITIES, TYPES
 from ..model.record import Json, Record
 
 LONGEST_WAIT_SECONDS = 600
@@ -52,6 +52,16 @@ _HEADERS = {
     "sender_model": TEXT,
 }
 
+_ORDER = {
+    "body": TEXT,
+    "to": TEXT,
+    "subject": TEXT,
+    "priority": of("string", enum=list(PRIORITIES)),
+    "after": of("array", "ids, or places in this list from 1", items={"type": ["string", "integer"]}),
+    "in": of("string", "delay, e.g. 20m"),
+    "msg_id": TEXT,
+}
+
 TOOLS = {
     "send": Tool(
         description="Send a letter, or reply to one. It is kept until acked. attente says why it must wait.",
@@ -61,6 +71,7 @@ TOOLS = {
             "reply_to": of("string", "id of the letter answered; no `to` needed"),
             "reply_all": FLAG,
             "keep_open": of("boolean", "reply without acking"),
+            "outcome": of("string", "ends the task replied to", enum=list(OUTCOMES)),
             "wait_seconds": {**_WAIT, "description": "wait for the answer"},
             "msg_type": of("string", enum=[word for word in TYPES if word != "broadcast"]),
             "expires": of("string", "e.g. 30m"),
@@ -143,6 +154,17 @@ TOOLS = {
         },
         required=("msg_id",),
     ),
+    "task": Tool(
+        description="Hand out work and collect the results. A task has one owner, and goes to the next if that dies.",
+        parameters={
+            "action": of("string", "what to do", enum=["add", "wait", "show", "list", "cancel", "retry"]),
+            "tasks": of("array", "to add", items=of("object", properties=_ORDER, required=["body"])),
+            "to": of("string", "a name, or any:POOL for one idle member of that table or name"),
+            "ids": {**_NAMES, "description": "task ids"},
+            "wait_seconds": {**_WAIT, "description": "for all outcomes; also with add"},
+            "any": of("boolean", "wait for the first only"),
+        },
+    ),
     "table": Tool(
         description="Manage named groups. A letter to table:NAME goes to each member.",
         parameters={
@@ -176,6 +198,8 @@ def checked(name: str, given: Json, tools: dict[str, Tool] = TOOLS) -> Json:
 def _checked(key: str, given: object, rules: Json) -> object:
     value = _as_meant(key, given, rules)
     schema = _DEFAULT_RULES | rules | _ALSO_ACCEPTED.get(key, {})
+    if key == "tasks" and isinstance(value, list):
+        return [_checked_order(each) for each in value]
     error = next(Draft202012Validator(schema).iter_errors(value), None)
     if error is None:
         return value
@@ -188,6 +212,14 @@ def _checked(key: str, given: object, rules: Json) -> object:
     if "maximum" in rules:
         raise BadInput(f"{key} must be from {rules['minimum']} to {rules['maximum']}")
     raise BadInput(f"{key} is out of range")
+
+
+def _checked_order(given: object) -> Json:
+    if not isinstance(given, dict) or given.get("body") is None:
+        raise BadInput("each of tasks is an object with a body")
+    if unknown := sorted(given.keys() - _ORDER.keys()):
+        raise BadInput(f"a task takes no {unknown[0][:40]!r}: it takes {', '.join(_ORDER)}")
+    return {key: _checked(key, value, _ORDER[key]) for key, value in given.items() if value is not None}
 
 
 def _as_meant(key: str, value: object, rules: Json) -> object:

@@ -16,7 +16,9 @@ from ..model.record import Json
 from ..model.reports import Selection
 from ..model.turn import Budget, Item
 from ..views.results import Result, Results
+from ..views.task_results import TaskResults
 from ..views.wire import mail, people
+from . import task_tool
 
 Progress = Callable[[float, float], Awaitable[None]]
 PROGRESS_EVERY_SECONDS = 5
@@ -29,7 +31,7 @@ class Call:
         self._clerk, self._caller, self._progress = clerk, clerk.caller, progress
         self._now, self._root = clerk.office.now, clerk.office.paths.root
         self._get, self._results = arguments.get, Results(budget)
-        self._budget = budget
+        self._arguments, self._budget = arguments, budget
 
     async def send(self, broadcast: bool = False) -> Result:
         clerk, draft = self._clerk, self._draft(broadcast)
@@ -106,6 +108,9 @@ class Call:
         deleted = {"deleted": True} if action == "delete" else {}
         return self._results.listing({**people.table(table), **deleted}, "members")
 
+    async def task(self, brief: bool = False) -> Result:
+        return await task_tool.call(self._clerk, self._arguments, TaskResults(self._budget, brief=brief), self._finish)
+
     def _draft(self, broadcast: bool) -> Draft:
         get = self._get
         self._clerk.expect(get("from"), "sender-claim")
@@ -124,6 +129,7 @@ class Call:
             reply_to=get("reply_to"),
             reply_all=get("reply_all", False),
             keep_open=get("keep_open", False),
+            outcome=get("outcome"),
             expires_seconds=seconds(get("expires", "")) if get("expires") else None,
             replaces=get("replaces"),
             wait_seconds=get("wait_seconds"),

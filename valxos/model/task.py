@@ -151,7 +151,7 @@ class Order(Record):
     subject: str | None = None
     priority: str | None = None
     key: str | None = None
-    after: tuple[str, ...] = ()
+    after: tuple[str | int, ...] = ()  # ids; or places among those added with it, counted from 1
     delay_seconds: float | None = None
 
 
@@ -167,6 +167,7 @@ class Report(Record):
     notes: tuple[Letter, ...] = ()
     result: Letter | None = None
     after: tuple[tuple[Task, Letter | None], ...] = ()  # its prerequisites, with their results
+    replayed: bool = False  # it was to be added, but its key was known already
 
 
 class Waited(Record):
@@ -180,6 +181,20 @@ def pool_of(target: str) -> str | None:
 
 def pool_target(name: str) -> str:
     return POOL + checked_name(name.strip().lower().removeprefix(POOL))
+
+
+def remedy(report: Report) -> str:
+    """For a person: why it needs them, and what to run."""
+    task, run = report.task, "run `valxos-messenger task"
+    if report.why is Why.PREREQUISITE:
+        step = f"{run} show {task.id}` to see which, and retry that"
+    elif report.why is Why.HOLDER_IDLE:
+        step = f"look at that session, or {run} cancel {task.id}`"
+    elif task.state is State.STUCK:
+        step = f"{run} retry {task.id}`, or cancel it"
+    else:
+        step = f"start somebody who can take it, or {run} cancel {task.id}`"
+    return f"{WHY[report.why]}: {step}." if report.why else ""
 
 
 def checked_order(order: Order) -> Order:

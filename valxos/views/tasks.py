@@ -25,7 +25,8 @@ def line(report: Report) -> str:
     task = report.task
     subject = f" {quoted(task.subject, 60)}" if task.subject else ""
     who = f"by {token(short(report.owner))}" if report.owner else f"for {token(short(task.target))}"
-    return f"{task.id}{subject}: {task.state}, {who}" + (f"; {why(report)}" if report.why else "")
+    rest = [why(report), "it was added before, under the same msg_id" if report.replayed else None]
+    return "; ".join(filter(None, [f"{task.id}{subject}: {task.state}, {who}", *rest]))
 
 
 def lines(reports: Sequence[Report], most: int) -> str:
@@ -34,12 +35,12 @@ def lines(reports: Sequence[Report], most: int) -> str:
 
 
 def whole(report: Report, room: int) -> str:
-    """No text is longer than `room`, and the less room there is, the fewer notes."""
+    """No text in it is longer than `room`."""
     parts = [line(report), f"Asked by {token(short(report.task.asker))}:", fence.quote(report.body[:room])]
     parts += [f"(cut at {room:,} of {len(report.body):,} characters)"] if len(report.body) > room else []
     parts += [f"After: {', '.join(f'{task.id} ({task.state})' for task, _ in report.after)}"] if report.after else []
-    parts += [f"{token(short(a.holder))} had it: {ENDINGS[a.ending]}." for a in report.attempts[-5:] if a.ending]
-    for note in report.notes[-max(1, min(20, room // 100)) :]:
+    parts += [f"{token(short(a.holder))} had it: {ENDINGS[a.ending]}." for a in report.attempts if a.ending]
+    for note in report.notes:
         parts += [f"Note from {token(short(note.sender))}:", _said(note, room)]
     parts += ["Result:", _said(report.result, room)] if report.result else []
     return defused("\n".join([*parts, UNTRUSTED]))

@@ -5,7 +5,7 @@ from pathlib import Path
 from flask import Blueprint, Response, request
 
 import valxos
-from valxos.client import Clerk, names, page
+from valxos.client import Clerk, names, page, tasks
 from valxos.facteur import daemon
 from valxos.model.address import TABLE
 from valxos.model.operator_view import Facets
@@ -14,6 +14,7 @@ from valxos.model.reports import Selection
 from valxos.office import Office
 from valxos.views.text import iso
 from valxos.views.wire import door as wire
+from valxos.views.wire import tasks as task_wire
 from valxos.web import link_approvals
 from valxos.web.context import Door, answer, clerk, door, number
 
@@ -52,6 +53,7 @@ def survey(door: Door, clerk: Clerk) -> Json:
     revision, office = page.revision(clerk), clerk.office
     unread, newest = page.unread(clerk)
     concerns = page.stuck_mail(clerk)
+    clerk.advance_tasks()
     return {
         **ABOUT,
         "revision": revision,
@@ -69,6 +71,7 @@ def survey(door: Door, clerk: Clerk) -> Json:
         "links": link_approvals.survey(office),
         "concerns": list(map(wire.stuck_mail, concerns[:CONCERNS_SHOWN])),
         "concern_count": len(concerns),
+        "stuck_tasks": list(map(task_wire.in_need, tasks.in_need(clerk))),
     }
 
 

@@ -3,5 +3,6 @@
 from ...model.errors import Problem as Error
 from .client import Client
 from .results import Blocked, Event, Letter, Peer, Sent, Status, Waiting
+from .tasks import Attempt, Task
 
-__all__ = ["Blocked", "Client", "Error", "Event", "Letter", "Peer", "Sent", "Status", "Waiting"]
+__all__ = ["Attempt", "Blocked", "Client", "Error", "Event", "Letter", "Peer", "Sent", "Status", "Task", "Waiting"]

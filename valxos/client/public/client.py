@@ -1,7 +1,7 @@
 """`valxos.Client`: the office's verbs, for scripts, CI and bots."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Self, TypedDict, Unpack
 
@@ -10,13 +10,15 @@ from ...host.paths import OFFICE_VARIABLES
 from ...host.settings import Settings
 from ...model.address import POST_OFFICE, split_addresses, to_name
 from ...model.errors import BadInput, OfficeFailure, Refusal
-from ...model.letter import Draft, seconds
+from ...model.letter import LONGEST_SECONDS, Draft, seconds
 from ...model.reports import Selection
+from ...model.task import Order, Report
 from ...office.pool import Pool
-from .. import letters, names, past
+from .. import letters, names, past, tasks
 from ..clerk import Clerk
 from . import results
 from .results import Letter, Peer, Sent, Status
+from .tasks import Task, task
 
 Duration = float | str  # seconds, or "90s", "30m", "2h", "1d"
 
@@ -70,15 +72,18 @@ class Client:
 
     def reply(
         self,
-        letter: Letter | str,
+        letter: Letter | Task | str,
         body: str,
         *,
+        outcome: str | None = None,
         keep_open: bool = False,
         reply_all: bool = False,
         **options: Unpack[Options],
     ) -> Sent:
-        """Answer a letter and, unless `keep_open`, acknowledge it in the same step."""
-        return self._post(Draft(reply_to=_id(letter), body=body, keep_open=keep_open, reply_all=reply_all), options)
+        """Answer a letter and, unless `keep_open`, acknowledge it in the same step. An `outcome` ends a task."""
+        answered = letter.letter_id or letter.id if isinstance(letter, Task) else _id(letter)
+        draft = Draft(reply_to=answered, body=body, keep_open=keep_open, reply_all=reply_all)
+        return self._post(draft.replace(**_texts(outcome=outcome)), options)
 
     def inbox(self, *, wait: Duration | None = None, limit: int = 20, after: int = 0) -> list[Letter]:
         """Your unacknowledged letters, oldest first. If there are none, it waits up to `wait` for one."""
@@ -125,6 +130,55 @@ class Client:
         with self._clerk() as clerk:
             return [results.peer(each) for each in names.colleagues(clerk)]
 
+    def add_task(
+        self,
+        to: str,
+        body: str,
+        *,
+        after: Sequence[Task | str] = (),
+        delay: Duration | None = None,
+        subject: str | None = None,
+        priority: str | None = None,
+        msg_id: str | None = None,
+    ) -> Task:
+        """Give a task to a name, or with `any:POOL` to one member of a pool."""
+        order = Order(to=_text("recipient", to), body=_text("body", body), delay_seconds=_seconds(delay))
+        order = order.replace(**_texts(subject=subject, priority=priority, key=msg_id), after=_task_ids(after))
+        return self._tasks(lambda clerk: tasks.add(clerk, [order]))[0]
+
+    def take_task(self, pool: str, *, wait: Duration | None = None, lease: Duration | None = None) -> Task | None:
+        """A pool's next task, which is now yours: end it with `reply(task, result, outcome="done")`."""
+        with (
+            self._clerk() as clerk,
+            tasks.take(clerk, _text("pool", pool), _seconds(wait) or 0, _seconds(lease)) as taking,
+        ):
+            found = taking.finish()
+            return task(found, clerk.office.now()) if found else None
+
+    def wait_tasks(
+        self, which: Sequence[Task | str], *, wait: Duration | None = None, first: bool = False
+    ) -> list[Task]:
+        """These tasks, once all have ended or are stuck; with `first`, once any has; or when the time is up."""
+        most = LONGEST_SECONDS if wait is None else seconds(str(wait))
+        with self._clerk() as clerk, tasks.await_outcomes(clerk, _task_ids(which), most, first=first) as waiting:
+            found = waiting.finish().reports
+            tasks.mark_given(clerk, [each.result for each in found if each.result])
+            return [task(each, clerk.office.now()) for each in found]
+
+    def show_task(self, which: Task | str) -> Task:
+        return self._tasks(lambda clerk: [tasks.show(clerk, *_task_ids([which]))])[0]
+
+    def list_tasks(self, *, state: str | None = None, mine: bool = False, limit: int = 100) -> list[Task]:
+        """Those that are unfinished first, and the newest first."""
+        state, limit = _texts(state=state)["state"], _number("limit", limit, 1)
+        return self._tasks(lambda clerk: tasks.listing(clerk, state, limit, mine=mine, whole=True))
+
+    def cancel_task(self, which: Task | str) -> Task:
+        return self._tasks(lambda clerk: [tasks.cancel(clerk, *_task_ids([which]))])[0]
+
+    def retry_task(self, which: Task | str) -> Task:
+        return self._tasks(lambda clerk: [tasks.retry(clerk, *_task_ids([which]))])[0]
+
     def close(self) -> None:
         self._is_closed = True
         self._offices.close()
@@ -157,6 +211,10 @@ class Client:
                 letters.mark_shown(clerk, outcome.shown, "wait")
             return results.sent(posting, outcome, clerk.office.now())
 
+    def _tasks(self, verb: Callable[[Clerk], list[Report]]) -> list[Task]:
+        with self._clerk() as clerk:
+            return [task(each, clerk.office.now()) for each in verb(clerk)]
+
     @contextmanager
     def _clerk(self) -> Iterator[Clerk]:
         if self._is_closed:
@@ -186,6 +244,11 @@ def _id(letter: Letter | Sent | str) -> str:
     if not typed.strip():
         raise BadInput("the letter id is empty", "no-id")
     return typed
+
+
+def _task_ids(which: Sequence[Task | str]) -> tuple[str, ...]:
+    listed = which if isinstance(which, list | tuple) else [which]
+    return tuple(each.id if isinstance(each, Task) else _text("task id", each) for each in listed)
 
 
 def _seconds(duration: Duration | None) -> float | None:

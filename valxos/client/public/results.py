@@ -97,7 +97,7 @@ def letter(original: stored.Letter, now: int) -> Letter:
         **{field: getattr(original, field) for field in alike},
         to=original.recipient,
         crossed=original.crossed,
-        sent_at=_moment(original.created_at),
+        sent_at=moment(original.created_at),
         withdrawn=original.withdrawn_at is not None,
         expired=original.withdrawn_at is None and original.lapsed_at(now) is not None,
     )
@@ -126,7 +126,7 @@ def status(first: LetterStatus, others: list[LetterStatus], now: int) -> Status:
         waiting=Waiting(to=first.letter.recipient, reason=why.code.value, message=reasons.words(why)) if why else None,
         overdue=first.overdue,
         timeline=tuple(
-            Event(at=_moment(each.at), kind=each.kind, by=each.actor, text=reasons.happening(each))
+            Event(at=moment(each.at), kind=each.kind, by=each.actor, text=reasons.happening(each))
             for each in first.timeline
         ),
         others=tuple(status(each, [], now) for each in others),
@@ -146,9 +146,9 @@ def peer(colleague: Colleague) -> Peer:
         branch=colleague.branch,
         model=who.model,
         harness=who.session.harness if isinstance(who, Chair) else None,
-        blocked=Blocked(on=dialog.kind, tool=dialog.tool, since=_moment(dialog.since)) if dialog else None,
+        blocked=Blocked(on=dialog.kind, tool=dialog.tool, since=moment(dialog.since)) if dialog else None,
     )
 
 
-def _moment(at: int) -> datetime:
+def moment(at: int) -> datetime:
     return datetime.fromtimestamp(at / 1000, UTC)

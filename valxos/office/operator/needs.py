@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 
+from ...model.address import box_of, short
 from ...model.operator_view import BLOCKED, Need
 from ...model.reasons import Reason
 from ...model.reports import Blocker
+from ...model.task import remedy
 from ..roster import Roster
 from ..routes import blockers
+from ..tasks import reports
 from . import attention
 
 
 def needs(roster: Roster) -> list[Need]:
     """The most pressing kind first. A new kind is one more source here."""
-    return [*_blocked_chairs(roster), *_stuck_mail(roster)]
+    return [*_blocked_chairs(roster), *_stuck_tasks(roster), *_stuck_mail(roster)]
 
 
 def _blocked_chairs(roster: Roster) -> Iterator[Need]:
@@ -26,6 +29,19 @@ def _blocked_chairs(roster: Roster) -> Iterator[Need]:
                 since=dialog.since,
                 blocker=Blocker(code=Reason.BLOCKED, name=chair.short_id, blocked=dialog),
             )
+
+
+def _stuck_tasks(roster: Roster) -> Iterator[Need]:
+    for report in reports.in_need(roster):
+        task = report.task
+        yield Need(
+            key=f"{task.id}-{task.changed_at}",
+            name=box_of(task.asker),
+            what=f"{task.id} for {short(report.owner or task.target)}",
+            since=task.changed_at,
+            remedy=remedy(report),
+            overdue=roster.now - task.changed_at >= roster.rules.overdue_age,
+        )
 
 
 def _stuck_mail(roster: Roster) -> Iterator[Need]:

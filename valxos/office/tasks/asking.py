@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from ...model.errors import Refusal
+from ...model.errors import BadInput, Refusal
 from ...model.letter import TASK_PREFIX
 from ...model.peer import Caller
 from ...model.task import CANCELLED, GIVEN_UP, MOST_UNFINISHED, NEXT, Event, Order, State, Task
@@ -12,17 +12,20 @@ from ..office import Write
 from . import moves, reports
 
 
-def add(write: Write, caller: Caller, orders: Sequence[Order]) -> list[Task]:
-    """A task can come only after one that exists, so there is never a cycle. A repeated key gives the first task."""
-    room, added = MOST_UNFINISHED - tasks.count_unfinished(write.db), []
+def add(write: Write, caller: Caller, orders: Sequence[Order]) -> tuple[list[Task], set[int]]:
+    """A repeated key gives the first task. Also gives the seqs of those that were repeated."""
+    room = MOST_UNFINISHED - tasks.count_unfinished(write.db)
+    added: list[Task] = []
+    repeated = set()
     for order in orders:
         if known := tasks.by_key(write.db, order.key, caller.id) if order.key else None:
             added.append(known)
+            repeated.add(known.seq)
             continue
         if (room := room - 1) < 0:
             raise Refusal("too-many-tasks", f"an office keeps {MOST_UNFINISHED:,} unfinished tasks: cancel some first")
-        added.append(_add(write, caller, order))
-    return added
+        added.append(_add(write, caller, order, [_prerequisite(write, caller, each, added) for each in order.after]))
+    return added, repeated
 
 
 def cancel(write: Write, caller: Caller, typed: str) -> Task:
@@ -47,8 +50,16 @@ def retry(write: Write, caller: Caller, typed: str) -> Task:
     return moves.reconsider(write, moves.move(write, task, Event.RETRIED, caller.id, **fresh))
 
 
-def _add(write: Write, caller: Caller, order: Order) -> Task:
-    after = [reports.find(write.roster, caller, typed) for typed in order.after]
+def _prerequisite(write: Write, caller: Caller, named: str | int, earlier: list[Task]) -> Task:
+    """It must exist already, so there is never a cycle."""
+    if isinstance(named, str):
+        return reports.find(write.roster, caller, named)
+    if not 1 <= named <= len(earlier):
+        raise BadInput(f"task {len(earlier) + 1} cannot come after {named}: count the earlier ones from 1")
+    return earlier[named - 1]
+
+
+def _add(write: Write, caller: Caller, order: Order, after: list[Task]) -> Task:
     if caller.chair and caller.chair.turn.since not in _adding_turns(write, caller):
         _count_nudge(write, caller)
     while tasks.starting(write.db, task_id := TASK_PREFIX + os.urandom(5).hex()):

@@ -53,11 +53,11 @@ def line(roster: Roster, task: Task) -> Report:
     return Report(task=task, owner=attempt.holder if attempt else None, why=_why(roster, task, attempt))
 
 
-def listing(roster: Roster, states: Sequence[State], party: str | None, limit: int) -> list[Report]:
+def latest(roster: Roster, states: Sequence[State], party: str | None, limit: int) -> list[Task]:
     """Those that are unfinished first, and the newest first."""
     found = tasks.latest(roster.db, [each for each in states if each in UNFINISHED], party, limit)
     found += tasks.latest(roster.db, [each for each in states if each not in UNFINISHED], party, limit - len(found))
-    return [line(roster, task) for task in found]
+    return found
 
 
 def in_need(roster: Roster) -> list[Report]:

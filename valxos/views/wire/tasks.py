@@ -2,7 +2,7 @@
 
 from ...model.letter import Letter
 from ...model.record import Json
-from ...model.task import Attempt, Report, Waited
+from ...model.task import Attempt, Report, Waited, remedy
 from ..tasks import why
 from ..text import iso
 
@@ -21,6 +21,7 @@ def line(report: Report) -> Json:
         "changed_at": iso(task.changed_at),
         "due_at": iso(task.due_at),
         "why": report.why and {"reason": report.why, "message": why(report)},
+        **({"replayed": True} if report.replayed else {}),
     }
 
 
@@ -29,11 +30,15 @@ def whole(report: Report) -> Json:
         **line(report),
         "body": report.body,
         "letter_id": report.handout,
-        "after": [{"task_id": task.id, "state": task.state, "result": _said(result)} for task, result in report.after],
+        "after": [{"task_id": task.id, "state": task.state, "result": said(result)} for task, result in report.after],
         "attempts": list(map(_attempt, report.attempts)),
-        "notes": list(map(_said, report.notes)),
-        "result": _said(report.result),
+        "notes": list(map(said, report.notes)),
+        "result": said(report.result),
     }
+
+
+def in_need(report: Report) -> Json:
+    return {**line(report), "remedy": remedy(report)}
 
 
 def waited(found: Waited) -> Json:
@@ -45,7 +50,7 @@ def _attempt(attempt: Attempt) -> Json:
     return {"holder": attempt.holder, **times, "ending": attempt.ending}
 
 
-def _said(letter: Letter | None) -> Json | None:
+def said(letter: Letter | None) -> Json | None:
     if letter is None:
         return None
     return {"id": letter.id, "from": letter.sender, "at": iso(letter.created_at), "body": letter.body}

@@ -35,14 +35,17 @@ export const attention = {
   name: "attention",
   title: "Needs attention",
   icon: "flag",
-  lede: "Mail that will not move without you. None of it is lost.",
+  lede: "Mail and tasks that will not move without you. None of it is lost.",
   panel: "attention",
-  badge: (desk) => desk.concern_count,
+  badge: (desk) => desk.concern_count + desk.stuck_tasks.length,
   show(desk) {
     const unlisted = desk.concern_count - desk.concerns.length;
-    const items = [...desk.concerns, ...(unlisted ? [{ unlisted }] : [])];
-    const make = (item) => (item.unlisted ? h("p", {}, `And ${item.unlisted} more, once these are freed.`) : card(item));
-    if (items.length) render($("attention"), items, (item) => `${item.code} ${item.name}`, make);
+    const items = [...desk.stuck_tasks, ...desk.concerns, ...(unlisted ? [{ unlisted }] : [])];
+    const make = (item) => {
+      if (item.unlisted) return h("p", {}, `And ${item.unlisted} more, once these are freed.`);
+      return item.task_id ? taskCard(item) : card(item);
+    };
+    if (items.length) render($("attention"), items, (item) => item.task_id ?? `${item.code} ${item.name}`, make);
     else renderOne($("attention"), true, calm);
   },
 };
@@ -61,6 +64,23 @@ const remedy = (path, data, done) =>
     for (const warning of warnings) slip(`It waits: ${warning}`, "warning");
     await refresh();
   });
+
+function taskCard({ task_id: id, state, to, asker, subject, changed_at, remedy: advice }) {
+  const rubber = h("span", { class: "rubber" }, state === "stuck" ? "Stuck" : "Waiting");
+  const about = h("small", {}, `${id}, from `, h("span", { class: "name" }, asker), " · ", when(changed_at));
+  return h(
+    "section",
+    { class: "concern sheet", "aria-label": `Task ${id}` },
+    h(
+      "header",
+      {},
+      h("h2", {}, "A task for ", h("span", { class: "name" }, to)),
+      h("p", { class: "rubbers" }, rubber),
+      h("p", { class: "why" }, inline(advice[0].toUpperCase() + advice.slice(1))),
+    ),
+    h("ul", { class: "held" }, h("li", {}, h("p", {}, h("span", { dir: "auto" }, subject ?? "No subject"), about))),
+  );
+}
 
 function card(concern) {
   const [head, cure, rest] = [h("div"), h("div"), h("div")];
