@@ -154,9 +154,9 @@ def ready(bench):
 @row
 def tools(bench):
     """What the tools cost a model: names, descriptions and schemas, as compact JSON."""
-    guichet = Agent(bench, bench.site()).guichet
+    guichet = rpc.Client(bench.site().start(*programs.messenger("mcp", "--brief"), env={"VALXOS_SELF": "api"}))
     loaded = [tool for tool in guichet.tools if tool.get("_meta", {}).get("anthropic/alwaysLoad")]
-    prove({"send", "inbox", "ack"} <= {tool["name"] for tool in loaded}, "send, inbox and ack are always loaded")
+    prove({"send", "inbox", "ack", "list_peers"} <= {tool["name"] for tool in loaded}, "these four are always loaded")
 
     def size(listed):
         shown = [{key: tool[key] for key in ("name", "description", "inputSchema")} for tool in listed]

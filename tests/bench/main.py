@@ -56,7 +56,7 @@ def _options():
 def _enter(options):
     if obstacle := isolation.obstacle():
         sys.exit(f"The benchmark {obstacle}")
-    if "wake" in options.rows and not Claude.executable():
+    if {"wake", "words"} & set(options.rows) and not Claude.executable():
         install.main()
     warning = "\n**A quick run: few samples and small offices.**" if options.quick else ""
     print(f"{report.machine()}{warning}\n", flush=True)

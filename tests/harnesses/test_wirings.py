@@ -180,5 +180,5 @@ def test_a_client_that_we_never_ran_gets_a_block_to_paste_and_no_edit(home, clie
     command, arguments = (
         json.loads(re.search(rf'{key}"?: ("[^"]*"|\[[^]]*\])', block)[1]) for key in ("command", "args")
     )
-    assert [command, *arguments] == programs.messenger("mcp")
+    assert [command, *arguments] == programs.messenger("mcp", "--brief")
     assert not (home / re.search(r"~/([^/]+)", block)[1]).exists()

@@ -14,6 +14,7 @@ from valxos.model.errors import Refusal
 from valxos.upkeep import launchers
 from valxos.upkeep.wirings.plugin import ALLOW_RULE
 
+READ_RULE = "Read(~/.valxos-messenger/long-letters/**)"
 THEIRS = '{\n// mine\n"hooks": {"Stop": [{"hooks": [{"command": "say"}]}]},\n"permissions": {"allow": ["Read"]}\n}\n'
 
 
@@ -44,7 +45,7 @@ def test_others_entries_survive_ours_appear_once_and_the_dry_run_is_the_real_cha
     assert diff.splitlines()[1][1:] in real.read_text().splitlines()
     installed = snapshot()
     assert {change["status"] for change in messenger("install", "--systemd").json["changes"]} == {"unchanged"}
-    assert real.read_text() == THEIRS.replace('"Read"', f'"Read", "{ALLOW_RULE}"')
+    assert real.read_text() == THEIRS.replace('"Read"', f'"Read", "{ALLOW_RULE}", "{READ_RULE}"')
     planned = messenger("uninstall", "--dry-run").json
     assert snapshot() == installed and planned["removed"] == []
     assert messenger("uninstall").json["removed"] == planned["would_remove"]

@@ -33,9 +33,9 @@ def assert_one_mailbox(rig, session, chair, stage):
 
     hook, guichet, command = session.seen(body)
     assert f"for {chair['chaise']}." in hook.new_text
-    for inbox in map(result_of, (guichet, command)):
-        assert inbox["self"] == chair["id"]
-        assert sent["msg_id"] in [letter["msg_id"] for letter in inbox["messages"]]
+    assert f"--- letter {sent['msg_id'][:12]}" in guichet.new_text
+    assert result_of(command)["self"] == chair["id"]
+    assert sent["msg_id"] in [letter["msg_id"] for letter in result_of(command)["messages"]]
     assert wait_acked(rig, sent) == chair["id"]
     assert [each["id"] for each in chairs(rig)] == [chair["id"]]
     assert hook.new_text.count("> LEFT-OPEN\n") == 1, "an open letter is shown anew in a new context"
@@ -105,17 +105,17 @@ def test_a_run_nested_in_a_session_is_its_own_chair(rig):
     bo.on(
         "NESTED-TASK",
         *(note("hook"), lambda _: send(rig, "bo", "FOR-THE-OUTER-ONE")),
-        *(tool("inbox"), note("guichet")),
+        *(tool("inbox"), tool("whoami"), note("guichet")),
         *(shell("valxos-inbox"), note("shell")),
         say("NESTED-RESULT"),
     )
 
     *_, back, _ = turn(bo, shell("claude -p NESTED-TASK --permission-mode manual --allowedTools Bash"), ack)
 
-    inner = result_of(seen["guichet"])["self"]
+    inner = result_of(seen["shell"])["self"]
     assert inner == f"bo#{seen['hook'].conversation}" != outer["id"]
     assert inner.startswith(seen["hook"].find(r"this session: (\S+)\)"))
-    assert result_of(seen["shell"])["self"] == inner
+    assert f"this session: {inner[:11]})" in seen["guichet"].new_text
     assert "FOR-THE-OUTER-ONE" not in seen["shell"].text
     assert "NESTED-RESULT" in back.new_text
     assert bo.seen("FOR-THE-OUTER-ONE") == [back]

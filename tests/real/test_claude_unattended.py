@@ -68,7 +68,8 @@ def test_a_run_beside_a_live_session_takes_none_of_its_mail(rig):
 
         run = one_shot(rig, tool("inbox"), write, shell("valxos-inbox"), cwd=folder, env=EAGER | env)
 
-        assert [result_of(request)["count"] for request in run.seen()[1:]] == [0, 0]
+        _, by_tool, by_shell = run.seen()
+        assert "No mail." in by_tool.new_text and result_of(by_shell)["count"] == 0
         assert not run.seen("NOT-YOURS")
         assert bo.count(f"NOT-YOURS-{number}-") == 2
         assert "attente" not in letters[1]

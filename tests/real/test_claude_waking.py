@@ -55,7 +55,7 @@ def test_two_worktrees_wake_each_other_by_their_names_and_read_each_body_once(ri
     ada, bo = (terminal(rig, cwd=rig.worktree(name)) for name in ("ada", "bo"))
 
     def once_ada_is_idle(_):  # or the answer would hold her stop, and not wake her
-        ada.wait_for('"sent":true')
+        ada.wait_for("Sent msg-")
         ada.wait_idle()
 
     bo.on("THE-QUESTION", once_ada_is_idle, reply("THE-ANSWER"))

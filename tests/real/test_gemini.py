@@ -11,7 +11,7 @@ def test_it_is_one_chair_across_clear_and_waits_for_mail_as_it_is_taught(rig):
     first, by_tool, by_shell = turn(session, tool("whoami"), shell("valxos-messenger whoami"))
     [chair] = chairs(rig)
     assert "inbox(wait_seconds" in first.text
-    assert chair["id"] in by_tool.new_text
+    assert chair["chaise"] in by_tool.new_text
     assert chair["chaise"] in by_shell.new_text
     assert (chair["wake"]["ok"], chair["wake"]["reason"]) == (False, "no-wake")
 

@@ -49,7 +49,11 @@ def test_a_sub_agent_takes_no_chair_and_no_mail_and_esc_holds_no_stop(rig, name)
     session.wait_screen("DELEGATED")
     [shown] = rig.model.seen("FOR-THE-PARENT")
     assert "SUB-DONE" in shown.new_text
-    assert [request for request in rig.model.seen(chair["id"]) if "PLEASE-DELEGATE" not in request.text][1:]
+    assert [
+        request
+        for request in rig.model.seen(f"You are project (this session: {chair['chaise']}")
+        if "PLEASE-DELEGATE" not in request.text
+    ]
     assert [each["id"] for each in chairs(rig)] == [chair["id"]]
     settle(rig, session)
 

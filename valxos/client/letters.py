@@ -38,6 +38,8 @@ def await_answers(clerk: Clerk, posting: Posting, seconds: float, *, heed_urgent
     def look(time_is_up: bool) -> tuple[Outcome, bool]:
         with clerk.read() as (roster, caller):
             outcome = replies.look(roster, caller, asked)
+            if outcome.ended:  # a look takes several reads, and the answer may have come between two of them
+                outcome = replies.look(clerk.office.roster(), caller, asked)
             if heed_urgent:
                 outcome = unseen.interrupted(roster, caller, outcome)
             is_final = outcome.reason != "timeout"

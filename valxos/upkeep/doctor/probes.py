@@ -28,7 +28,7 @@ _BROKEN = (OSError, ValueError, LookupError, TypeError, subprocess.TimeoutExpire
 
 def guichet(visit: Visit) -> Iterator[Finding]:
     try:
-        command = PLUGIN.wired_server(visit.settings) or programs.messenger("mcp")
+        command = PLUGIN.wired_server(visit.settings) or programs.messenger("mcp", "--brief")
         with _scratch(visit) as env:
             tools = _handshake(command, env)
     except _BROKEN as error:

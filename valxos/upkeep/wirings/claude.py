@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ...harnesses.claude import registry
-from ...host import files, paths
+from ...host import files, longletters, paths
 from ...host.settings import Settings
 from ...model.errors import Refusal
 from ...model.record import Json
@@ -76,7 +76,7 @@ class Claude(Wiring):
             linked = changes.link("plugin link", path, folder, force=force, ours=ours)
         if linked.aside:  # beside the link, it would be loaded as a second plugin
             linked = linked.replace(aside=str(ledger.backups / Path(linked.aside).name))
-        config = _settings(_house(settings), enable=self._enable and not _other_copies(settings))
+        config = _settings(settings, _house(settings), enable=self._enable and not _other_copies(settings))
         config = statusline.added_to(config, settings, wanted=self._status_line)
         plan = [changes.write_folder("plugin", folder, plugin.render()), linked, config.install(settings)]
         if (servers := _node_servers(_state_file(settings), force=force)).is_outdated():
@@ -93,7 +93,8 @@ class Claude(Wiring):
         plan = []
         for path in dict.fromkeys([Claude.link(settings), *noted]):
             plan.append(changes.remove_if("plugin link", path, ours=changes.leads_to(path, folder)))
-            if (config := _settings(path.parent.parent)).was_edited(settings):  # else the rule is the user's own
+            config = _settings(settings, path.parent.parent)
+            if config.was_edited(settings):  # else the rules are the user's own
                 plan.append(config.uninstall(settings))
         states = [Path(path) for path in ledger.section(EDITS) if path.endswith("/.claude.json")]
         plan += [_node_servers(path, force=False).uninstall(settings) for path in states]
@@ -123,17 +124,39 @@ def _state_file(settings: Settings) -> Path:
     return (_house(settings) if custom else Path(paths.home(settings.env))) / ".claude.json"
 
 
-def _settings(house: Path, *, enable: bool = False) -> Config:
+def _read_rule(settings: Settings) -> str:
+    """For the files of long letters, and nothing else in the office. An absolute rule takes two slashes."""
+    folder, home = settings.paths.file(longletters.FOLDER), paths.home(settings.env).rstrip("/")
+    pattern = f"~{folder.removeprefix(home)}" if folder.startswith(f"{home}/") else f"/{folder}"
+    return "Read({}/**)".format(re.sub(r"[][*?\\]", r"\\\g<0>", pattern))
+
+
+def _is_read_rule(rule: object) -> bool:
+    return isinstance(rule, str) and rule.startswith("Read(") and rule.endswith(f"/{longletters.FOLDER}/**)")
+
+
+def _user_wrote_allow_rule(settings: Settings, path: Path) -> bool:
+    """Whether the file had it before our first edit."""
+    note = Ledger(settings).get(EDITS, path)
+    before = path if note is None else note["written"] and note["backup"]
+    return bool(before) and f'"{plugin.ALLOW_RULE}"' in changes.text_of(Path(before))
+
+
+def _settings(settings: Settings, house: Path, *, enable: bool = False) -> Config:
     def add(config: Json) -> None:
         if plugin.ALLOW_RULE not in (allowed := config.setdefault("permissions", {}).setdefault("allow", [])):
             allowed.append(plugin.ALLOW_RULE)
+        if _read_rule(settings) not in allowed:
+            allowed.append(_read_rule(settings))
         if enable and config.get("enabledPlugins", {}).get(PLUGIN_ID) is False:
             config["enabledPlugins"][PLUGIN_ID] = True
 
     def remove(config: Json) -> None:
         statusline.remove(config)
-        if plugin.ALLOW_RULE in (allowed := config.get("permissions", {}).get("allow", [])):
-            allowed.remove(plugin.ALLOW_RULE)
+        allowed = config.get("permissions", {}).get("allow", [])
+        tools_rule = () if _user_wrote_allow_rule(settings, house / "settings.json") else (plugin.ALLOW_RULE,)
+        for rule in [rule for rule in allowed if rule in tools_rule or _is_read_rule(rule)]:
+            allowed.remove(rule)
             prune(config, "permissions", "allow")
 
     return Config(what="allow rule", path=house / "settings.json", add=json_edit(add), remove=json_edit(remove))
@@ -213,14 +236,18 @@ def _names_us(rule: object) -> bool:
 
 
 def _settings_faults(settings: Settings) -> list[Finding]:
-    config, faults = _settings(_house(settings)), []
+    config, faults = _settings(settings, _house(settings)), []
     try:
         own = json.loads(changes.text_of(config.path).strip() or "{}")  # with a comment, the client skips all of it
     except (ValueError, RecursionError) as error:
         return [Finding(FAILED, f"{config.path} is not valid JSON ({error})", f"mend it, then {INSTALL}")]
-    if not config.is_installed():
+    if plugin.ALLOW_RULE not in str(entries.value_at(own, "permissions", "allow")):
         detail = f"{config.path} has no allow rule, so a woken session stalls at a prompt"
         faults.append(Finding(WARNING, detail, INSTALL))
+    elif not config.is_installed():
+        faults.append(
+            Finding(WARNING, f"install has something new for {config.path}: a rule for long letters", INSTALL)
+        )
     for kind, status in (("deny", FAILED), ("ask", WARNING)):
         lists = entries.value_at(own, "permissions", kind), _table(settings, "permissions").get(kind)
         rules = [each for listed in lists if isinstance(listed, list) for each in listed if _names_us(each)]

@@ -18,7 +18,7 @@ TOOL_SECONDS = 660  # a client must not give up on the longest wait for mail
 
 
 def server() -> Json:
-    command, *arguments = programs.messenger("mcp")
+    command, *arguments = programs.messenger("mcp", "--brief")
     return {"command": command, "args": arguments}
 
 

@@ -70,7 +70,7 @@ def _plugin(settings: Settings) -> Path:
 
 def _configs(settings: Settings, *, force: bool = False) -> list[Config]:
     def add(config: Json) -> None:
-        entry = {"type": "local", "command": programs.messenger("mcp")}
+        entry = {"type": "local", "command": programs.messenger("mcp", "--brief")}
         entries.add_server(config.setdefault("mcp", {}), entry, {"timeout": entries.TOOL_SECONDS * 1000}, force=force)
 
     remove = json_edit(lambda config: entries.remove_server(config, "mcp"))

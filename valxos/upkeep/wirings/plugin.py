@@ -25,7 +25,7 @@ def folder(settings: Settings) -> Path:
 
 def render() -> dict[str, str]:
     """The text of each file, by its path in the plugin. The folder is also a marketplace of one."""
-    owner, (python, *arguments) = {"name": "VALXOS"}, programs.messenger("mcp")
+    owner, (python, *arguments) = {"name": "VALXOS"}, programs.messenger("mcp", "--brief")
     declared: dict[str, object] = {
         ".claude-plugin/plugin.json": {
             "name": NAME,
