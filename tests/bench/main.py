@@ -28,7 +28,7 @@ FIRST = ("agents", "commands", "wake", "scale", "residents")  # the table's orde
 
 def main():
     options = _options()
-    if not Path(valxos.__file__).is_relative_to(VENV.resolve()):
+    if not Path(valxos.__file__).resolve().is_relative_to(VENV.resolve()):
         sys.exit(f"valxos comes from {valxos.__file__}, not from the installed wheel: use tests/bench/run")
     return _measure(options) if isolation.inside() else _enter(options)
 
