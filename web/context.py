@@ -1,8 +1,11 @@
 """What the routes share: the open door, this request's clerk, and JSON in and out."""
 
 import json
+import tempfile
 import threading
+from collections.abc import Iterable
 from pathlib import Path
+from wsgiref.util import FileWrapper
 
 from flask import Response, current_app, g, request
 from werkzeug.exceptions import RequestEntityTooLarge
@@ -19,6 +22,7 @@ from valxos.views.wire import door as wire
 from valxos.web.passes import Passes
 
 REQUEST_BYTES = 7 * BODY_BYTES  # JSON can spell one byte as six
+SPOOLED_PAST = 1 << 20  # bytes
 STREAMS = 12
 STATIC = Path(__file__).parent / "static"
 # Not `mimetypes`: it asks the system, which may be wrong, and a browser then refuses the module.
@@ -102,6 +106,18 @@ def number(text: str, what: str) -> int:
 
 def answer(data: Json, status: int = 200) -> Response:
     return Response(json.dumps(data, ensure_ascii=False).encode(errors="replace"), status, mimetype="application/json")
+
+
+def long_answer(data: Json, key: str, rows: Iterable[Json]) -> Response:
+    """`data`, with the rows under `key`. They go through a file, so only one is in memory at a time."""
+    spool = tempfile.SpooledTemporaryFile(SPOOLED_PAST)  # noqa: SIM115 (the response closes it)
+    spool.write(json.dumps({**data, key: []}).removesuffix("]}").encode())
+    for place, row in enumerate(rows):
+        spool.write(b", " * bool(place) + json.dumps(row, ensure_ascii=False).encode(errors="replace"))
+    spool.write(b"]}")
+    headers = {"Content-Length": str(spool.tell())}
+    spool.seek(0)
+    return Response(FileWrapper(spool, SPOOLED_PAST), headers=headers, mimetype="application/json")
 
 
 def static_file(name: str, status: int = 200) -> Response:

@@ -1,10 +1,13 @@
 """Withdrawn mail stays on record, and out of the way."""
 
+from contextlib import closing
+
 import pytest
 
-from tests.support import acts, run
+from tests.support import acts
 from tests.support.acts import ack, hook, send, status, turn, unread
 from valxos.office.wake import turns
+from valxos.store.inspection import Inspection
 
 
 def withdrawn(office, number, to="api", **fields):
@@ -35,6 +38,16 @@ def test_letters_withdrawn_unseen_are_one_line_and_one_call_acknowledges_them(of
 
     assert api.run("valxos-inbox", "--ack", "withdrawn").json["msg_ids"] == [letter.id for letter in stale]
     assert (unread(office, api.seat()), status(office, stale[0]).letter.body) == (["REAL"], "STALE")
+
+
+def test_a_models_inbox_gives_live_mail_and_one_line(office, guichet):
+    withdrawn(office, 25)
+    send(office, "ada", "api", "REAL")
+    tools = guichet(command=("valxos-messenger", "mcp", "--brief"), who="api")
+    text = tools.raw("inbox").content[0].text
+    assert "> REAL" in text and "25 letters withdrawn unseen" in text and "STALE" not in text and " more (" not in text
+    assert not tools.raw("ack", msg_id="withdrawn").is_error
+    assert unread(office, "api") == ["REAL"]
 
 
 def test_that_call_leaves_a_withdrawal_of_which_its_reader_has_yet_to_hear(office, session, clock):
@@ -75,5 +88,6 @@ def test_a_letter_that_no_longer_stands_is_overdue_nowhere(office, clock, way):
     if way == "withdrawn":
         acts.withdraw(office, "ada", letter.id)
     assert not status(office, letter).overdue and acts.stuck(office) == []
-    report = run("valxos-doctor", "--json", code=None).out
-    assert "nothing is stuck or overdue" in report and letter.id not in report
+    with closing(Inspection(office.paths)) as doctors_view:
+        assert doctors_view.overdue(office.now(), office.rules) == []
+    assert [each.overdue for each in acts.colleagues(office)] == [0]

@@ -163,7 +163,7 @@ def test_a_letter_that_cannot_be_packed_holds_up_no_other_and_its_sender_is_told
     send(lab, "ada", "hub/bo", "next")
     sync(lab)
     assert (unread(hub, "bo"), why(lab, odd)) == (["next"], "link-refused")
-    assert "refused it (unfit)" in unread(lab, "ada")[0]
+    assert 'refused it ("unfit")' in unread(lab, "ada")[0]
 
 
 def test_a_bare_name_is_tried_at_home_then_in_the_one_office_that_has_it(net, hub, lab):

@@ -18,10 +18,11 @@ from hypothesis.stateful import (
 )
 
 from tests.support import Clock, Session, acts
-from tests.support.acts import ack, caller, carry, hook, post, unread
+from tests.support.acts import caller, carry, hook, post, unread
 from valxos.host.settings import Settings
 from valxos.model.errors import Refusal
 from valxos.office import Office
+from valxos.office.mail.ack import acknowledge
 from valxos.store import letters
 from valxos.views import fence
 
@@ -47,6 +48,7 @@ class Letter:
     quiet: bool
     acked: bool = False
     shown: bool = False
+    withdrawn: bool = False
 
 
 class Model:
@@ -153,14 +155,15 @@ class Promises(RuleBasedStateMachine):
     def show(self, pick):
         """A turn whose first attachment is dropped by Esc."""
         chair = one_of(self.model.live(), pick)
-        owed = {letter.id for letter in self.model.mail(chair)} - chair.seen
+        owed = {letter.id for letter in self.model.mail(chair) if not letter.withdrawn} - chair.seen
+        named = {letter.id for letter in self.model.mail(chair) if letter.withdrawn and letter.shown}
         for _ in range(2):
             text = hook(self.office, chair.session, "UserPromptSubmit", prompt="typed")
             assert set(re.findall(r"^--- letter (\S+)", text, re.M)) == set(map(fence.handle, owed))
             assert "\nFORGED" not in text
         held = [hook(self.office, chair.session, "Stop") for _ in range(2)]
         assert not held[-1]
-        chair.seen |= owed
+        chair.seen |= owed | named
         for letter in self.model.letters:
             letter.shown |= letter.id in owed
 
@@ -168,7 +171,7 @@ class Promises(RuleBasedStateMachine):
     def withdraw(self, pick):
         if not (letter := one_of(self.model.letters, pick)).acked:
             acts.withdraw(self.office, caller(SENDER), letter.id)
-            letter.quiet = True
+            letter.quiet = letter.withdrawn = True
 
     @rule(pick=picks, who=picks)
     def acknowledge(self, pick, who):
@@ -210,6 +213,12 @@ class Promises(RuleBasedStateMachine):
         stored = letters.select(self.office.db, "sender = ? ORDER BY seq", SENDER)
         facts = [(x.id, x.body, bool(x.acked_at), bool(x.delivered_at or x.injected_at)) for x in stored]
         assert facts == [(x.id, x.body, x.acked, x.shown) for x in self.model.letters]
+
+
+def ack(office, who, letter_id):
+    """The client's verb would give a bare name a card, which stops a forward. The model has no cards."""
+    with office.write() as write:
+        acknowledge(write, who, [letter_id])
 
 
 def one_of(choices, pick):

@@ -51,7 +51,7 @@ def await_answers(clerk: Clerk, posting: Posting, seconds: float, *, heed_urgent
 
 
 def await_mail(
-    clerk: Clerk, seconds: float, limit: int, after: int = 0, *, uninjected: bool = False, but_in_hand: bool = False
+    clerk: Clerk, seconds: float, limit: int, after: int = 0, *, uninjected: bool = False, for_a_model: bool = False
 ) -> Wait[Inbox]:
     """The caller's inbox: at once if it holds a letter, or else when one comes or the time is up."""
     clerk.note_reader()
@@ -60,8 +60,9 @@ def await_mail(
     def look(_: bool) -> tuple[Inbox, bool]:
         clerk.advance_tasks()
         with clerk.read() as (roster, caller):
-            dealt_with = answers.in_hand(roster, caller.chair) if but_in_hand and caller.chair else set()
-            found = inbox.collect(roster, caller, limit + len(dealt_with), after, uninjected=uninjected)
+            dealt_with = answers.in_hand(roster, caller.chair) if for_a_model and caller.chair else set()
+            most = limit + len(dealt_with)
+            found = inbox.collect(roster, caller, most, after, uninjected=uninjected, for_a_model=for_a_model)
             found = found.replace(letters=tuple(item for item in found.letters if item.letter.seq not in dealt_with))
             return found, bool(found.letters)
 

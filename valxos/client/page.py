@@ -18,6 +18,10 @@ def read_own(clerk: Clerk, on_screen: Collection[int] | None) -> OwnMail:
     return mailbox.read(clerk.office, clerk.caller, on_screen)
 
 
+def with_body(clerk: Clerk, entry: Entry) -> Entry:
+    return browse.with_body(clerk.office, entry)
+
+
 def acknowledge_own(clerk: Clerk, typed: str) -> Letter:
     clerk.note_reader()
     with clerk.write() as (write, operator):
@@ -32,7 +36,7 @@ def own_since(clerk: Clerk, seq: int | None, also: Iterable[int]) -> tuple[Entry
     """The letters of these seqs, then the operator's past `seq`; or, with none, their latest."""
     office, operator = clerk.office, clerk.caller
     if seq is None:
-        newer = history.page(office, operator, Selection(), mailbox.CEILING).letters
+        newer = history.envelopes(office, operator, mailbox.CEILING).letters
     else:
         newer = tuple(history.walk(office, operator, Selection(), seq, newest_first=False))
     return browse.by_seqs(office, operator, also) + browse.entries(office, operator, newer)

@@ -8,9 +8,9 @@ from ..office.mail import history
 from .clerk import Clerk
 
 
-def page(clerk: Clerk, selection: Selection, limit: int, before: int | None) -> Page:
+def page(clerk: Clerk, selection: Selection, limit: int, before: int | None, most: int = history.END) -> Page:
     clerk.note_reader()
-    return history.page(clerk.office, clerk.caller, selection, limit, before)
+    return history.page(clerk.office, clerk.caller, selection, limit, before, most)
 
 
 def everything(clerk: Clerk, selection: Selection) -> tuple[Iterator[Letter], int]:

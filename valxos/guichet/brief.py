@@ -3,6 +3,7 @@
 from functools import partial
 
 from ..client import letters, names, past
+from ..model.letter import MOST_FOR_A_MODEL
 from ..model.reports import Selection
 from ..views.brief import Said, mail, paged, people, said
 from ..views.results import Result
@@ -32,7 +33,7 @@ class BriefCall(Call):
             return self._handed(self._mail.part(self._asked_for(), get("offset", 0)), "inbox")
         seconds, uninjected = get("wait_seconds", 0), not get("include_injected", True)
         limit, after = get("limit", 20), get("after", 0)
-        with letters.await_mail(clerk, seconds, limit, after, uninjected=uninjected, but_in_hand=True) as wait:
+        with letters.await_mail(clerk, seconds, limit, after, uninjected=uninjected, for_a_model=True) as wait:
             inbox = await self._finish(wait)
             return self._handed(self._mail.inbox(inbox, waited=bool(seconds and get("mark_delivered", True))), "inbox")
 
@@ -65,7 +66,9 @@ class BriefCall(Call):
         get = self._get
         self._clerk.expect(get("self"), "reader-claim")
         selection = Selection(peer=get("peer"), thread=get("thread_id"), query=get("query") or None)
-        return self._mail.history(past.page(self._clerk, selection, get("limit", HISTORY_LETTERS), get("before")))
+        return self._mail.history(
+            past.page(self._clerk, selection, get("limit", HISTORY_LETTERS), get("before"), MOST_FOR_A_MODEL)
+        )
 
     async def letter(self) -> Said:
         clerk, typed, action = self._clerk, self._get("msg_id", ""), self._letter_action()

@@ -10,7 +10,7 @@ from ..client.waiting import Found, Wait
 from ..host.bell import Listener
 from ..model.address import split_addresses
 from ..model.errors import BadInput
-from ..model.letter import Draft, Letter, seconds
+from ..model.letter import MOST_FOR_A_MODEL, Draft, Letter, seconds
 from ..model.peer import Peer, Profile
 from ..model.record import Json
 from ..model.reports import Selection
@@ -89,7 +89,9 @@ class Call:
         get = self._get
         self._clerk.expect(get("self"), "reader-claim")
         selection = Selection(peer=get("peer"), thread=get("thread_id"), query=get("query") or None)
-        return self._results.history(past.page(self._clerk, selection, get("limit", 50), get("before")))
+        return self._results.history(
+            past.page(self._clerk, selection, get("limit", 50), get("before"), MOST_FOR_A_MODEL)
+        )
 
     async def letter(self) -> Result:
         clerk, typed, action = self._clerk, self._get("msg_id", ""), self._letter_action()

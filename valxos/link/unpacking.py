@@ -7,6 +7,7 @@ same answer whether or not there is such a letter.
 from ..model.address import POST_OFFICE, box_of, split_office
 from ..model.letter import Letter, new_id
 from ..model.link import HUB, SOURCE, Crossing
+from ..model.quoting import quoted
 from ..model.reasons import OF_THE_LINK, Reason
 from ..office import Write
 from ..office.mail import ack, notices, send, status
@@ -40,7 +41,9 @@ def give_up(write: Write, crossing: Crossing, refusal: str) -> None:
     letter = _letter(write, crossing)
     write.record("refused", crossing.neighbour, letter, reason=refusal)
     if box_of(letter.sender) != POST_OFFICE:
-        notices.notify(write, letter, "refused", f"the office {crossing.neighbour} refused it ({refusal}).")
+        notices.notify(
+            write, letter, "refused", f"the office {crossing.neighbour} refused it ({quoted(refusal, 200)})."
+        )
 
 
 def _store(write: Write, side: Side, parcel: Parcel) -> str | None:

@@ -17,6 +17,7 @@ BODY_BYTES = 1024 * 1024
 SUBJECT_LIMIT = 500
 ID_LIMIT = 200
 RECIPIENTS_LIMIT = 100
+MOST_FOR_A_MODEL = 4_000_000  # characters of bodies worth loading for one hook or tool result
 ALL_WITHDRAWN = "withdrawn"  # in place of an id, it acknowledges all of a reader's withdrawn letters
 LONGEST_SECONDS = 366 * 86400
 
@@ -90,6 +91,11 @@ class Envelope(Record):
 class Letter(Envelope):
     body: str
     raw: str | None = None  # JSON: what an import found and had no column for
+
+    def without_body(self) -> "Letter":
+        """For a list of many, which would otherwise hold a mebibyte for each."""
+        return self.replace(body="", raw=None)
+
     repository: str | None = None  # that of the session which wrote it
     crossed: tuple[str, ...] = ()  # the ids of its recipient's letters that its writer had not been shown
 

@@ -68,6 +68,7 @@ class Inbox(Record):
     after: int = 0  # the seq past which it was asked for
     more: int = 0
     more_urgent: int = 0
+    withdrawn: int = 0  # before anybody saw them, and left out of a model's list
     withheld: Blocker | None = None  # why a bare name is not given its own name's mail
 
     @property
@@ -91,6 +92,11 @@ class Outcome(Record):
     blockers: tuple[Blocker, ...] = ()
     urgent: tuple[Item, ...] = ()  # the letters that cut it short
     unseen: tuple[Item, ...] = ()  # other mail from those who were asked
+
+    @property
+    def ended_after_ack(self) -> tuple[str, ...]:
+        """Those of `ended` that had acknowledged the letter, which no later session is therefore given."""
+        return tuple(each.recipient for each in self.unanswered if each.acked_at and each.recipient in self.ended)
 
     @property
     def letters(self) -> tuple[Item, ...]:

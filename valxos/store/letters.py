@@ -54,6 +54,13 @@ def by_seqs(db: Database, seqs: Sequence[int]) -> list[Letter]:
     return [found[seq] for seq in seqs]
 
 
+def without_bodies(db: Database, seqs: Sequence[int]) -> list[Letter]:
+    """As `by_seqs`, where only the envelopes will be looked at."""
+    rows = db.rows(f"SELECT {ENVELOPE} FROM letters WHERE seq IN ({marks(len(seqs))})", seqs)
+    found = {row["seq"]: Letter(**row, body="") for row in rows}
+    return [found[seq] for seq in seqs]
+
+
 def one_by_one(db: Database, seqs: Iterable[int]) -> Iterator[Letter]:
     """As `by_seqs`, for a reader that may stop early, or must not hold many bodies at once."""
     for seq in seqs:

@@ -42,22 +42,31 @@ def _distinct(db: Database, column: str, condition: str, *parameters: str) -> li
     )
 
 
-def oldest(db: Database, address: str, limit: int, after: int = 0, *, uninjected: bool = False) -> list[int]:
+def oldest(
+    db: Database, address: str, limit: int, after: int = 0, *, uninjected: bool = False, but_withdrawn: bool = False
+) -> list[int]:
     """The seqs of the first letters that wait at an address."""
-    only = "AND injected_at IS NULL" if uninjected else ""
+    only = _only(uninjected, but_withdrawn)
     sql = f"SELECT seq {_FROM} WHERE {_AT_ADDRESS} AND seq > ? {only} ORDER BY seq LIMIT ?"
     return db.column(sql, (box_of(address), address, after, limit))
 
 
-def count(db: Database, address: str, after: int = 0, *, uninjected: bool = False) -> tuple[int, int]:
+def count(
+    db: Database, address: str, after: int = 0, *, uninjected: bool = False, but_withdrawn: bool = False
+) -> tuple[int, int]:
     """How many letters wait at an address, and how many of those are urgent."""
-    only = "AND injected_at IS NULL" if uninjected else ""
+    only = _only(uninjected, but_withdrawn)
     (row,) = db.rows(
         "SELECT count(*) AS letters, total(priority IN ('high', 'critical')) AS urgent "
         f"{_FROM} WHERE {_AT_ADDRESS} AND seq > ? {only}",
         (box_of(address), address, after),
     )
     return row["letters"], int(row["urgent"])
+
+
+def _only(uninjected: bool, but_withdrawn: bool) -> str:
+    unprinted = "AND injected_at IS NULL" if uninjected else ""
+    return f"{unprinted} AND NOT ({WITHDRAWN_UNSEEN})" if but_withdrawn else unprinted
 
 
 def count_unread(db: Database, address: str) -> int:

@@ -99,7 +99,8 @@ def withdrawn(number: int) -> str:
 
 
 def ending(task_id: str) -> str:
-    return f'send(reply_to="{task_id}", outcome="done", body=the result), or outcome "failed" or "released"'
+    task = quoted(task_id, WHOLE_ID)
+    return f'send(reply_to={task}, outcome="done", body=the result), or outcome "failed" or "released"'
 
 
 def facts(letter: Envelope, now: int) -> list[str]:

@@ -5,8 +5,8 @@ from ..model.dialog import PERMISSION, Dialog
 from ..model.letter import Event
 from ..model.operator_view import Need
 from ..model.reasons import Reason
-from ..model.reports import Blocker, Colleague
-from .text import clipped, one_line, span, token
+from ..model.reports import Blocker, Colleague, Outcome
+from .text import clipped, one_line, quoted, span, token, tokens
 
 _NEXT_TURN = "it will see the letter at its next turn"
 _MOVED = " Its folder has gone. If that is now {new}, write to {new}, or run `valxos-chaise forward {old} {new}`."
@@ -107,18 +107,27 @@ _EVENTS = {
 def words(blocker: Blocker) -> str:
     lost, suggestions = blocker.lost_designee, blocker.suggestions
     text = REASONS[blocker.code].format(
-        name=blocker.name,
+        name=token(blocker.name),
         dialog=dialog(blocker.blocked) if blocker.blocked else "a prompt",
-        refusal=blocker.refusal,
-        moved=_MOVED.format(old=blocker.name, new=blocker.moved_to) if blocker.moved_to else "",
+        refusal=quoted(blocker.refusal or "", 200),
+        moved=_MOVED.format(old=token(blocker.name), new=token(blocker.moved_to)) if blocker.moved_to else "",
         count=len(blocker.candidates),
-        candidates=", ".join(peer.short_id for peer in blocker.candidates[:8]),
-        lost=f", as {lost.short_id} has ended" if lost else "",
-        suggestions=f" Did you mean {' or '.join(suggestions)}?" if suggestions else "",
+        candidates=tokens(peer.short_id for peer in blocker.candidates[:8]),
+        lost=f", as {token(lost.short_id)} has ended" if lost else "",
+        suggestions=f" Did you mean {tokens(suggestions, between=' or ')}?" if suggestions else "",
     )
     if blocker.blocked and blocker.code is not Reason.BLOCKED:
         text += " " + words(blocker.replace(code=Reason.BLOCKED))
     return one_line(text)
+
+
+def after_ending(outcome: Outcome) -> str:
+    """What becomes of the letters whose readers' sessions have ended."""
+    acked = outcome.ended_after_ack
+    if not acked:
+        return "The letter waits for the next."
+    rest = " For the others it waits." if len(acked) < len(outcome.ended) else ""
+    return f"{tokens(acked)} had acknowledged the letter, so it will not return: resend it to ask again.{rest}"
 
 
 def dialog(dialog: Dialog) -> str:
@@ -143,10 +152,12 @@ def of_colleague(colleague: Colleague) -> str:
 
 def happening(event: Event) -> str:
     """One line of a letter's timeline."""
+    details = {**event.detail, "actor": short(event.actor or "")}
+    ours = ("via", "way")
     try:
-        text = _EVENTS[event.kind].format(**{**event.detail, "actor": short(event.actor or "")})
+        text = _EVENTS[event.kind].format(**{k: v if k in ours else token(str(v), 200) for k, v in details.items()})
     except KeyError:  # an imported event, in another program's words
-        text = event.kind
+        text = token(event.kind)
     return one_line(text)
 
 

@@ -6,7 +6,7 @@ from valxos.client import letters, page
 from valxos.model.errors import Refusal
 from valxos.views.wire import door as wire
 from valxos.web import guard
-from valxos.web.context import answer, clerk, door, number, posted, status_of
+from valxos.web.context import answer, clerk, door, long_answer, number, posted, status_of
 
 ON_SCREEN_HEADER = "X-Valxos-On-Screen"
 
@@ -24,7 +24,9 @@ def own_mail() -> Response:
     listed = request.headers.get(ON_SCREEN_HEADER)
     on_screen = None if listed is None else {number(seq, ON_SCREEN_HEADER) for seq in listed.split()}
     found = page.read_own(clerk(), on_screen)
-    return answer(wire.own_mail(door().operator.name, found, clerk().office.now()))
+    now = clerk().office.now()
+    rows = (wire.view(page.with_body(clerk(), entry), now) for entry in found.entries)
+    return long_answer(wire.own_mail(door().operator.name, found), wire.OWN_LETTERS, rows)
 
 
 @routes.post("/poster")

@@ -10,6 +10,7 @@ from ...office import Office
 from ...office.wake import pushes
 from ...office.wake.native_replies import Writer
 from ...views import fence
+from ...views.text import token, tokens
 from ..reply_socket import ReplySockets
 from .folder import Folder
 
@@ -23,8 +24,8 @@ def pass_on(folder: Folder, sockets: ReplySockets, office: Office, who: Writer, 
     senders = list(dict.fromkeys(str(route.get("sender")) for route in routes))
     name = folder.dated("replies", now)
     # The tag makes each text unique, or the client would drop an answer that repeats an earlier one.
-    heading = f"[{PurePath(name).stem}] {who.session.title or who.id} answered"
-    heading += f" one of {', '.join(senders)}:" if len(senders) > 1 else f" {senders[0]}:"
+    heading = f"[{PurePath(name).stem}] {token(who.session.title or who.id)} answered"
+    heading += f" one of {tokens(senders)}:" if len(senders) > 1 else f" {token(senders[0])}:"
     text = fence.largest_part(lambda stop: fence.relayed(heading, answer.body, stop), len(answer.body), DIRECT.fits)
     wanted = dict.fromkeys(str(route.get("reply_to_session_id") or "") for route in routes)
     reply = {"at_ms": now, "socket": f"uds:{socket}", "name": who.session.title or "", "session_id": who.session_id}

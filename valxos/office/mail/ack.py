@@ -7,6 +7,7 @@ from ...model.delivery import State
 from ...model.errors import BadInput, Refusal
 from ...model.letter import ALL_WITHDRAWN, Letter
 from ...model.peer import Caller
+from ...model.quoting import token
 from ...store import letters, pending, sessions
 from ..office import Write
 from . import lookup
@@ -19,7 +20,7 @@ def acknowledge(write: Write, caller: Caller, ids: Sequence[str]) -> list[Letter
     if not 0 < len(ids) <= MOST_IDS:
         raise BadInput(f"give the id of the letter to acknowledge, or up to {MOST_IDS} of them", "no-id")
     if list(ids) == [ALL_WITHDRAWN] and (withdrawn := _withdrawn(write, caller)):
-        bare = (letter.replace(body="", raw=None) for letter in letters.one_by_one(write.db, withdrawn))
+        bare = (letter.without_body() for letter in letters.one_by_one(write.db, withdrawn))
         return [mark_acked(write, caller.id, letter) for letter in bare]
     found = {letter.seq: letter for letter in (lookup.letter(write.roster, caller, i) for i in ids)}
     for letter in found.values():
@@ -27,7 +28,7 @@ def acknowledge(write: Write, caller: Caller, ids: Sequence[str]) -> list[Letter
             rest = "; none of the letters was acknowledged" if len(found) > 1 else ""
             raise Refusal(
                 "not-its-reader",
-                f"{short(caller.id)} cannot acknowledge {letter.id}: {reason}{rest}",
+                f"{short(caller.id)} cannot acknowledge {token(letter.id)}: {reason}{rest}",
                 caller=caller,
                 id=letter.id,
                 recipient=letter.recipient,
@@ -75,7 +76,7 @@ def _objection(write: Write, caller: Caller, letter: Letter) -> str | None:
         return None
     shown = lookup.was_shown(write.roster, caller, letter)
     if not (shown or write.roster.scope(caller.name).holds(letter.address)):
-        return f"it is addressed to {short(letter.recipient)}"
+        return f"it is addressed to {token(short(letter.recipient))}"
     if letter.acked_at is not None:
         return None
     if route.holder:
@@ -84,4 +85,4 @@ def _objection(write: Write, caller: Caller, letter: Letter) -> str | None:
         return None  # it had the letter before a second chair came, or before its name changed: it may finish the job
     if route.candidates:
         return f"it is held until a chair is designated (valxos-chaise designate {route.name} CHAIR)"
-    return f"it waits for {short(letter.recipient)}, which this session does not stand for"
+    return f"it waits for {token(short(letter.recipient))}, which this session does not stand for"

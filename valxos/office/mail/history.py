@@ -5,7 +5,7 @@ from itertools import islice
 
 from ...model.address import box_of, parse
 from ...model.errors import BadInput, Refusal
-from ...model.letter import Letter, checked_line
+from ...model.letter import Letter, checked_line, heap
 from ...model.peer import Caller
 from ...model.reports import Page, Selection
 from ...store import archive, letters, search
@@ -18,9 +18,20 @@ END = 2**62  # past every seq
 _STRETCH = 64
 
 
-def page(office: Office, caller: Caller, selection: Selection, limit: int = 50, before: int | None = None) -> Page:
-    found = list(islice(walk(office, caller, selection, before, stretch=min(limit + 1, _STRETCH)), limit + 1))
-    return Page(letters=tuple(found[:limit]), before=found[limit - 1].seq if len(found) > limit else None)
+def page(
+    office: Office, caller: Caller, selection: Selection, limit: int = 50, before: int | None = None, most: int = END
+) -> Page:
+    """It ends early once its bodies come to `most` characters."""
+    walked = walk(office, caller, selection, before, stretch=min(limit + 1, _STRETCH))
+    found = tuple(heap(islice(walked, limit), most))
+    return Page(letters=found, before=found[-1].seq if any(walked) else None)
+
+
+def envelopes(office: Office, caller: Caller, limit: int) -> Page:
+    """The caller's latest letters, each with an empty body."""
+    walked = walk(office, caller, Selection())
+    found = tuple(letter.without_body() for letter in islice(walked, limit))
+    return Page(letters=found, before=found[-1].seq if any(walked) else None)
 
 
 def walk(
@@ -38,7 +49,7 @@ def walk(
     sieve = _Sieve(office, caller, selection)
     beyond = beyond or (END if newest_first else 0)
     while seqs := sieve.next_seqs(beyond, stretch, newest_first):
-        yield from filter(sieve.passes, letters.by_seqs(office.db, seqs))
+        yield from filter(sieve.passes, letters.one_by_one(office.db, seqs))
         beyond, stretch = seqs[-1], _STRETCH
 
 

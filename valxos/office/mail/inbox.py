@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from ...model import lease
 from ...model.delivery import Event, State
 from ...model.errors import Refusal
-from ...model.letter import Envelope, heap
+from ...model.letter import MOST_FOR_A_MODEL, Envelope, heap
 from ...model.peer import Caller, Chair
+from ...model.quoting import token
 from ...model.reasons import Reason
 from ...model.reports import Blocker, Inbox
 from ...model.turn import Item, Shown
@@ -17,15 +18,26 @@ from ..roster import Mailbox, Roster
 from . import lookup
 
 COPIES_LIMIT = 20
-MOST_FOR_A_MODEL = 2_000_000  # characters
 
 
-def collect(roster: Roster, caller: Caller, limit: int = 20, after: int = 0, *, uninjected: bool = False) -> Inbox:
-    """The caller's unacknowledged letters past seq `after`, oldest first."""
-    db, mailbox = roster.db, roster.mailbox(caller)
-    seqs = sorted(seq for at in mailbox.own for seq in pending.oldest(db, at, limit, after, uninjected=uninjected))
-    listed = items(roster, seqs[:limit])
-    counts = [pending.count(db, at, after, uninjected=uninjected) for at in mailbox.own] if len(seqs) >= limit else []
+def collect(
+    roster: Roster,
+    caller: Caller,
+    limit: int = 20,
+    after: int = 0,
+    *,
+    uninjected: bool = False,
+    for_a_model: bool = False,
+) -> Inbox:
+    """The caller's unacknowledged letters past seq `after`, oldest first.
+
+    For a model, letters that were withdrawn unseen are only counted, and long bodies end the list early.
+    """
+    db, mailbox, which = roster.db, roster.mailbox(caller), {"uninjected": uninjected, "but_withdrawn": for_a_model}
+    seqs = sorted(seq for at in mailbox.own for seq in pending.oldest(db, at, limit, after, **which))
+    listed = (first_items if for_a_model else items)(roster, seqs[:limit])
+    has_more = len(seqs) >= limit or len(listed) < len(seqs)
+    counts = [pending.count(db, at, after, **which) for at in mailbox.own] if has_more else []
     return Inbox(
         caller=caller,
         now=roster.now,
@@ -34,6 +46,7 @@ def collect(roster: Roster, caller: Caller, limit: int = 20, after: int = 0, *, 
         copies=copies(roster, caller.chair, mailbox) if caller.chair else (),
         more=max(0, sum(count for count, _ in counts) - len(listed)),
         more_urgent=max(0, sum(urgent for _, urgent in counts) - sum(item.letter.urgent for item in listed)),
+        withdrawn=sum(pending.count_withdrawn_unseen(db, at) for at in mailbox.own) if for_a_model else 0,
         withheld=_withheld(roster, caller),
     )
 
@@ -42,7 +55,7 @@ def one(roster: Roster, caller: Caller, typed: str) -> Item:
     """A letter that the caller is party to, whatever its stage."""
     letter = lookup.letter(roster, caller, typed)
     if not lookup.is_party(roster, caller, letter):
-        raise Refusal("not-a-party", f"{letter.id} is not from or to {caller.name}")
+        raise Refusal("not-a-party", f"{token(letter.id)} is not from or to {caller.name}")
     return Item(letter=letter, route=roster.route(letter.address))
 
 

@@ -3,6 +3,7 @@
 from ...model.errors import BadInput, Refusal
 from ...model.letter import ID_LIMIT, Letter, checked_line
 from ...model.peer import Caller
+from ...model.quoting import token
 from ...store import letters, pending
 from ..roster import Roster
 
@@ -22,10 +23,12 @@ def letter(roster: Roster, caller: Caller, typed: str) -> Letter:
     if not matches and len(prefix) >= SHORTEST_PREFIX:
         matches = _starting(roster, caller, prefix)
     if len(matches) > 1:
-        examples = ", ".join(match.id for match in matches[:2])
-        raise Refusal("ambiguous-id", f"several letters start with {prefix} ({examples}): give more of it", id=typed)
+        examples = ", ".join(token(match.id) for match in matches[:2])
+        raise Refusal(
+            "ambiguous-id", f"several letters start with {token(prefix)} ({examples}): give more of it", id=typed
+        )
     if not matches:
-        raise Refusal("unknown-letter", f"no letter has the id {prefix}: copy it from the inbox", id=typed)
+        raise Refusal("unknown-letter", f"no letter has the id {token(prefix)}: copy it from the inbox", id=typed)
     return matches[0]
 
 
@@ -69,6 +72,6 @@ def was_shown(roster: Roster, caller: Caller, letter: Letter) -> bool:
 def _starting(roster: Roster, caller: Caller, prefix: str) -> list[Letter]:
     ids = [i for start in (prefix, f"msg-{prefix}") for i in letters.ids_starting(roster.db, start, _MOST_CANDIDATES)]
     if len(ids) >= _MOST_CANDIDATES:
-        raise Refusal("ambiguous-id", f"many letters start with {prefix}: give more of it", id=prefix)
+        raise Refusal("ambiguous-id", f"many letters start with {token(prefix)}: give more of it", id=prefix)
     found = (letters.by_id(roster.db, letter_id) for letter_id in ids)
     return [each for each in found if each and is_party(roster, caller, each)]

@@ -3,6 +3,7 @@
 from ...model import schedule
 from ...model.address import POST_OFFICE, short
 from ...model.letter import Envelope, Letter
+from ...model.quoting import token
 from ...model.schedule import Rules
 from ...store import letters
 from .. import routes
@@ -61,8 +62,8 @@ def notify(write: Write, letter: Envelope, cause: str, words: str) -> int:
         recipient=letter.sender,
         address=letter.sender,
         thread=letter.thread,
-        subject=f"Your letter to {short(letter.recipient)} still waits",
-        body=f"Your letter {letter.id} to {short(letter.recipient)} still waits: {words}\n"
+        subject=f"Your letter to {token(short(letter.recipient))} still waits",
+        body=f"Your letter {token(letter.id)} to {token(short(letter.recipient))} still waits: {words}\n"
         "It stays in the office. You can withdraw it, or resend it to another name.",
         priority="low",
         type="status",

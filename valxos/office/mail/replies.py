@@ -67,6 +67,8 @@ def _reply(roster: Roster, caller: Caller, question: Envelope) -> Letter | None:
     """The latest reply; or, from an agent that did not use one, its reader's latest letter in the thread."""
 
     def answers(letter: Letter) -> bool:
+        if letter.lapsed_at(roster.now) is not None and (letter.withdrawn_at or not letter.acked_at):
+            return False  # its reader is told not to act on it
         if letter.interim and (letter.awaited_until or letter.acked_at):
             return False  # a question in return; or a note that was dealt with, after which we wait for more
         if letter.address != question.sender and not roster.route(letter.address).leads_to(caller):

@@ -6,13 +6,14 @@ from ...model.address import POST_OFFICE, TABLE, box_of, short
 from ...model.errors import Refusal
 from ...model.letter import Draft, Letter, check_recipient_count, new_id
 from ...model.peer import Caller
+from ...model.quoting import token
 from ...model.reasons import NOBODY
 from ...model.reports import Posted, Posting
 from ...store import conversations, letters, search
 from .. import routes
 from ..names import cards, groups, projects, sessions
 from ..office import Write
-from . import ack, lookup, unseen
+from . import ack, lookup, replays, unseen
 
 
 def post(write: Write, caller: Caller, draft: Draft, replaced: Sequence[Letter] = ()) -> Posting:
@@ -99,7 +100,7 @@ def _as_meant(write: Write, caller: Caller, draft: Draft) -> tuple[Draft, tuple[
             warnings.append(mix_up)
         sibling = projects.only_sibling(write.roster, caller.chair, typed)
         if sibling and not draft.guided and write.roster.route(typed).chair != sibling:
-            warnings.append(f"{typed} is your own name: write to {sibling.short_id} for its other session")
+            warnings.append(f"{token(typed)} is your own name: write to {sibling.short_id} for its other session")
         meant.append(sibling.short_id if sibling and draft.guided else typed)
     return draft.replace(to=tuple(meant)), tuple(warnings)
 
@@ -145,9 +146,11 @@ def _letter(
 def _question(write: Write, caller: Caller, typed: str) -> Letter:
     question = lookup.letter(write.roster, caller, typed)
     if not lookup.is_party(write.roster, caller, question):
-        raise Refusal("not-a-party", f"{question.id} is not from or to {caller.name}, who cannot reply to it")
+        raise Refusal("not-a-party", f"{token(question.id)} is not from or to {caller.name}, who cannot reply to it")
     if question.source == POST_OFFICE:
-        raise Refusal("no-reply", f"{question.id} is a notice from the office, which reads no mail: acknowledge it")
+        raise Refusal(
+            "no-reply", f"{token(question.id)} is a notice from the office, which reads no mail: acknowledge it"
+        )
     return question
 
 
@@ -203,7 +206,7 @@ def _refuse_unknown(write: Write, recipients: list[str]) -> None:
             advice = f"did you mean {' or '.join(suggestions)}?" if suggestions else "valxos-peers lists who is"
             raise Refusal(
                 "unknown-recipient",
-                f"nobody is in service as {short(to)}, so nothing was sent: {advice}",
+                f"nobody is in service as {token(short(to))}, so nothing was sent: {advice}",
                 suggestions=list(suggestions),
             )
 
@@ -215,15 +218,7 @@ def _replay(write: Write, caller: Caller, draft: Draft, stored: list[Letter]) ->
         if draft.wait_seconds:
             letters.set_awaited(write.db, letter, write.now + int(draft.wait_seconds * 1000))
     first, several = stored[0], stored[0].batch is not None
-    dropped = {
-        field: value
-        for field in ("body", "subject", "thread", "priority", "type", "sender_model")
-        if (value := getattr(draft, field)) is not None and value != getattr(first, field)
-    }
-    served = {write.roster.route(to).name.lower() for letter in stored for to in (letter.recipient, letter.address)}
-    left_out = [to for to in draft.to if write.roster.route(to).name.lower() not in served]
-    if left_out := [to for to in left_out if not (several and _is_table(to))]:
-        dropped["recipient"] = ",".join(left_out)
+    dropped = replays.differences(write.roster, caller, draft, stored)
     asked_for = ",".join(draft.to) or first.recipient
     posted = tuple(Posted(letter=letter) for letter in stored)
     return Posting(caller=caller, letters=posted, several=several, asked_for=asked_for, replayed=True, dropped=dropped)

@@ -6,6 +6,7 @@ from ...model.errors import BadInput, Refusal
 from ...model.letter import Draft, Letter, new_id
 from ...model.link import SOURCE
 from ...model.peer import Caller
+from ...model.quoting import token
 from ...model.reasons import MOOT_ONCE_SHOWN, Reason
 from ...model.reports import Blocker, LetterStatus, Posted, Posting
 from ...store import events, letters
@@ -24,7 +25,7 @@ def of_sending(roster: Roster, caller: Caller, typed: str) -> list[LetterStatus]
     if statuses := [of(roster, letter) for letter in found if lookup.is_party(roster, caller, letter)]:
         return statuses
     parties = f"its sender, its recipient and {roster.settings.the_operator}"
-    raise Refusal("not-a-party", f"only {parties} may ask about {typed}")
+    raise Refusal("not-a-party", f"only {parties} may ask about {token(typed)}")
 
 
 def of(roster: Roster, letter: Letter) -> LetterStatus:
@@ -57,7 +58,7 @@ def withdraw(write: Write, caller: Caller, typed: str) -> list[Letter]:
     if len(found) == 1:
         _refuse_if_resent(write, found[0], "withdraw")
     if all(letter.acked_at and not letter.withdrawn_at for letter in found):
-        raise Refusal("already-acknowledged", f"{typed} was already acknowledged: write to its reader instead")
+        raise Refusal("already-acknowledged", f"{token(typed)} was already acknowledged: write to its reader instead")
     return [mark_withdrawn(write, caller.id, letter) for letter in found]
 
 
@@ -68,11 +69,14 @@ def resend(write: Write, caller: Caller, typed: str, to: str | None = None) -> P
         raise BadInput("a letter is sent again to one name: for several, write a new one")
     found = _authored(write, caller, typed, "resend")
     if len(found) > 1:
-        raise Refusal("ambiguous-id", f"{typed} went to several: give the id of one letter", id=typed)
+        raise Refusal("ambiguous-id", f"{token(typed)} went to several: give the id of one letter", id=typed)
     first, kept = found[0], ("sender", "thread", "subject", "body", "priority", "type", "sender_model", "reply_to")
     _refuse_if_resent(write, first, "resend")
     if first.source == SOURCE:  # its own office would never hear of the new one
-        raise Refusal("not-its-office", f"only {short(first.sender)} can resend {first.id}: forward the name instead")
+        raise Refusal(
+            "not-its-office",
+            f"only {token(short(first.sender))} can resend {token(first.id)}: forward the name instead",
+        )
     letter = Letter(
         id=new_id(),
         recipient=to or first.recipient,
@@ -124,7 +128,9 @@ def mark_withdrawn(write: Write, actor: str, letter: Letter) -> Letter:
 
 def _refuse_if_resent(write: Write, letter: Letter, verb: str) -> None:
     if successor := events.resent_as(write.db, letter):
-        raise Refusal("already-resent", f"{letter.id} was already sent again as {successor}: {verb} that one")
+        raise Refusal(
+            "already-resent", f"{token(letter.id)} was already sent again as {token(successor)}: {verb} that one"
+        )
 
 
 def _is_author(roster: Roster, caller: Caller, letter: Letter) -> bool:
@@ -135,5 +141,5 @@ def _authored(write: Write, caller: Caller, typed: str, verb: str) -> list[Lette
     found = lookup.sending(write.roster, caller, typed)
     if not _is_author(write.roster, caller, found[0]):
         operator = write.roster.settings.the_operator
-        raise Refusal("not-its-sender", f"only its sender and {operator} may {verb} {typed}", id=typed)
+        raise Refusal("not-its-sender", f"only its sender and {operator} may {verb} {token(typed)}", id=typed)
     return found

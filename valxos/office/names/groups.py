@@ -6,6 +6,7 @@ from ...model.address import TABLE, checked_address, checked_name, split_address
 from ...model.errors import BadInput, Refusal
 from ...model.letter import check_recipient_count
 from ...model.peer import Caller, Table
+from ...model.quoting import token
 from ...store import tables
 from ..office import Write
 from ..roster import Roster
@@ -27,7 +28,7 @@ def change(write: Write, caller: Caller, action: str, name: str, members: Sequen
         if action != "remove":
             tables.add_member(write.db, name, member, write.now)
         elif not tables.remove_member(write.db, name, member, write.now):
-            raise Refusal("not-a-member", f"{member} is not a member of table:{name}")
+            raise Refusal("not-a-member", f"{token(member)} is not a member of table:{name}")
     table = _existing(write, name)
     check_recipient_count(len(table.members))
     write.record(f"table-{action}", caller.id, table=name, members=members)

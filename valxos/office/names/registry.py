@@ -6,6 +6,7 @@ from ...model.address import POST_OFFICE, checked_name, fold_title, parse
 from ...model.errors import BadInput, Refusal
 from ...model.letter import ID_LIMIT, SUBJECT_LIMIT, checked_line
 from ...model.peer import Caller, Chair, Peer, Profile, chairs_among
+from ...model.quoting import token
 from ...model.record import Json
 from ...model.reports import Reaping
 from ...store import foremost, peers
@@ -110,9 +111,9 @@ def _peer(write: Write, typed: str) -> Peer:
     found = write.roster.chairs_at(address) if address.name != typed else write.roster.bearers(typed)
     if len(found) > 1:
         names = ", ".join(peer.short_id for peer in found)
-        raise Refusal("ambiguous-peer", f"{typed} could be any of {names}: name one", id=typed)
+        raise Refusal("ambiguous-peer", f"{token(typed)} could be any of {names}: name one", id=typed)
     if not found:
-        raise Refusal("unknown-peer", f"nobody has the id {typed}: valxos-peers --all lists them", id=typed)
+        raise Refusal("unknown-peer", f"nobody has the id {token(typed)}: valxos-peers --all lists them", id=typed)
     return found[0]
 
 
@@ -132,4 +133,4 @@ def _chair(write: Write, lineage: str, typed: str) -> Chair:
     choice = ", ".join(chair.short_id for chair in live or chairs if chair.in_service)
     advice = f"choose among {choice}" if choice else f"{lineage} has no live chair"
     problem = "matches several chairs" if live else "has ended" if found else f"is no chair of {lineage}"
-    raise Refusal("unknown-chair", f"{typed} {problem}: {advice}")
+    raise Refusal("unknown-chair", f"{token(typed)} {problem}: {advice}")

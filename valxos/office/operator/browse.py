@@ -71,12 +71,19 @@ def by_seqs(office: Office, operator: Caller, seqs: Iterable[int]) -> tuple[Entr
     return entries(office, operator, letters.by_seqs(office.db, facets.existing(office.db, set(seqs))))
 
 
+def with_body(office: Office, entry: Entry) -> Entry:
+    (whole,) = letters.by_seqs(office.db, [entry.letter.seq])
+    return entry.replace(letter=entry.letter.replace(body=whole.body))
+
+
 def name_summaries(office: Office, operator: Caller) -> list[NameSummary]:
     """Every name that anybody bears or bore, in order."""
     roster = office.roster()
     present = roster.everyone()
     office.retire_dead(roster)
-    late = page(office, operator, Selection(), Facets(state="overdue"), MOST_OVERDUE, None).entries[::-1]
+    boxes, overdue = roster.scope(operator.name).all_boxes, Facets(state="overdue")
+    seqs = facets.newest(office.db, overdue, boxes, history.END, MOST_OVERDUE, roster.now, office.rules)
+    late = entries(office, operator, letters.without_bodies(office.db, seqs[::-1]))
     return [
         NameSummary(
             name=name,

@@ -7,7 +7,7 @@ from ...model.errors import Refusal
 from ...model.letter import Envelope, Letter
 from ...model.operator_view import OwnMail, is_ordinary
 from ...model.peer import Caller
-from ...model.reports import Selection
+from ...model.quoting import token
 from ...model.turn import Shown
 from ...store import facets, letters, pending
 from ..mail import ack, history, inbox, lookup
@@ -18,22 +18,25 @@ CEILING = 500
 
 
 def read(office: Office, operator: Caller, on_screen: Collection[int] | None = None) -> OwnMail:
-    """The latest letters from and to the operator, or just those `on_screen`. Nothing left out is marked."""
+    """The latest letters from and to the operator, or just those `on_screen`. Nothing left out is marked.
+
+    Their bodies are left empty, to be fetched one at a time as they are put out.
+    """
     mine, beyond = office.roster().scope(operator.name), 0
     if on_screen is None:
-        page = history.page(office, operator, Selection(), CEILING)
+        page = history.envelopes(office, operator, CEILING)
         found = list(reversed(page.letters))
         beyond = facets.count(office.db, mine.all_boxes, page.before) if page.before else 0
     else:
         seqs = facets.existing(office.db, sorted(on_screen)[-CEILING:])
-        found = list(filter(mine.covers, letters.by_seqs(office.db, seqs)))
+        found = list(filter(mine.covers, letters.without_bodies(office.db, seqs)))
     owed = [
         letter
         for letter in found
         if mine.holds(letter.address) and not letter.acked_at and (is_ordinary(letter) or not letter.delivered_at)
     ]
     refused = _mark(office, operator, owed) if owed else ()
-    marked = {letter.seq: letter for letter in letters.by_seqs(office.db, [letter.seq for letter in owed])}
+    marked = {letter.seq: letter for letter in letters.without_bodies(office.db, [letter.seq for letter in owed])}
     entries = browse.entries(office, operator, (marked.get(letter.seq, letter) for letter in found))
     return OwnMail(entries=entries, ceiling=CEILING, beyond=beyond, refused=refused)
 
@@ -42,7 +45,7 @@ def acknowledge(write: Write, operator: Caller, typed: str) -> Letter:
     """The operator sees everybody's mail, and still signs for none but their own."""
     letter = lookup.letter(write.roster, operator, typed)
     if not write.roster.scope(operator.name).covers(letter):
-        raise Refusal("not-my-mail", f"{letter.id} is not from or to {operator.name}", id=letter.id)
+        raise Refusal("not-my-mail", f"{token(letter.id)} is not from or to {operator.name}", id=letter.id)
     return ack.acknowledge(write, operator, [letter.id])[0]
 
 

@@ -7,6 +7,7 @@ from ...model.errors import BadInput
 from ...model.letter import Envelope
 from ...model.link import CARRIER, HUB, Crossing, FarPeer, LinkedOffice, standing_of
 from ...model.peer import Peer
+from ...model.quoting import token
 from ...model.reasons import OF_THE_LINK, Reason
 from ...model.reports import BellResult, Blocker, Colleague
 from ...model.routing import Route
@@ -66,7 +67,7 @@ class Linked(Destination):
         if letter.carried_at is None:
             return BadNews(cause="office-away", words=f"the office {split_office(letter.address)[0]} is away.")
         if code is Reason.AWAY:
-            return BadNews(cause="away", words=f"{short(letter.address)} has no session in service.")
+            return BadNews(cause="away", words=f"{token(short(letter.address))} has no session in service.")
         return BadNews(cause="unknown", words="nobody has that name.") if code is Reason.UNKNOWN else None
 
     def suggest(self, roster: Roster, route: Route) -> list[str]:

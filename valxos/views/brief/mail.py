@@ -22,7 +22,7 @@ _ENDINGS = {
     "question": "No answer yet from {who}. A letter below waits for your reply: give that first.",
     "urgent": "No answer yet from {who}. An urgent letter came: deal with it, then wait with inbox(wait_seconds).",
     "refused": "It was refused, so no answer is coming from {who}.",
-    "recipient-ended": "No session is in service as {ended}, so no answer is coming. The letter waits for the next.",
+    "recipient-ended": "No session is in service as {ended}, so no answer is coming. {fate}",
     "lapsed": "It was withdrawn or has expired, so no answer is expected.",
 }
 
@@ -43,10 +43,11 @@ class Mail:
         return self._with_letters([*lines, *_ending(outcome)], list(items.values()), answers=outcome.replies)
 
     def inbox(self, inbox: Inbox, *, waited: bool) -> Said:
+        withdrawn = [fence.withdrawn(inbox.withdrawn)] if inbox.withdrawn else []
         if not (inbox.letters or inbox.copies):
-            return said("No mail.", reasons.words(inbox.withheld) if inbox.withheld else "")
+            return said("No mail.", *withdrawn, reasons.words(inbox.withheld) if inbox.withheld else "")
         answers = [item for item in inbox.letters if waited and item.letter.reply_to]
-        result = self._with_letters([], inbox.letters, answers, inbox.copies, announce_rest=False)
+        result = self._with_letters(withdrawn, inbox.letters, answers, inbox.copies, announce_rest=False)
         given = result.shown.whole + result.shown.begun
         if more := inbox.more + len(inbox.letters) - len(given):
             urgent = inbox.more_urgent + sum(item.letter.urgent for item in inbox.letters[len(given) :])
@@ -143,7 +144,7 @@ def _ending(outcome: Outcome) -> list[str]:
     if outcome.reason == "timeout" and all(letter.acked_at for letter in outcome.unanswered):
         return [f"{who} acked it without an answer, so perhaps none is coming."]
     ended = _listed([token(short(name)) for name in outcome.ended])
-    lines = [_ENDINGS[outcome.reason].format(who=who, ended=ended)]
+    lines = [_ENDINGS[outcome.reason].format(who=who, ended=ended, fate=reasons.after_ending(outcome))]
     if any(reply.letter.interim and not reply.letter.awaited_until for reply in outcome.replies):
         lines.append("More is to come: wait for it with inbox(wait_seconds).")
     return lines + [clipped(one_line(reasons.words(blocker)), 600) for blocker in outcome.blockers]

@@ -37,6 +37,7 @@ CODES = {
     "door-failure": "panne-de-la-porte",
 }
 PEERS_EVENT, LETTER_EVENT, STATE_EVENT = "pairs", "lettre", "etat"
+OWN_LETTERS = "lettres"
 COOKIE = "cc2cc_porte"
 EXCERPT = 6_000  # characters of a body in a list
 _DETAILS = {"ceiling": "plafond", "allowed": "permis"}
@@ -117,10 +118,10 @@ def view(entry: Entry, now: int) -> Json:
     }
 
 
-def own_mail(operator: str, own: OwnMail, now: int) -> Json:
+def own_mail(operator: str, own: OwnMail) -> Json:
+    """All but the letters, which go under `OWN_LETTERS`."""
     result = {
         "moi": operator,
-        "lettres": [view(entry, now) for entry in own.entries],
         "plafond": own.ceiling,
         "au_dela_du_plafond": own.beyond,
     }

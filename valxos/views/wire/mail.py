@@ -8,7 +8,7 @@ from ...model.reasons import Reason
 from ...model.record import Json
 from ...model.reports import Blocker, Inbox, LetterStatus, Outcome, Page, Posted, Posting
 from .. import reasons
-from ..text import clipped, iso
+from ..text import clipped, iso, tokens
 from . import people
 
 STAGES = {"waiting": "en attente", "carried": "au guichet", "delivered": "reçue", "acked": "accusée"}
@@ -34,7 +34,7 @@ _WAIT_ENDINGS = {
     "question": "The wait ended early, because somebody has asked you for an answer. Reply to that first.",
     "urgent": "The wait ended early, for an urgent letter. Yours still stands, and its answer will arrive as mail.",
     "refused": "The letter was refused, so no answer is coming. Its status says by whom.",
-    "recipient-ended": "No session is in service as {ended}, so no answer is coming. The letter waits for the next.",
+    "recipient-ended": "No session is in service as {ended}, so no answer is coming. {fate}",
     "lapsed": "The letter was withdrawn or has expired, so no answer is expected.",
 }
 
@@ -111,6 +111,8 @@ def monitor_event(given: turn.Item, *, copy: bool) -> Json:
     event.update(
         {key: whole[key] for key in ("seq", "msg_id", "subject", "body", "thread_id", "priority", "created_at")}
     )
+    if given.letter.withdrawn_at:
+        event["withdrawn_at"] = whole["withdrawn_at"]
     return {**event, **copy_keys(given)} if copy else event
 
 
@@ -184,7 +186,7 @@ def wait_ending(outcome: Outcome, acking: bool = False) -> str:
         return "Answered, with a question in return: its sender asked to wait for your reply."
     if outcome.reason == "answered" and acking:
         return "Answered."
-    ending = _WAIT_ENDINGS[outcome.reason].format(ended=clipped(", ".join(outcome.ended), 400))
+    ending = _WAIT_ENDINGS[outcome.reason].format(ended=tokens(outcome.ended), fate=reasons.after_ending(outcome))
     return " ".join([ending, *(f"Now: {reasons.words(each)}" for each in outcome.blockers)])
 
 
