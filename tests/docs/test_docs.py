@@ -33,7 +33,7 @@ def test_every_link_leads_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
-@pytest.mark.parametrize("page", ["docs/addressing.md", "docs/conversations.md", "README.md"])
+@pytest.mark.parametrize("page", ["docs/addressing.md", "docs/conversations.md", "docs/tasks.md", "README.md"])
 def test_the_examples_run(page, session):
     for session_id in ("7c1e09aa-0000", "52b0c1de-0000"):
         session("api", session_id=session_id).seat()
