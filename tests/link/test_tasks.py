@@ -3,8 +3,10 @@
 import pytest
 
 from tests.link.offices import sync
+from tests.release import release
 from tests.support import acts
 from tests.support.tasks import Worker, add, cancel, show, stands
+from valxos.link import admissions
 from valxos.model.errors import Refusal
 
 
@@ -47,3 +49,17 @@ def test_an_outcome_that_crosses_a_cancellation_is_a_note_and_a_later_one_is_ref
     assert f"Stop work on {later}" in holder.hook("PostToolBatch")
     with pytest.raises(Refusal, match="no longer yours"):
         holder.end(later)
+
+
+def test_a_far_office_of_the_release_reads_a_task_as_a_letter_and_its_reply_is_a_note(net, hub, home):
+    def old(*command):
+        return release().run("valxos-messenger", *command, who="api", env={"VALXOS_MESSENGER_HOME": home / "old"}).json
+
+    old("inbox"), old("link", "connect", net.url, "--name", "old")
+    admissions.approve(hub, "op", admissions.applicants(hub)[0].request.id)
+    old("link", "sync")
+    task = add(hub, to="old/api")
+    old("link", "sync")
+    (letter,) = old("inbox")["messages"]
+    old("send", "--reply-to", letter["id"], f"I have read: {letter['body']}"), old("link", "sync")
+    assert (stands(hub, task)[0], show(hub, task).notes[0].body) == ("taken", "I have read: the work")

@@ -1,11 +1,13 @@
 """The crash campaign: `.venv/bin/python -m tests.proof.campaign [LETTERS [KILLS]]`.
 
-Sixteen writers, eight readers, two couriers and the web door share one office, and are killed with
--9 at random. Each worker logs what the office has confirmed to it, and starts again from there. Three
-times the office is removed and restored under them. In the end the office must agree with the logs.
+Sixteen writers, eight readers, an asker of tasks, three takers, two couriers and the web door share one
+office, and are killed with -9 at random. Each worker logs what the office has confirmed to it, and starts
+again from there. Three times the office is removed and restored under them. In the end the office must
+agree with the logs.
 """
 
 import http.client
+import itertools
 import json
 import math
 import multiprocessing
@@ -20,8 +22,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from tests import support
-from tests.support import acts
+from tests.support import acts, tasks
 from tests.support.acts import ack, caller, send
+from valxos.client.tasks import listing
 from valxos.facteur.daemon import Facteur
 from valxos.facteur.journal import Journal
 from valxos.host.settings import Settings
@@ -34,6 +37,8 @@ from valxos.upkeep import backups
 WRITERS, RESTORES = 16, 3
 CHAIRS, CARDS = ("c0", "c1", "c2", "c3"), ("k0", "k1", "k2", "k3")
 READERS = CHAIRS + CARDS
+TAKERS, LETTERS_PER_TASK, LEASE_SECONDS = ("t0", "t1", "t2"), 30, 5
+MAIL = "sender != 'facteur' AND thread NOT LIKE 'task-%'"
 TOKEN = "t" * 64
 FORK = multiprocessing.get_context("fork")  # so that a killed worker is back in milliseconds
 GONE_UNTIL = FORK.RawValue("d", 0)  # a call that began before this may fail, and no other
@@ -122,6 +127,48 @@ def read(who):
         time.sleep(0.1)
 
 
+def ask(total):
+    """Every fifth task needs the one before it. They are spread over the run, and any that gets stuck is retried."""
+    office, log = opened(), Log("asked-all")
+    while True:
+        number = len(log.lines())
+        if number < total // LETTERS_PER_TASK and number * LETTERS_PER_TASK <= len(confirmed("sent")):
+            after = (f"job-{number - 1}",) if number % 5 == 4 else ()
+            log.add(insisting(tasks.add, office, body=f"job-{number}", key=f"job-{number}", after=after))
+            continue
+        for task in insisting(lost_holders, office):
+            insisting(retry, office, task)
+        time.sleep(0.2)
+
+
+def lost_holders(office):
+    return [each.task.id for each in listing(acts.clerk(office), "stuck") if each.why == "lost-holders"]
+
+
+def retry(office, task):
+    if tasks.show(office, task).task.state == "stuck":
+        tasks.retry(office, "lead", task)
+
+
+def take(name):
+    office, log = opened(), Log(f"done-{name}")
+
+    def finish(taken):
+        try:
+            tasks.end(office, name, taken.handout, body=f"by {taken.handout}")
+        except Refusal as refusal:
+            if refusal.code != "former-holder":  # a lease can run out on a busy machine
+                raise
+        else:
+            log.add(taken.handout)
+
+    while True:
+        taken = insisting(tasks.take, office, name, lease=LEASE_SECONDS)
+        time.sleep(0.2)  # so that a kill often finds it holding one
+        if taken:
+            insisting(finish, taken)
+
+
 def carry():
     def note(entry):
         # A journal does not say when the failed look began.
@@ -189,7 +236,8 @@ def campaign(total, kills, seed=1):
     chance, sessions = random.Random(seed), [support.Session(name) for name in CHAIRS]
     writers = [Worker(write if number else write_through_the_door, number, total) for number in range(WRITERS)]
     readers = [Worker(read, who) for who in (*(each.seat() for each in sessions), *map(caller, CARDS))]
-    workers, done = [*writers, *readers, Worker(carry), Worker(carry), Worker(serve_the_door)], Counter()
+    crew = [Worker(ask, total), *(Worker(take, name) for name in TAKERS)]
+    workers, done = [*writers, *readers, *crew, Worker(carry), Worker(carry), Worker(serve_the_door)], Counter()
     restores = 0
     try:
         for worker in workers:
@@ -209,6 +257,7 @@ def campaign(total, kills, seed=1):
                 time.sleep(0.1)
         with Office(Settings()) as office:
             support.wait_until(lambda: not unacknowledged(office) or Log("errors").lines(), "the readers", 600)
+            support.wait_until(lambda: not unfinished(office, total) or Log("errors").lines(), "the takers", 600)
     finally:
         for worker in workers:
             worker.kill()
@@ -219,11 +268,16 @@ def campaign(total, kills, seed=1):
         "kills": done.total(),
         **{f"kills of {job}": number for job, number in sorted(done.items())},
         **audit(total),
+        **audit_tasks(total),
     }
 
 
 def unacknowledged(office):
-    return office.db.value("SELECT count(*) FROM letters WHERE acked_at IS NULL AND sender != 'facteur'")
+    return office.db.value(f"SELECT count(*) FROM letters WHERE acked_at IS NULL AND {MAIL}")
+
+
+def unfinished(office, total):
+    return total // LETTERS_PER_TASK - office.db.value("SELECT count(*) FROM tasks WHERE state = 'done'")
 
 
 def confirmed(kind):
@@ -232,7 +286,7 @@ def confirmed(kind):
 
 def audit(total):
     with Office(Settings()) as office, office.write():
-        rows = office.db.rows("SELECT id, body, acked_at FROM letters WHERE sender != 'facteur'")
+        rows = office.db.rows(f"SELECT id, body, acked_at FROM letters WHERE {MAIL}")
         office.db.run("INSERT INTO letter_words (letter_words) VALUES ('integrity-check')")
         sound = office.db.value("PRAGMA integrity_check") == "ok" and not office.db.rows("PRAGMA foreign_key_check")
         rings = office.db.value("SELECT count(*) FROM rings")
@@ -249,6 +303,24 @@ def audit(total):
         "FAULT: twins": len(rows) - len(set(bodies.values())),
         "FAULT: errors shown to a caller": len(Log("errors").lines()),
         "FAULT: damage": int(not sound),
+    }
+
+
+def audit_tasks(total):
+    with Office(Settings()) as office:
+        found, left = listing(acts.clerk(office), limit=total, whole=True), unfinished(office, total)
+    results = {each.task.id: each.result.body for each in found if each.result}
+    successive = [pair for each in found for pair in itertools.pairwise(each.attempts)]
+    return {
+        "tasks": len(found),
+        "tasks that went on to another holder": sum(len(each.attempts) > 1 for each in found),
+        "FAULT: tasks never done": left,
+        "FAULT: confirmed tasks lost": len(set(confirmed("asked")) - {each.task.id for each in found}),
+        "FAULT: confirmed results lost": sum(results.get(x.partition(".")[0]) != f"by {x}" for x in confirmed("done")),
+        "FAULT: twin tasks": len(found) - len({each.body for each in found}),
+        "FAULT: two owners": sum(
+            first.ending != "lapsed" or first.ended_at > then.started_at for first, then in successive
+        ),
     }
 
 

@@ -80,6 +80,9 @@ def test_limits_and_misplaced_outcomes_are_refused(office, monkeypatch):
     assert add(office, key="k") == first
     with pytest.raises(Refusal, match="no holder yet"):
         end(office, "bot", first)
+    take(office, "bot"), end(office, "bot", first, None, "a note", key="used")
+    with pytest.raises(Refusal, match="another letter"):
+        end(office, "bot", first, key="used")
 
 
 def test_a_note_renews_a_lease_and_a_late_outcome_is_kept_as_a_note(office, clock):

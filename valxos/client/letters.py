@@ -19,7 +19,7 @@ from .waiting import Wait
 def post(clerk: Clerk, draft: Draft) -> Posting:
     draft = checked(draft)
     send.prepare(draft)
-    if draft.outcome or (draft.reply_to or "").strip().startswith(TASK_PREFIX):
+    if draft.outcome or ((draft.reply_to or "").strip().startswith(TASK_PREFIX) and not draft.replaces):
         return _post_on_task(clerk, draft)
     with clerk.write() as (write, caller):
         if caller.chair is None:

@@ -69,7 +69,8 @@ def take(clerk: Clerk, pool: str, seconds: float, lease_seconds: float | None = 
             return None, False
         with clerk.office.write() as write:
             task = handouts.take(write, caller, target, lease_seconds)
-            return reports.whole(write.roster, task) if task else None, task is not None
+        with clerk.read() as (roster, _caller):  # which also proves that the office is still the one that gave it
+            return reports.whole(roster, task) if task else None, task is not None
 
     return Wait(clerk, seconds, look, topic=bell.name_topic(target))
 

@@ -163,6 +163,8 @@ def checked(draft: Draft) -> Draft:
         raise BadInput("only a reply can go to all or keep a letter open: name the letter to reply to")
     if draft.outcome is not None and (not draft.reply_to or draft.keep_open or not draft.outcome.strip()):
         raise BadInput("an outcome is done, failed or released, and ends a task: reply to it, and do not keep it open")
+    if draft.outcome and draft.replaces:
+        raise BadInput("an outcome replaces no letter: withdraw that one by itself")
     check_recipient_count(len(draft.to))
     return draft.replace(
         body=_body(draft.body),

@@ -80,6 +80,7 @@ class Why(StrEnum):
     AFTER = "prerequisites"
     NOT_YET = "not-yet"
     HOLDER_IDLE = "holder-idle"
+    HOLDER_ASLEEP = "holder-asleep"
     OFFICE_AWAY = "office-away"
 
 
@@ -95,6 +96,7 @@ WHY = {
     Why.AFTER: "it waits for other tasks",
     Why.NOT_YET: "its time has not come",
     Why.HOLDER_IDLE: "its holder sits idle, and has given no outcome",
+    Why.HOLDER_ASLEEP: "its holder cannot be woken, and will see it at its next turn",
     Why.OFFICE_AWAY: "its holder's office is away",
 }
 

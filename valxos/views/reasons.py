@@ -98,6 +98,7 @@ _EVENTS = {
     "answered": "answered by {actor} in {reply}",
     "withdrawn": "withdrawn by {actor}",
     "resent": "sent again to {to} as {letter_id}",
+    "task": "{task} is {state}",
     "sender-told": "its sender was told that it waits ({reason})",
     "seated": "{actor} has arrived",
     "retired": "{actor} has left",

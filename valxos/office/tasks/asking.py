@@ -30,11 +30,15 @@ def add(write: Write, caller: Caller, orders: Sequence[Order]) -> tuple[list[Tas
 
 def cancel(write: Write, caller: Caller, typed: str) -> Task:
     task = _own(write, caller, typed, "cancel")
+    if task.state is State.CANCELLED:
+        return task
+    _refuse_unless(task, Event.CANCELLED, "it has ended already")
     if task.state is State.TAKEN:
         moves.end_attempt(write, tasks.attempts(write.db, task)[-1], CANCELLED, caller.id)
-    elif task.state is not State.CANCELLED:
-        _refuse_unless(task, Event.CANCELLED, "it has ended already")
+    else:
         moves.move(write, task, Event.CANCELLED, caller.id)
+    if not write.roster.scope(caller.name).holds(task.asker):
+        moves.tell_asker(write, task, "was cancelled", "The operator did that.")
     return task
 
 

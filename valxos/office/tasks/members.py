@@ -51,7 +51,7 @@ def named(roster: Roster, typed: str) -> Member | None:
         return Member(id=route.holder.id, chair=route.chair)
     far = _far(roster, address)
     sessions = [each for each in far if parse(each.id).handle]
-    if len(sessions) == 1:
+    if len(sessions) == 1 and not parse(address).title:
         return sessions[0]
     return Member(id=address) if far else None  # its own office knows who that is
 

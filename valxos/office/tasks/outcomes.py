@@ -32,8 +32,8 @@ def post(write: Write, caller: Caller, draft: Draft) -> tuple[Posting, Refusal |
         return _too_late(write, caller, draft, attempt, handout)
     posting = send.post(write, caller, draft.replace(subject=draft.subject or f"{handout.thread} {draft.outcome}"))
     letter = posting.letters[0].letter
-    if letter.reply_to != handout.id:
-        raise Refusal("key-taken", f"the key {draft.key} is that of another letter: give this one its own")
+    if posting.replayed:
+        raise Refusal("key-taken", "its key is that of another letter: give this one its own")
     _conclude(write, attempt, handout, letter, outcome)
     if letter.address == caller.id:  # a reminder: nobody need be told what they did themselves
         ack.mark_acked(write, caller.id, letter)

@@ -10,6 +10,7 @@ from ...model.task import CANCELLED, UNFINISHED, Attempt, Report, State, Task, W
 from ...store import letters, pending, task_marks, tasks
 from ..mail.lookup import SHORTEST_PREFIX
 from ..roster import Roster
+from ..routes import blockers
 from . import members
 
 MOST_IN_NEED = 100
@@ -99,11 +100,20 @@ def _why(roster: Roster, task: Task, attempt: Attempt | None) -> Why | None:
     if task.state is State.OPEN:
         return _why_open(roster, task)
     if task.state is State.TAKEN and attempt:
-        state = members.state_of(roster, attempt)
-        if state == "away":
-            return Why.OFFICE_AWAY
-        return Why.HOLDER_IDLE if state == "idle" and attempt.reported_idle else None
+        return _why_taken(roster, attempt)
     return task.cause
+
+
+def _why_taken(roster: Roster, attempt: Attempt) -> Why | None:
+    state, chair = members.state_of(roster, attempt), members.chair_of(roster, attempt)
+    if state == "away":
+        return Why.OFFICE_AWAY
+    if state != "idle":
+        return None
+    if attempt.reported_idle:
+        return Why.HOLDER_IDLE
+    was_read, _, _ = tasks.facts(roster.db, attempt)
+    return Why.HOLDER_ASLEEP if chair and not was_read and blockers.reach(roster, chair).obstacle else None
 
 
 def _why_open(roster: Roster, task: Task) -> Why:
