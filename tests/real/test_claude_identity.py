@@ -188,3 +188,15 @@ def test_a_session_learns_of_a_letter_that_its_sub_agent_has_read_and_acknowledg
     bo.wait_idle()
     parents = turn(bo, shell("true"))[-1].text
     assert parents.count("THE-SUBJECT") == 1
+
+
+def test_a_fork_is_a_chair_of_its_own_with_its_own_policy(rig):
+    install(rig)
+    first = terminal(rig)
+    turn(first)
+    fork = terminal(rig, "--continue", "--fork-session", env={"VALXOS_SELF": "fork", "VALXOS_WAKE": "never"})
+    turn(fork)
+    original, forked = chair_of(rig, first), chair_of(rig, fork)
+    assert (original["lineage"], original["wake"]["ok"]) == ("project", True)
+    assert (forked["lineage"], forked["wake"]["reason"]) == ("fork", "wake-never")
+    assert original["session_id"] != forked["session_id"]
