@@ -109,6 +109,9 @@ def test_a_prefix_must_be_unique_among_the_callers_own_letters(office):
 def test_a_retired_card_acknowledges_and_is_then_back_in_service(office):
     letter = send(office, "bo", "bo")
     acts.unregister(office, caller("ada"), "bo")
+    with pytest.raises(Refusal):
+        ack(office, "bo", "missing")
+    assert office.roster().everyone() == []
     assert ack(office, "bo", letter)[0].stage == "acked"
     assert [peer.id for peer in office.roster().everyone()] == ["bo"]
 

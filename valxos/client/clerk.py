@@ -96,12 +96,9 @@ class Clerk:
             raise stored from error
 
     def note_reader(self) -> None:
-        """A name that reads is in service, like one that sends. But to look takes no mail back from a forward."""
-        caller, roster = self.caller, self.office.roster()
-        if caller.chair or cards.is_fresh(roster, caller.name) or not roster.route(caller.name).leads_to(caller):
-            return
-        with suppress(OfficeFailure), self.office.write(patience=CHORE_SECONDS) as write:
-            cards.refresh(write, caller.name)
+        if cards.is_owed(self.office.roster(), self.caller):
+            with suppress(OfficeFailure), self.office.write(patience=CHORE_SECONDS) as write:
+                cards.refresh(write, self.caller.name)
 
     def advance_tasks(self) -> None:
         """With no courier running, this is how a task gets past a death, or to a member who has become free."""

@@ -96,8 +96,9 @@ def file_of(clerk: Clerk, letter: Letter) -> str | None:
 
 
 def acknowledge(clerk: Clerk, ids: Sequence[str]) -> list[Letter]:
-    clerk.note_reader()
     with clerk.write() as (write, caller):
+        if cards.is_owed(write.roster, caller):
+            cards.refresh(write, caller.name)
         return ack.acknowledge(write, caller, ids)
 
 

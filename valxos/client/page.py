@@ -6,6 +6,7 @@ from ..model.letter import Event, Letter
 from ..model.operator_view import Entry, Facets, LetterPage, NameSummary, OwnMail, StuckMail
 from ..model.reports import LetterStatus, Selection
 from ..office.mail import history, inbox, status
+from ..office.names import cards
 from ..office.operator import attention, browse, mailbox
 from .clerk import Clerk
 
@@ -23,8 +24,9 @@ def with_body(clerk: Clerk, entry: Entry) -> Entry:
 
 
 def acknowledge_own(clerk: Clerk, typed: str) -> Letter:
-    clerk.note_reader()
     with clerk.write() as (write, operator):
+        if cards.is_owed(write.roster, operator):
+            cards.refresh(write, operator.name)
         return mailbox.acknowledge(write, operator, typed)
 
 

@@ -2,7 +2,7 @@
 
 import os
 
-from ...model.peer import Peer
+from ...model.peer import Caller, Peer
 from ...store import peers
 from ..office import Write
 from ..roster import Roster
@@ -26,6 +26,11 @@ def is_fresh(roster: Roster, name: str) -> bool:
     """Whether `refresh` would have nothing to write."""
     card = peers.by_id(roster.db, name)
     return card is not None and card.in_service and sessions.last_seen(card, roster.now) == card.last_seen
+
+
+def is_owed(roster: Roster, reader: Caller) -> bool:
+    """A name that reads is in service, like one that sends. But to look takes no mail back from a forward."""
+    return not (reader.chair or is_fresh(roster, reader.name)) and roster.route(reader.name).leads_to(reader)
 
 
 def working_folder() -> str | None:
