@@ -104,6 +104,8 @@ def test_scripts_get_the_ids_of_crossed_letters_and_nothing_is_marked_shown(offi
 def test_a_wait_hands_over_all_unseen_mail_from_that_correspondent(office, at_work, call):
     api = at_work("api")
 
+    send(office, "bo", "api", "EARLIER", key="early")
+
     def write():
         send(office, "cy", "api", "UNRELATED")
         send(office, "bo", "api", "FIRST READ THIS")
@@ -111,8 +113,9 @@ def test_a_wait_hands_over_all_unseen_mail_from_that_correspondent(office, at_wo
 
     text = call(api, "send", to="bo", body="Well?", msg_id="q", wait_seconds=30, meanwhile=write)
     assert "> ANSWER" in text and "> FIRST READ THIS" in text and "UNRELATED" not in text
+    assert "It crossed early," in text and "> EARLIER" in text
     hook(office, api, "Stop")
-    assert unread(office, api.caller) == ["UNRELATED", "FIRST READ THIS"]
+    assert unread(office, api.caller) == ["EARLIER", "UNRELATED", "FIRST READ THIS"]
 
 
 @pytest.mark.parametrize("priority", ["high", "critical"])

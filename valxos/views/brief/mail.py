@@ -39,6 +39,8 @@ class Mail:
             if posting.crossed:
                 lines.append("It crossed the mail below, which you had not seen. If the two conflict, settle that now.")
             return self._with_letters(lines, posting.crossed)
+        if posting.crossed:
+            lines.append(f"It crossed {_ids([item.letter for item in posting.crossed])}, which you had not seen.")
         items = {item.letter.seq: item for item in (*outcome.urgent, *outcome.letters, *outcome.unseen)}
         return self._with_letters([*lines, *_ending(outcome)], list(items.values()), answers=outcome.replies)
 
