@@ -69,6 +69,7 @@ def test_a_long_letter_shows_both_ends_and_a_read_only_file_with_its_exact_body(
         send(office, "ada", "api", LOG)
         text = hook(office, api, "PostToolBatch") if way == "hook" else call(api, "inbox")
     assert "> line 0\n" in text and "FAILED é\n--- end of letter" in text and "line 1500" not in text
+    assert all(re.fullmatch(r"|line \d+|.*FAILED é", line) for line in re.findall("^> (.*)", text, re.M))
     path = Path(json.loads(re.search('read-only file (".*")', text)[1]))
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (LOG.encode(), 0o400)
     assert path.parent == Path(office.paths.root, longletters.FOLDER)
@@ -80,6 +81,7 @@ def test_paging_gives_all_of_a_long_letter_even_where_no_file_can_be_written(off
     letter = send(office, "ada", "bo", "".join(f"<{number}>" for number in range(9000)))
     text, body = call("bo", "inbox"), ""
     assert "read-only file" not in text
+    assert "crossed" not in call("bo", "send", to="ada", body="I have seen its ends")
     while more := re.search(r'inbox\(msg_id="(.*)", offset=(\d+)\)', text):
         body += re.search("^> (.*)", text, re.M)[1]
         text = call("bo", "inbox", msg_id=more[1], offset=int(more[2]))

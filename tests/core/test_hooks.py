@@ -106,7 +106,7 @@ def test_a_letter_that_can_never_fit_is_begun_once_and_hides_no_other(office, ap
     huge = send(office, "ada", "api", character * (2**18), subject="\x01" * 500, priority="high")
     send(office, "ada", "api", "SMALL")
     first = tool(office, api)
-    assert len(first) <= 9000 and f'inbox(msg_id="{huge.id}", offset=' in first
+    assert len(first) <= 9000 and f'inbox(msg_id="{huge.id[:12]}", offset=' in first
     assert "> SMALL" in first + tool(office, api)
     assert (tool(office, api), status(office, huge).letter.stage) == ("", "waiting")
 

@@ -43,6 +43,7 @@ OUR_WORDS = ("message", "motif", "raison", "note", "text")  # the keys of a JSON
 TEXTS = {
     "greeting": lambda w: hook(w.office, w.api, "SessionStart"),
     "letters": lambda w: acts.turn(w.office, w.api),
+    "a long letter": lambda w: (w.another("api", 3_000), hook(w.office, w.api, "PostToolBatch"))[1],
     "reminders": lambda w: (w.clock.advance(hours=2), hook(w.office, w.api, "PostToolBatch"))[1],
     "copies": lambda w: (w.sibling.seat(), acts.turn(w.office, w.sibling))[1],
     "push": lambda w: fence.pushed(w.reply, 1, w.office.now(), 10),
@@ -66,12 +67,16 @@ CALLS = {
     "an ack of another's": lambda w: ("ack", {"msg_id": w.stuck.id}),
     "a withdrawal of another's": lambda w: ("letter", {"msg_id": w.question.id, "action": "withdraw"}),
     "a prefix of several": lambda w: ("ack", {"msg_id": "same"}),
+    "a crossing": lambda w: ("send", {"to": w.another("api").sender, "body": "x"}),
+    "a long letter": lambda w: ("inbox", {"after": w.another("api", 3_000).seq - 1}),
+    "an urgent letter": lambda w: ("send", {"to": w.urgent().sender, "body": "x", "wait_seconds": 0.01}),
+    "everyone": lambda w: ("list_peers", {"include_dead": True}),
     "an ack": lambda w: ("ack", {"msg_id": w.reply.id}),
 }
 
 
 @pytest.fixture
-def world(office, session, clock):
+def world(office, session, clock, home):
     chance = random.Random(0)
 
     def hostile(pieces=PRINTABLE + UNPRINTABLE):
@@ -82,10 +87,20 @@ def world(office, session, clock):
         chosen = {"key": hostile(PRINTABLE), "thread": hostile(PRINTABLE), "subject": hostile()}
         return send(office, mallory, to, hostile(), sender_model=hostile(), **chosen, **fields)
 
-    api, mallory = session("api"), session("mallory", title=hostile()).seat()
+    def another(to, repeats=1, **fields):
+        return send(office, mallory, to, hostile() * repeats, key=hostile(PRINTABLE), **fields)
+
+    def urgent():
+        return another("api", priority="high")
+
+    (repository := home / hostile(PRINTABLE).replace("/", "") / ".git").mkdir(parents=True)
+    (repository / "HEAD").write_text(f"ref: refs/heads/{hostile(PRINTABLE)}")
+    (home / "project/.git").mkdir(parents=True)
+    api, mallory = session("api"), session("mallory", title=hostile(), cwd=repository.parent).seat()
     hook(office, api, "SessionStart")
     acts.register(office, mallory, None, Profile(description=hostile(), project=hostile(), model=hostile()))
     acts.change_table(office, mallory, "create", "all", [f"api@{hostile(PRINTABLE)}"])
+    send(office, "api", "mallory", key=hostile(PRINTABLE))  # which all its letters then cross
     question, stuck = letter("api"), letter(f"nobody@{hostile(PRINTABLE)}")
     reply = letter(reply_to=question.id)
     acts.resend(office, mallory, letter("api").id)
@@ -133,7 +148,7 @@ def our_words(value, key=None):
 
 def test_no_hook_push_or_notice_lets_a_sender_speak_as_the_office(world):
     texts = {name: make(world) for name, make in TEXTS.items()}
-    assert [name for name, text in texts.items() if SENTENCE not in text] == ["greeting"]
+    assert [name for name, text in texts.items() if "same" not in text] == []
     assert {name: leaks(text) for name, text in texts.items() if leaks(text)} == {}
 
 

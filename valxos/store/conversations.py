@@ -7,8 +7,9 @@ from ..model.letter import Envelope
 from ..model.peer import Chair
 from .database import Database
 
-# Its first parameter is the reader's chair, if it has one. What a monitor printed counts only for a card.
-_UNSEEN = """acked_at IS NULL AND delivered_at IS NULL AND (?1 IS NOT NULL OR injected_at IS NULL)
+# Its first parameter is the reader's chair, if it has one. The second line is about a card alone.
+_UNSEEN = """acked_at IS NULL AND delivered_at IS NULL
+AND (?1 IS NOT NULL OR injected_at IS NULL AND NOT EXISTS (SELECT 1 FROM events WHERE letter = seq AND kind = 'begun'))
 AND NOT EXISTS (SELECT 1 FROM deliveries WHERE letter = seq AND peer = ?1 AND told_at IS NOT NULL)"""
 
 

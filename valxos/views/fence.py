@@ -36,7 +36,7 @@ def letter(item: Item, now: int, start: int = 0, stop: int | None = None, *, cop
         head.append(f"Note: its body goes on here, from character {start:,}.")
     end = _END
     if stop < size:
-        call = f"inbox(msg_id={quoted(found.id, WHOLE_ID)}, offset={stop})"
+        call = f"inbox(msg_id={quoted(_prefix(found.id) or found.id, WHOLE_ID)}, offset={stop})"
         end = f"--- cut at {stop:,} of {size:,} characters: read on with {call}"
     return defused("\n".join([*map(one_line, head), quote(found.body[start:stop]), one_line(end)]))
 
@@ -44,13 +44,10 @@ def letter(item: Item, now: int, start: int = 0, stop: int | None = None, *, cop
 def ends(item: Item, now: int, edge: int, path: str | None, *, copy: bool = False) -> str:
     """A long letter's start and its end, which is where a log fails; and where to find all of it."""
     body = item.letter.body
-    lines = [
-        letter(item, now, 0, edge, copy=copy),
-        filed(path),
-        "--- it ends:",
-        quote(body[len(body) - edge :]),
-        _END,
-    ]
+    start, end = body[:edge], body[len(body) - edge :]
+    stop = start.rfind("\n", edge // 2) + 1 or edge  # whole lines, unless they are very long
+    end = end[end.find("\n", 0, edge // 2) + 1 :]
+    lines = [letter(item, now, 0, stop, copy=copy), filed(path), "--- it ends:", quote(end), _END]
     return defused("\n".join(filter(None, lines)))
 
 
@@ -60,8 +57,12 @@ def filed(path: str | None) -> str:
 
 def handle(letter_id: str, limit: int = WHOLE_ID) -> str:
     """An id that the office made is cut to a prefix, which every tool and command takes."""
+    return _prefix(letter_id) or token(letter_id, limit)
+
+
+def _prefix(letter_id: str) -> str | None:
     made = re.fullmatch(r"((?:msg|batch)-[0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", letter_id)
-    return made[1] if made else token(letter_id, limit)
+    return made[1] if made else None
 
 
 def pushed(mail: Letter, number: int, now: int, stop: int) -> str:

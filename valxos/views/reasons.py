@@ -93,6 +93,7 @@ _EVENTS = {
     "refused": "refused by the office {actor} ({reason})",
     "stop-held": "{actor} was kept from stopping",
     "shown": "shown to {actor} ({via})",
+    "begun": "shown in part to {actor}",
     "printed": "printed by the monitor of {actor}",
     "acknowledged": "acknowledged by {actor}",
     "answered": "answered by {actor} in {reply}",

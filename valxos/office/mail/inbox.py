@@ -11,7 +11,7 @@ from ...model.quoting import token
 from ...model.reasons import Reason
 from ...model.reports import Blocker, Inbox
 from ...model.turn import Item, Shown
-from ...store import letters, peers, pending
+from ...store import events, letters, peers, pending
 from .. import routes
 from ..office import Write
 from ..roster import Mailbox, Roster
@@ -63,7 +63,7 @@ def is_news(roster: Roster, caller: Caller, shown: Shown) -> bool:
     """Whether `mark_fetched` would have anything to write. A card that polls has not."""
     if caller.chair:
         return not shown.is_empty or caller.chair.ring.number is not None
-    return letters.any_undelivered(roster.db, shown.whole)
+    return letters.any_undelivered(roster.db, shown.whole) or bool(_newly_begun(roster, caller, shown))
 
 
 def mark_fetched(write: Write, caller: Caller, shown: Shown, via: str) -> None:
@@ -95,6 +95,8 @@ def mark(write: Write, caller: Caller, shown: Shown, via: str, event: Event) -> 
             write.record("shown", caller.id, letter, via=via)
             write.alert(write.roster.route(letter.address))  # the page, and a link, pass the news on
     if chair is None:
+        for letter in _newly_begun(write.roster, caller, shown):
+            write.record("begun", caller.id, letter)
         return
     for letter in filter(is_own, shown.whole + shown.begun):
         pending.save(db, chair, [(letter, pending.delivery(db, letter, chair).after(event).replace(told_at=write.now))])
@@ -126,6 +128,12 @@ def copies(roster: Roster, chair: Chair, mailbox: Mailbox) -> tuple[Item, ...]:
     """Its lineage's mail that goes to a sibling, or is held. Each chair sees such a letter once."""
     seqs = sorted(seq for at in mailbox.copied for seq in pending.uncopied(roster.db, at, chair, COPIES_LIMIT))
     return first_items(roster, seqs[:COPIES_LIMIT])
+
+
+def _newly_begun(roster: Roster, card: Caller, shown: Shown) -> list[Envelope]:
+    """A card has no deliveries, so the journal tells that it knows of a long letter."""
+    own = [letter for letter in shown.begun if roster.route(letter.address).leads_to(card)]
+    return [letter for letter in own if all(event.kind != "begun" for event in events.of_letter(roster.db, letter))]
 
 
 def _mark_copied(write: Write, chair: Chair, copies: Sequence[Envelope]) -> None:
