@@ -14,6 +14,7 @@ from functools import partial
 from valxos import harnesses
 from valxos.client import Clerk, hooks, letters
 from valxos.harnesses.base import Evidence, Harness
+from valxos.hooks import asides
 from valxos.host import failures
 from valxos.host.settings import Settings
 from valxos.model.errors import Problem
@@ -88,7 +89,9 @@ def _answer(
 ) -> None:
     patience = RESTING_LOCK_SECONDS if heard.moment in ("start", "stop", "failure") else LOCK_SECONDS
     with Office(settings, clock, patience) as office:
-        if (signal := harness.observe(settings, heard)) is None:
+        signal = None if heard.moment in asides.MOMENTS else harness.observe(settings, heard)
+        if signal is None:
+            asides.answer(office, harness, heard, give)
             return
         if signal.moment == "stop" and harness.drowned_by(settings):
             signal = signal.replace(moment="failure")  # the turn will end, whatever we say
@@ -100,7 +103,7 @@ def _answer(
             return
         text, shown = briefing.compose(due, signal, harness.hook_budget, partial(letters.file_of, clerk))
         if text:
-            headline = briefing.headline(shown) if signal.moment != "stop" else ""  # a held stop is printed whole
+            headline = briefing.headline(due, shown) if signal.moment != "stop" else ""  # a held stop is printed whole
             give({**harness.hook_output(signal, text), **({"systemMessage": headline} if headline else {})})
         if not shown.is_empty and (file := harness.drowned_by(settings)):
             raise Problem("hook-drowned", briefing.drowned(file, harness.title))

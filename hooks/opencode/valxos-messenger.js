@@ -13,24 +13,32 @@ const HOOK = ["the installer puts the hook's command here"]
 const OUR_TOOLS = "valxos_messenger_"
 const SESSION_ARGUMENT = "_valxos_session"
 const HOOK_TIMEOUT_MS = 10_000
+// What a session waits for after each of these.
+const DIALOG_EVENTS = {
+  "permission.asked": "permission", "permission.replied": null,
+  "question.asked": "question", "question.replied": null, "question.rejected": null,
+  "form.created": "question", "form.replied": null, "form.cancelled": null,
+}
 
 /**
  * What both versions share. `parentOf(id)` names a sub-agent's parent session, and
  * `startTurn(id, line, context)` starts a turn in which the user sees the line and the model both.
+ * `show(text)` is for the user alone.
  */
-function office(directory, { parentOf, startTurn }) {
+function office(directory, { parentOf, startTurn, show = () => {} }) {
   const place = createHash("sha256").update(directory).digest("hex").slice(0, 8)
   const socket = path.join(process.env.XDG_RUNTIME_DIR || os.tmpdir(), `valxos-${process.pid}-${place}.sock`)
   const roots = new Map()
   const started = new Set()
   const running = new Set()
   const halted = new Set() // by Esc or an error; a tool that was cut short still reports afterwards
+  const dialogs = new Map() // for each session that waits for its user: what at, the one on screen first
   let lastCall = Promise.resolve()
 
   // One at a time, or a stop could be recorded after the prompt that follows it.
   const tell = (event, id, fields) => (lastCall = lastCall.then(() => runHook(socket, {
     hook_event_name: event, session_id: id, cwd: directory, ...fields,
-  })))
+  })).then((answer) => (answer.systemMessage && show(answer.systemMessage), answer)))
 
   async function rootOf(id) {
     if (!roots.has(id)) {
@@ -48,6 +56,7 @@ function office(directory, { parentOf, startTurn }) {
   async function interrupted(id) {
     if (!running.delete(id)) return
     halted.add(id)
+    dialogs.delete(id)
     await tell("interrupt", id)
   }
 
@@ -86,6 +95,16 @@ function office(directory, { parentOf, startTurn }) {
       if (!running.delete(id)) return
       const { context } = await tell("stop", id)
       if (context) await begin(id, "VALXOS Messenger: mail waits.", context).catch(() => {})
+    },
+    /** For any event: those that open or close a dialog are passed on. A sub-agent's is its parent's. */
+    async heard(type, fields) {
+      if (!(type in DIALOG_EVENTS)) return
+      const { sessionID, permission, action } = fields.form ?? fields
+      if (!sessionID) return
+      const id = await rootOf(sessionID)
+      const [open, waits_for] = [dialogs.get(id) ?? [], DIALOG_EVENTS[type]]
+      dialogs.set(id, waits_for ? [...open, { waits_for, tool_name: permission ?? action }] : open.slice(1))
+      await tell("dialog", id, dialogs.get(id)[0])
     },
     compacted: (id) => started.delete(id),
     deleted: (id) => roots.get(id) === id && tell("end", id),
@@ -126,6 +145,7 @@ async function version1({ client, directory }) {
   const ours = { metadata: { valxos: true } }
   const mail = office(directory, {
     parentOf: async (id) => (await client.session.get({ path: { id } })).data.parentID,
+    show: (message) => void client.tui.showToast({ body: { message, variant: "info" } }).catch(() => {}),
     async startTurn(id, line, context) {
       // A prompt that names no agent would turn a Plan session into a Build one.
       const { data } = await client.session.messages({ path: { id }, throwOnError: true })
@@ -137,6 +157,7 @@ async function version1({ client, directory }) {
   return {
     dispose: async () => mail.close(),
     async event({ event: { type, properties } }) {
+      mail.heard(type, properties)
       if (type === "session.idle") await mail.stopped(properties.sessionID)
       const recovers = properties.error?.name === "ContextOverflowError" // by compacting
       if (type === "session.error" && !recovers) await mail.interrupted(properties.sessionID)
@@ -188,7 +209,10 @@ async function version2(ctx) {
   const subscription = new AbortController()
   const follow = async () => {
     const events = ctx.event.subscribe({ signal: subscription.signal })
-    for await (const { type, data } of events) reactions[type]?.(data.sessionID)
+    for await (const { type, data } of events) {
+      mail.heard(type, data)
+      reactions[type]?.(data.sessionID)
+    }
   }
   follow().catch(() => {})
   return () => {

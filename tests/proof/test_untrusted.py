@@ -13,10 +13,11 @@ import pytest
 
 from tests.support import acts
 from tests.support.acts import hook, send
+from valxos.model.dialog import Dialog
 from valxos.model.letter import Event
 from valxos.model.peer import Profile
 from valxos.model.reasons import Reason
-from valxos.model.reports import Blocker
+from valxos.model.reports import Blocker, Outcome
 from valxos.office.mail import notices
 from valxos.store import letters
 from valxos.views import fence, reasons
@@ -49,6 +50,9 @@ TEXTS = {
     "push": lambda w: fence.pushed(w.reply, 1, w.office.now(), 10),
     "notice": lambda w: notice(w),
     "reasons": lambda w: "\n".join(reasons.words(blocker(w, code)) for code in Reason),
+    "a wait's progress": lambda w: reasons.awaited(
+        Outcome(reason="timeout", unanswered=(w.stuck,), blocked=(blocker(w, Reason.BLOCKED),))
+    ),
     "timeline": lambda w: "\n".join(reasons.happening(event(w, kind)) for kind in (*reasons._EVENTS, w.hostile())),
 }
 CALLS = {
@@ -60,6 +64,7 @@ CALLS = {
     "status": lambda w: ("letter", {"msg_id": w.question.id}),
     "a reply": lambda w: ("send", {"reply_to": w.question.id, "body": "x", "wait_seconds": 0.01}),
     "a stuck send": lambda w: ("send", {"to": w.stuck.recipient, "body": "x", "wait_seconds": 0.01}),
+    "a send to a blocked chair": lambda w: ("send", {"to": "asker", "body": "x", "wait_seconds": 0.01}),
     "a strict send": lambda w: ("send", {"to": w.stuck.recipient, "body": "x", "strict": True}),
     "another's letter": lambda w: ("inbox", {"msg_id": w.stuck.id}),
     "another's status": lambda w: ("letter", {"msg_id": w.stuck.id}),
@@ -101,6 +106,10 @@ def world(office, session, clock, home):
     acts.register(office, mallory, None, Profile(description=hostile(), project=hostile(), model=hostile()))
     acts.change_table(office, mallory, "create", "all", [f"api@{hostile(PRINTABLE)}"])
     send(office, "api", "mallory", key=hostile(PRINTABLE))  # which all its letters then cross
+    asker = session("asker")
+    hook(office, asker, "SessionStart")
+    asker.register(status="waiting", waitingFor="permission prompt")
+    hook(office, asker, "PermissionRequest", tool_name=hostile())
     question, stuck = letter("api"), letter(f"nobody@{hostile(PRINTABLE)}")
     reply = letter(reply_to=question.id)
     acts.resend(office, mallory, letter("api").id)
@@ -116,7 +125,10 @@ def notice(world):
 
 
 def blocker(world, code):
-    return Blocker(code=code, name=world.hostile(), refusal=world.hostile(), suggestions=(world.hostile(),))
+    dialog = Dialog(kind="permission", tool=world.hostile())
+    return Blocker(
+        blocked=dialog, code=code, name=world.hostile(), refusal=world.hostile(), suggestions=(world.hostile(),)
+    )
 
 
 def event(world, kind):

@@ -69,7 +69,7 @@ def test_two_worktrees_wake_each_other_by_their_names_and_read_each_body_once(ri
     assert "you are bo " in woken
     assert "Also here: ada." in woken
     assert "From: ada#" in woken
-    assert "1 letter from ada" in bo.screen()
+    assert "✉ ada: " in bo.screen()
     assert woken.count("THE-QUESTION") == 1
     assert RING in ada.wait_for("THE-ANSWER").new_text
     # A ring or a body that came twice would stand before these turns in the conversations.

@@ -43,6 +43,9 @@ class Terminal:
         time.sleep(PASTE_SECONDS)
         self.keys("Enter")
 
+    def resize(self, columns, lines):
+        self._run("resize-window", "-t", f"={self._name}:", "-x", str(columns), "-y", str(lines))
+
     def close(self):
         self._run("kill-session", "-t", f"={self._name}:", check=False)
 

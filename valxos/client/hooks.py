@@ -2,7 +2,7 @@
 
 from ..model.errors import OfficeBusy, Refusal
 from ..model.turn import Due, Shown, Signal
-from ..office.wake import turns
+from ..office.wake import dialogs, turns
 from ..store import task_marks
 from .clerk import Clerk
 
@@ -37,3 +37,10 @@ def record(clerk: Clerk, due: Due, signal: Signal, shown: Shown) -> None:
     if not shown.is_empty:
         with clerk.office.write() as write:
             turns.record(write, due, signal, shown)
+
+
+def note_dialog(clerk: Clerk, signal: Signal) -> None:
+    if chair := clerk.caller.chair:
+        with clerk.office.write() as write:
+            dialogs.note(write, chair, signal.dialog)
+            write.alert_watchers()

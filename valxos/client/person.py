@@ -50,7 +50,9 @@ def watch(clerk: Clerk, focus: Focus, *, recall: bool) -> Generator[tuple[Board,
         after = _lately(clerk) if recall else browse.revision(office)
         rung, survey_at = False, 0.0
         while True:
+            office.db.refresh()
             started, latest = time.monotonic(), browse.revision(office)
+            after = min(after, latest)  # the office may have been restored from a backup
             with clerk.look() as roster:
                 if rung or latest != after or started >= survey_at:
                     seen = board.board(roster, focus)

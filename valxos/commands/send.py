@@ -4,11 +4,13 @@ import os
 from collections.abc import Sequence
 
 from ..client import letters
+from ..client.waiting import Wait
 from ..host import files
 from ..model.address import split_addresses
 from ..model.errors import BadInput
 from ..model.letter import BODY_BYTES, Draft, body_too_large, checked
 from ..model.reports import Outcome, Posting
+from ..views import reasons
 from ..views.terminal import mail as terminal
 from ..views.text import visible
 from ..views.wire import mail as wire
@@ -99,7 +101,7 @@ def _warn_of_typos(sent: Posting, console: Console) -> None:
 def _await_answers(sent: Posting, draft: Draft, console: Console, *, bodies_only: bool, ack: bool) -> int:
     clerk, result = console.clerk, wire.posting(sent, broadcast=draft.broadcast)
     with letters.await_answers(clerk, sent, draft.wait_seconds or 0) as wait:
-        outcome, now = wait.finish(), clerk.office.now()
+        outcome, now = _finish(wait, console), clerk.office.now()
         if bodies_only:
             outcome = outcome.replace(questions=())
             _print_bodies(outcome, console)
@@ -113,6 +115,16 @@ def _await_answers(sent: Posting, draft: Draft, console: Console, *, bodies_only
         if ack and (ids := [reply.letter.id for reply in outcome.replies if not reply.letter.awaited_until]):
             letters.acknowledge(clerk, ids)
     return 0 if outcome.reason == "answered" else NO_ANSWER
+
+
+def _finish(wait: Wait[Outcome], console: Console) -> Outcome:
+    """A person at a terminal is told how the wait stands, whenever that changes."""
+    said = ""
+    for bell, pause in wait.pauses():
+        if console.as_text and os.isatty(1) and os.isatty(2) and (words := reasons.awaited(wait.found)) != said:
+            console.warn(said := words)
+        bell.wait(pause)
+    return wait.found
 
 
 def _print_bodies(outcome: Outcome, console: Console) -> None:

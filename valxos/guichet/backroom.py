@@ -45,10 +45,10 @@ def relayed(report: Progress) -> Progress:
     """Lets the back room report through the loop that calls this, and not wait for a client that does not read."""
     front = asyncio.get_running_loop()
 
-    async def deliver(done: float, whole: float) -> None:
-        await report(done, whole)
+    async def deliver(done: float, whole: float, words: str) -> None:
+        await report(done, whole, words)
 
-    async def relay(done: float, whole: float) -> None:
-        asyncio.run_coroutine_threadsafe(deliver(done, whole), front)
+    async def relay(done: float, whole: float, words: str) -> None:
+        asyncio.run_coroutine_threadsafe(deliver(done, whole, words), front)
 
     return relay

@@ -13,15 +13,17 @@ from ..model.errors import BadInput
 from ..model.letter import MOST_FOR_A_MODEL, Draft, Letter, seconds
 from ..model.peer import Peer, Profile
 from ..model.record import Json
-from ..model.reports import Selection
+from ..model.reports import Outcome, Selection
 from ..model.turn import Budget, Item
+from ..views import reasons
 from ..views.results import Result, Results
 from ..views.task_results import TaskResults
 from ..views.wire import mail, people
 from . import task_tool
 
-Progress = Callable[[float, float], Awaitable[None]]
+Progress = Callable[[float, float, str], Awaitable[None]]
 PROGRESS_EVERY_SECONDS = 5
+QUIET_SECONDS = 0.5  # a quick answer needs no progress
 
 
 class Call:
@@ -174,12 +176,14 @@ class Call:
 
     async def _finish(self, wait: Wait[Found]) -> Found:
         """Other calls go on while this one listens, and cancelling it leaves nothing behind."""
-        started = reported = time.monotonic()
+        started, reported, said = time.monotonic(), 0.0, ""
         for bell, pause in wait.pauses():
+            words = reasons.awaited(wait.found) if isinstance(wait.found, Outcome) else "Waiting for mail"
+            waited = time.monotonic() - started
+            if waited >= QUIET_SECONDS and (words != said or waited - reported >= PROGRESS_EVERY_SECONDS):
+                reported, said = waited, words
+                await self._progress(round(waited, 3), wait.seconds, words)
             await _listen(bell, pause)
-            if time.monotonic() - reported >= PROGRESS_EVERY_SECONDS:
-                reported = time.monotonic()
-                await self._progress(round(reported - started, 1), wait.seconds)
         return wait.found
 
 

@@ -8,7 +8,7 @@ from ..host import processes, shells
 from ..host.settings import Settings
 from ..model import ring as rings
 from ..model import turn
-from ..model.dialog import Dialog
+from ..model.dialog import PERMISSION, QUESTION, Dialog
 from ..model.peer import Chair, Session
 from ..model.reasons import Reason
 from ..model.record import Json, Record
@@ -129,7 +129,7 @@ class Harness:
         """What gives this text to the model. At a stop, it also holds the stop."""
         return {"hookSpecificOutput": {"hookEventName": signal.event, "additionalContext": context}}
 
-    def cancel_output(self, reason: str) -> Json:
+    def cancel_output(self, reason: str, event: str = "UserPromptSubmit") -> Json:
         """What cancels a prompt, and tells the user why."""
         return {"decision": "block", "reason": reason}
 
@@ -138,7 +138,9 @@ def plain_signal(payload: Json, moments: Mapping[str, str]) -> turn.Signal | Non
     """Hook input in the shape that most harnesses share, given the moment that each event stands for."""
     event = text_field(payload, "hook_event_name") or ""
     session_id = text_field(payload, "session_id", limit=200)
-    if event not in moments or not session_id or not session_id.isprintable() or payload.get("agent_id"):
+    if event not in moments or not session_id or not session_id.isprintable():
+        return None
+    if payload.get("agent_id") and moments[event] != "dialog":  # a sub-agent's prompt is put to the same user
         return None
     prompted, mode = moments[event] == "prompt", text_field(payload, "permission_mode")
     ring = prompted and rings.is_ring(str(payload.get("prompt", "")))
@@ -153,6 +155,14 @@ def plain_signal(payload: Json, moments: Mapping[str, str]) -> turn.Signal | Non
         bypass=mode not in GUARDED_MODES if mode or ring else None,
         ring=ring,
         typed=prompted and not ring,
+    )
+
+
+def dialog_in(payload: Json, *, is_question: bool) -> Dialog:
+    """The one that a hook tells of."""
+    tool = None if is_question else text_field(payload, "tool_name", limit=200)
+    return Dialog(
+        kind=QUESTION if is_question else PERMISSION, tool=tool, transcript=text_field(payload, "transcript_path")
     )
 
 

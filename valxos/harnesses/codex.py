@@ -2,17 +2,19 @@
 
 import json
 import os
+import re
 
 from ..host import files, inspection, paths
 from ..host.settings import Settings
 from ..model import lease
+from ..model.dialog import Dialog
 from ..model.peer import Chair
 from ..model.reasons import Reason
 from ..model.record import Json
 from ..model.turn import Budget, Signal
 from ..model.wake import UNKNOWN_POLICY, Presence
 from . import multisession, terminals
-from .base import RingFailure, plain_signal, subcommand
+from .base import RingFailure, dialog_in, plain_signal, subcommand
 
 MOMENTS = {
     "SessionStart": "start",
@@ -21,7 +23,10 @@ MOMENTS = {
     "Stop": "stop",
     "Interrupt": "interrupt",
     "SessionEnd": "end",
+    "PermissionRequest": "dialog",
+    "PreToolUse": "dialog",  # of this tool alone:
 }
+QUESTION_TOOL = "request_user_input"
 # Each of its processes keeps a lock open in a folder of this name, and puts that on its children's PATH.
 _OWN_FOLDER = "/codex-arg0"
 _ROLES = {
@@ -62,6 +67,8 @@ class Codex(multisession.MultiSession):
 
     def read_signal(self, payload: Json) -> Signal | None:
         signal = plain_signal(payload, MOMENTS)
+        if signal and signal.moment == "dialog":
+            return signal.replace(dialog=dialog_in(payload, is_question=signal.event == "PreToolUse"))
         if signal is None or signal.moment != "start":
             return signal
         compacted = payload.get("source") == "compact"
@@ -90,6 +97,10 @@ class Codex(multisession.MultiSession):
         if note and _has_failed(note, chair):
             chair = chair.replace(turn=chair.turn.replace(busy=False))
         return super().liveness(settings, chair)
+
+    def open_dialog(self, chair: Chair, reported: Dialog | None) -> Dialog | None:
+        """No hook tells of an approval before the command ends, nor of an MCP call that was cancelled."""
+        return None if reported and _has_result_since(reported) else reported
 
     def ring(self, settings: Settings, chair: Chair, text: str) -> None:
         import subprocess
@@ -122,6 +133,18 @@ class Codex(multisession.MultiSession):
             "(send, inbox, ack), or have the user add that folder to sandbox_workspace_write.writable_roots "
             f"in {self.house(settings)}/config.toml"
         )
+
+
+def _has_result_since(dialog: Dialog) -> bool:
+    """Whether the thread's log has a tool's result, even a first part of one, that is newer than the dialog."""
+    from datetime import datetime
+
+    try:
+        tail = files.tail(dialog.transcript or "", 256 * 1024)
+        times = re.findall(rb'(?m)^\{"timestamp":"([^"]+)".{0,100}"type":"\w+_call_output"', tail)
+        return bool(times) and datetime.fromisoformat(times[-1].decode()).timestamp() * 1000 > dialog.since
+    except (OSError, ValueError):
+        return False
 
 
 def _has_failed(note: terminals.Note, chair: Chair) -> bool:

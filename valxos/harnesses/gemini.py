@@ -1,13 +1,15 @@
 """Gemini CLI: one process per session, command hooks, and no way to start a turn from outside."""
 
 import os
+from contextlib import suppress
 
 from ..host import inspection, processes
 from ..host.settings import Settings
-from ..model.peer import Session
+from ..model.dialog import Dialog
+from ..model.peer import Chair, Session
 from ..model.record import Json
 from ..model.turn import Signal
-from .base import Evidence, Harness, plain_signal
+from .base import Evidence, Harness, dialog_in, plain_signal
 
 MOMENTS = {
     "SessionStart": "start",
@@ -15,6 +17,7 @@ MOMENTS = {
     "AfterTool": "tool",
     "AfterAgent": "stop",
     "SessionEnd": "end",
+    "Notification": "dialog",
 }
 # A freshly started terminal does not give its model the Guichet's own instructions.
 _PRIMER = (
@@ -45,9 +48,20 @@ class Gemini(Harness):
         if payload.get("hook_event_name") == "SessionEnd" and payload.get("reason") == "clear":
             return None  # the same process goes on, under another session id
         signal = plain_signal(payload, MOMENTS)
+        if signal and signal.moment == "dialog":
+            is_question = isinstance(details := payload.get("details"), dict) and details.get("type") == "ask_user"
+            asks = payload.get("notification_type") == "ToolPermission"
+            return signal.replace(dialog=dialog_in(payload, is_question=is_question)) if asks else None
         if signal and signal.typed and str(payload.get("prompt")).startswith("VALXOS Messenger: "):
             return None  # a held stop comes back as a prompt, with its letters in it
         return signal
+
+    def open_dialog(self, chair: Chair, reported: Dialog | None) -> Dialog | None:
+        """Esc runs no hook. But the session writes nothing to its log while it waits."""
+        with suppress(OSError):
+            if reported and os.stat(reported.transcript or "").st_mtime * 1000 > reported.since:
+                return None
+        return reported
 
     def hook_output(self, signal: Signal, context: str) -> Json:
         if signal.moment == "stop":

@@ -11,10 +11,10 @@ from ..model.record import Json
 from ..model.turn import Signal
 from ..model.wake import Presence
 from . import multisession, terminals
-from .base import SESSION_ARGUMENT, RingFailure, plain_signal, subcommand, text_field
+from .base import SESSION_ARGUMENT, RingFailure, dialog_in, plain_signal, subcommand, text_field
 from .terminals import Note
 
-MOMENTS = {moment: moment for moment in ("start", "prompt", "tool", "stop", "interrupt", "end")}
+MOMENTS = {moment: moment for moment in ("start", "prompt", "tool", "stop", "interrupt", "end", "dialog")}
 SOCKET_VARIABLE = "VALXOS_PLUGIN_SOCKET"
 _ROLES = {
     "run": multisession.ONE_SHOT,
@@ -36,6 +36,8 @@ class OpenCode(multisession.MultiSession):
 
     def read_signal(self, payload: Json) -> Signal | None:
         signal = plain_signal(payload, MOMENTS)
+        if signal and payload.get("waits_for"):
+            return signal.replace(dialog=dialog_in(payload, is_question=payload["waits_for"] == "question"))
         return signal and signal.replace(opens_turn=signal.moment == "start")
 
     def observe(self, settings: Settings, signal: Signal) -> Signal | None:

@@ -51,10 +51,14 @@ def json_object(data: bytes | None) -> Json:
 
 
 def last_line(path: str, limit: int = 16 * 1024) -> bytes:
+    return tail(path, limit).rstrip().rpartition(b"\n")[2]
+
+
+def tail(path: str, limit: int) -> bytes:
     """Of a longer one, only the end."""
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - limit))
-        return file.read(limit).rstrip().rpartition(b"\n")[2]
+        return file.read(limit)
 
 
 def write_whole(path: str, text: str, mode: int = 0o600, *, durable: bool = False) -> None:

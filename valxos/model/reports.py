@@ -90,6 +90,7 @@ class Outcome(Record):
     unanswered: tuple[Envelope, ...] = ()
     ended: tuple[str, ...] = ()  # the recipients whose session ended
     blockers: tuple[Blocker, ...] = ()
+    blocked: tuple[Blocker, ...] = ()  # the readers who owe an answer, and wait for their own users
     urgent: tuple[Item, ...] = ()  # the letters that cut it short
     unseen: tuple[Item, ...] = ()  # other mail from those who were asked
 

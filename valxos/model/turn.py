@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from .delivery import Event
+from .dialog import Dialog
 from .errors import OfficeBusy
 from .letter import Envelope, Letter
 from .peer import Chair, Peer
@@ -15,7 +16,7 @@ from .routing import Route
 class Signal(Record):
     """One hook call, in words that no harness owns."""
 
-    moment: str  # "start", "prompt", "tool", "stop", "failure" (an error ended the turn) or "end"
+    moment: str  # "start", "prompt", "tool", "stop", "failure" (an error ended it), "end"; "dialog", "overview"
     event: str  # the harness's own name for it
     session_id: str
     folder: str | None = None
@@ -27,6 +28,7 @@ class Signal(Record):
     opens_turn: bool = False  # a start that its prompt follows at once
     ring: bool = False  # a prompt that is one of our rings
     typed: bool = False  # a prompt that the user typed
+    dialog: Dialog | None = None  # at the moment "dialog": the one that has opened, or None if it has closed
 
     def means(self, chair: Chair) -> Event | None:
         """What this call proves of the mail that the chair was given before it."""
@@ -44,6 +46,7 @@ class Item(Record):
 
     letter: Letter
     route: Route
+    from_operator: bool = False  # it bears that name, which anybody can take
 
     @property
     def other_repository(self) -> str | None:
@@ -71,6 +74,7 @@ class Due(Record):
     more_waiting: int = 0  # at a start: beyond those
     colleagues: tuple[Peer, ...] = ()  # at a start
     unfinished: tuple[Envelope, ...] = ()  # at a stop: the tasks whose outcome is asked for
+    operator: str | None = None  # at a start: the address that leads to the person
     hold: bool = False  # the stop is held
     cancel: bool = False  # the ring is cancelled, by the wake policy
     unrecorded: OfficeBusy | None = None  # the office was locked, so all this will be due again

@@ -134,6 +134,10 @@ class Write:
         idle.unmark(self.office.paths, chair)
         self._ring(bell.chair_topic(chair))
 
+    def alert_watchers(self) -> None:
+        """For a change that makes nothing due, and that a person may be looking at."""
+        self._ring(bell.EVERYTHING)
+
     def alert_everyone(self) -> None:
         """For a change to who is who, which can send any waiting letter elsewhere."""
         idle.unmark_all(self.office.paths)

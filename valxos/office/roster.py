@@ -9,11 +9,12 @@ from ..host.settings import Settings
 from ..model import routing
 from ..model.address import Address, box_of, fold_title, parse
 from ..model.delivery import Backlog, Pending
-from ..model.letter import Envelope
+from ..model.letter import Envelope, Letter
 from ..model.link import LinkedOffice
 from ..model.peer import Caller, Chair, Forward, Peer, chairs_among
 from ..model.record import Record
 from ..model.routing import Route
+from ..model.turn import Item
 from ..store import earlier, foremost, forwards, offices, peers, pending
 from ..store.database import Database
 from ..store.peers import AnyPeer
@@ -68,6 +69,10 @@ class Roster:
         self._bearers.clear()
         self._routes.clear()
 
+    @cached_property
+    def _operator(self) -> str:
+        return box_of(self.settings.operator)
+
     def neighbour(self, office: str) -> str | None:
         return self.offices[office].via if office in self.offices else None
 
@@ -119,6 +124,10 @@ class Roster:
         if address not in self._routes:
             self._routes[address] = routing.resolve(address, self)
         return self._routes[address]
+
+    def item(self, letter: Letter) -> Item:
+        from_operator = box_of(letter.sender) == self._operator
+        return Item(letter=letter, route=self.route(letter.address), from_operator=from_operator)
 
     def scope(self, name: str) -> Scope:
         old_names = {old for old in self.forwards if name.lower() in map(str.lower, routing.follow(old, self))}

@@ -3,9 +3,10 @@
 from ..model.turn import Budget, Due, Shown, Signal
 from . import fence, neighbours
 from .room import Filer, Room
-from .text import clipped, count, defused, one_line, token, tokens
+from .text import count, defused, excerpt, one_line, token, tokens
 
 MOST_LINES = 15
+MOST_HEADLINES = 5  # clients draw about 1,800 characters whole
 
 NOTHING_NEW = "VALXOS Messenger: nothing new; the mail for this ring has been dealt with. End your turn."
 RING_UNCHECKED = "VALXOS Messenger: mail waits, but the wake policy could not be checked. Run valxos-doctor."
@@ -62,12 +63,14 @@ def drowned(file: str, program: str) -> str:
     return f"{file} prints text whenever a shell starts, so {program} cannot read our hooks, and may be shown no mail"
 
 
-def headline(shown: Shown) -> str:
+def headline(due: Due, shown: Shown) -> str:
     """For the user's screen, which otherwise says only that there was a ring."""
-    letters = shown.whole + shown.begun
-    senders = clipped(", ".join(dict.fromkeys(letter.sender.partition("#")[0] for letter in letters)), 80)
-    subject = f": {clipped(letters[0].subject, 80)}" if len(letters) == 1 and letters[0].subject else ""
-    return one_line(f"{count(len(letters), 'letter')} from {senders}{subject}") if letters else ""
+    given = {letter.seq for letter in shown.whole + shown.begun}
+    letters = [item.letter for item in due.letters if item.letter.seq in given]
+    lines = [one_line(f"✉ {letter.sender.partition('#')[0]}: {excerpt(letter)}") for letter in letters[:MOST_HEADLINES]]
+    if rest := letters[MOST_HEADLINES:]:
+        lines.append(f"and {count(len(rest), 'more letter')}")
+    return "\n".join(lines)
 
 
 def _at_least(due: Due) -> str:
@@ -84,6 +87,8 @@ def _greeting(due: Due) -> str:
         f"Also here: {neighbours.names(near, 400)}." if near else "",
         neighbours.summary(elsewhere, idle) if others else "Nobody else is here yet.",
     ]
+    if due.operator:
+        sentences.append(f"To reach the person in charge, write to {token(due.operator)}.")
     if siblings:
         sentences.append(f"Your name is shared with {tokens(siblings, 200)}.")
     if due.waiting:

@@ -7,8 +7,7 @@ from ..model.letter import Letter
 from ..model.operator_view import BLOCKED, Need, Untold
 from ..model.record import Json
 from . import reasons
-from .terminal.board import excerpt
-from .text import clipped, count, one_line
+from .text import clipped, count, excerpt, one_line
 
 NEEDS_NAMED = 3
 TEST = {"event": "test", "title": "VALXOS Messenger", "text": "Notifications work.", "count": 1}

@@ -138,6 +138,13 @@ def dialog(dialog: Dialog) -> str:
     return f"a permission prompt for {token(dialog.tool)}" if dialog.tool else "a permission prompt"
 
 
+def awaited(outcome: Outcome) -> str:
+    """How a wait for answers stands, for the person who looks on."""
+    names = tokens((short(letter.recipient) for letter in outcome.unanswered), 80)
+    blocked = (f"{token(each.name)} is blocked at {dialog(each.blocked)}" for each in outcome.blocked if each.blocked)
+    return "; ".join([f"Waiting for {names}", *blocked])
+
+
 def waited(need: Need, now: int) -> str:
     return one_line(f"{need.what} has waited {span(now - need.since)}")
 

@@ -2,6 +2,7 @@
 
 import time
 
+from ..model.letter import Letter
 from ..model.quoting import WHOLE_ID as WHOLE_ID
 from ..model.quoting import as_json as as_json
 from ..model.quoting import clipped as clipped
@@ -11,6 +12,12 @@ from ..model.quoting import quoted as quoted
 from ..model.quoting import token as token
 from ..model.quoting import tokens as tokens
 from ..model.quoting import visible as visible
+
+
+def excerpt(letter: Letter, limit: int = 200) -> str:
+    """For a person: its subject and the start of its body. It has yet to be made `one_line`."""
+    start = clipped(" ".join(letter.body.split(maxsplit=limit)[:limit]), limit)
+    return f"[{clipped(letter.subject, 60)}] {start}" if letter.subject else start
 
 
 def count(number: int, noun: str) -> str:

@@ -11,7 +11,7 @@ from ...model.peer import Chair, Process, Session
 from ...model.reasons import Reason
 from ...model.record import Json
 from ...model.wake import Presence
-from ..base import PERSONAL, Evidence, Harness, RingFailure, plain_signal, text_field
+from ..base import PERSONAL, Evidence, Harness, RingFailure, dialog_in, plain_signal, text_field
 from . import frames, incoming, registry
 from .consent import Consent
 
@@ -24,7 +24,10 @@ MOMENTS = {
     "Stop": "stop",
     "StopFailure": "failure",
     "SessionEnd": "end",
+    "PermissionRequest": "dialog",
+    "UserPromptExpansion": "overview",
 }
+MAIL_COMMAND = "valxos-messenger:mail"
 QUEUED_AFTER = 2_000  # a prompt that begins a turn has its hook run sooner than this after the turn's start
 HOOK_LEAD = 2_000  # nor does a dialog's hook run earlier than this before the registry tells of it
 _BUSY = {"idle": False, "shell": False, "busy": True, "waiting": True}  # "shell": only a monitor runs
@@ -164,15 +167,19 @@ class ClaudeCode(Harness):
         signal = plain_signal(twins | payload, MOMENTS)
         if signal is None or (signal.moment == "end" and payload.get("reason") in ("clear", "resume")):
             return None  # after those two the same process goes on, under another session id
+        if signal.moment == "dialog":
+            return signal.replace(dialog=dialog_in(payload, is_question=payload.get("tool_name") == "AskUserQuestion"))
         if signal.moment == "prompt":
             prompt = str(payload.get("prompt", ""))
+            if prompt.split(maxsplit=1)[:1] in (["/mail"], [f"/{MAIL_COMMAND}"]):
+                return None  # no turn follows, so whatever we attached would be lost
             ring = frames.is_our_ring(prompt)
             bypass = True if ring and signal.mode is None else signal.bypass
             return signal.replace(ring=ring, bypass=bypass, typed=not prompt.startswith(frames.NOT_TYPED))
         return signal.replace(mid_turn=payload.get("source") == "compact")
 
-    def cancel_output(self, reason: str) -> Json:
-        quietly = {"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": True}
+    def cancel_output(self, reason: str, event: str = "UserPromptSubmit") -> Json:
+        quietly = {"hookEventName": event, "suppressOriginalPrompt": True}
         return {**super().cancel_output(reason), "hookSpecificOutput": quietly}
 
     def _entry(self, session: Session) -> Json:

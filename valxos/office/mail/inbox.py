@@ -56,7 +56,7 @@ def one(roster: Roster, caller: Caller, typed: str) -> Item:
     letter = lookup.letter(roster, caller, typed)
     if not lookup.is_party(roster, caller, letter):
         raise Refusal("not-a-party", f"{token(letter.id)} is not from or to {caller.name}")
-    return Item(letter=letter, route=roster.route(letter.address))
+    return roster.item(letter)
 
 
 def is_news(roster: Roster, caller: Caller, shown: Shown) -> bool:
@@ -115,13 +115,13 @@ def answer_ring(write: Write, chair: Chair) -> None:
 
 
 def items(roster: Roster, seqs: Sequence[int]) -> tuple[Item, ...]:
-    return tuple(Item(letter=found, route=roster.route(found.address)) for found in letters.by_seqs(roster.db, seqs))
+    return tuple(roster.item(found) for found in letters.by_seqs(roster.db, seqs))
 
 
 def first_items(roster: Roster, seqs: Sequence[int]) -> tuple[Item, ...]:
     """For a model, which is given little at once: long bodies end the list early."""
     found = heap(letters.one_by_one(roster.db, seqs), MOST_FOR_A_MODEL)
-    return tuple(Item(letter=letter, route=roster.route(letter.address)) for letter in found)
+    return tuple(roster.item(letter) for letter in found)
 
 
 def copies(roster: Roster, chair: Chair, mailbox: Mailbox) -> tuple[Item, ...]:

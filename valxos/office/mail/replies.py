@@ -8,12 +8,13 @@ from ...model.delivery import Delivery
 from ...model.letter import Envelope, Letter
 from ...model.link import SOURCE
 from ...model.peer import Caller
-from ...model.reasons import ENDED
-from ...model.reports import Outcome
+from ...model.reasons import ENDED, Reason
+from ...model.reports import Blocker, Outcome
 from ...model.turn import Item
 from ...store import events, letters, peers, pending
 from .. import routes
 from ..roster import Roster
+from ..routes import blockers
 from . import inbox
 
 MOMENT = 2_000  # how long a process may take to begin its wait, or to end it
@@ -32,7 +33,7 @@ def look(roster: Roster, caller: Caller, asked: Sequence[Envelope]) -> Outcome:
         while not (reply := _reply(roster, caller, letter)) and (again := _successor(roster, letter)):
             letter = again
         if reply:
-            replies.append(Item(letter=reply, route=roster.route(reply.address)))
+            replies.append(roster.item(reply))
         else:
             unanswered.append(letter)
     endings = [_ending(roster, letter) for letter in unanswered]
@@ -46,6 +47,7 @@ def look(roster: Roster, caller: Caller, asked: Sequence[Envelope]) -> Outcome:
         replies=tuple(replies),
         questions=questions,
         unanswered=tuple(unanswered),
+        blocked=_blocked(roster, unanswered),
         ended=tuple(each.recipient for each, why in zip(unanswered, endings, strict=True) if why == "recipient-ended"),
     )
 
@@ -54,7 +56,16 @@ def explained(roster: Roster, outcome: Outcome) -> Outcome:
     """Once the time is up: with what keeps the first few letters from their readers."""
     unread = [each for each in outcome.unanswered if outcome.reason == "timeout" and each.delivered_at is None]
     found = (routes.why_waiting(roster, each) for each in unread[:MOST_REASONS] if not each.acked_at)
-    return outcome.replace(blockers=tuple(filter(None, found)))
+    unwoken = tuple(each.replace(blocked=None) for each in found if each and each.code is not Reason.BLOCKED)
+    return outcome.replace(blockers=outcome.blocked + unwoken)
+
+
+def _blocked(roster: Roster, unanswered: Sequence[Envelope]) -> tuple[Blocker, ...]:
+    found = []
+    for chair in filter(None, (roster.route(letter.address).chair for letter in unanswered)):
+        if dialog := blockers.dialog_of(roster, chair):
+            found.append(Blocker(code=Reason.BLOCKED, name=chair.short_id, blocked=dialog))
+    return tuple(found[:MOST_REASONS])
 
 
 def _successor(roster: Roster, letter: Letter) -> Letter | None:

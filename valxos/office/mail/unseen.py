@@ -47,4 +47,4 @@ def interrupted(roster: Roster, caller: Caller, outcome: Outcome) -> Outcome:
 
 
 def items(roster: Roster, found: Iterable[Letter]) -> tuple[Item, ...]:
-    return tuple(Item(letter=letter, route=roster.route(letter.address)) for letter in found)
+    return tuple(roster.item(letter) for letter in found)

@@ -9,7 +9,7 @@ from ...model.delivery import Delivery, State
 from ...model.letter import Letter
 from ...model.peer import Chair
 from ...model.task import Attempt
-from ...model.turn import Due, Item, Signal
+from ...model.turn import Due, Signal
 from ...store import letters, peers, pending, tasks
 from ..mail import ack
 from ..office import Write
@@ -38,7 +38,7 @@ def after_turn(write: Write, due: Due, signal: Signal) -> Due:
         due = _ask(write, due, held)
     if _is_read(due, signal):
         forgotten = [handout for _, handout, delivery in held if delivery.owes_body]
-        again = tuple(Item(letter=each, route=write.roster.route(each.address)) for each in forgotten)
+        again = tuple(write.roster.item(each) for each in forgotten)
         due = due.replace(letters=again + due.letters)
     if signal.moment in ("start", "stop", "failure", "end"):  # somebody has come, is free, or has gone
         write.roster.forget()

@@ -13,8 +13,8 @@ from ..mail import inbox
 from ..names import sessions
 from ..office import Office, Write
 from ..roster import Roster
-from ..routes import blockers
-from . import answers
+from ..routes import blockers, operators_address
+from . import answers, dialogs
 
 ENDED_LIMIT = 5  # the next hook names the next ones
 LETTERS_LIMIT = 50  # more than any hook's budget can hold
@@ -30,6 +30,7 @@ def begin(write: Write, seen: Chair, signal: Signal) -> Due:
     session = stored.session.replace(title=seen.session.title, attended=seen.session.attended)
     stored = sessions.update(write, stored, session=session)
     answers.settle(write, stored, signal)
+    dialogs.note(write, stored, None)  # the session has gone on
     before = write.roster.foremost(stored)
     due, mail = _look(write.roster, stored, signal, before)
     if before.partial and (event := signal.means(stored)):  # it is just as true of the letters out of view
@@ -47,6 +48,8 @@ def begin(write: Write, seen: Chair, signal: Signal) -> Due:
     chair = due.chair.replace(turn=turn, last_seen=sessions.last_seen(stored, write.now))
     if changed or signal.moment in ("start", "stop", "failure"):
         write.alert_chair(chair)
+    elif turn != stored.turn:
+        write.alert_watchers()
     due = answers.without_reminders(write.roster, due)
     return due.replace(chair=sessions.update(write, stored, **vars(chair)))
 
@@ -116,6 +119,7 @@ def _due(roster: Roster, chair: Chair, signal: Signal, backlog: Backlog) -> Due:
     if signal.moment == "start":
         waiting = tuple(letter for letter, _ in mail if letter.withdrawn_at is None)
         due = due.replace(waiting=waiting, more_waiting=backlog.beyond, colleagues=tuple(roster.everyone()))
+        due = due.replace(operator=operators_address(roster))
         if not (signal.mid_turn and chair.turn.busy):
             return due  # no turn begins here, so a body would only be dropped
     if signal.moment == "failure" or (signal.moment == "prompt" and signal.mid_turn):

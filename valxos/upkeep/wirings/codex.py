@@ -92,7 +92,8 @@ def _hooks(settings: Settings) -> Config:
         event: {"type": "command", "command": command, "timeout": 3 if moment in ("interrupt", "end") else 10}
         for event, moment in codex.MOMENTS.items()
     }
-    add, remove = json_edit(lambda config: entries.add_hooks(config, hooks)), json_edit(entries.remove_hooks)
+    matchers = {"PreToolUse": codex.QUESTION_TOOL}
+    add, remove = json_edit(lambda config: entries.add_hooks(config, hooks, matchers)), json_edit(entries.remove_hooks)
     return Config(what="hooks", path=_house(settings) / "hooks.json", add=add, remove=remove)
 
 

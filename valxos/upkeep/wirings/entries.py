@@ -48,7 +48,7 @@ def remove_server(config: Json, section: str) -> None:
         prune(config, section)
 
 
-def add_hooks(config: Json, hooks: dict[str, Json]) -> None:
+def add_hooks(config: Json, hooks: dict[str, Json], matchers: Mapping[str, str] = {}) -> None:
     """After the user's own, and later in the same place: Codex files its trust in a hook by position."""
     for event, hook in hooks.items():
         groups = config.setdefault("hooks", {}).setdefault(event, [])
@@ -56,7 +56,11 @@ def add_hooks(config: Json, hooks: dict[str, Json]) -> None:
         if ours:
             ours[0].update({**hook, "command": ours[0]["command"]} if programs.is_portable(ours[0]) else hook)
         else:
-            groups.append({"hooks": [hook]})
+            groups.append(group_of(hook, matchers.get(event)))
+
+
+def group_of(hook: Json, matcher: str | None) -> Json:
+    return {"matcher": matcher, "hooks": [hook]} if matcher else {"hooks": [hook]}
 
 
 def remove_hooks(config: Json) -> None:

@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 from ... import __version__
+from ...harnesses import claude
 from ...host import files
 from ...host.settings import Settings
 from ...model.record import Json
@@ -16,6 +17,7 @@ ALLOW_RULE = f"mcp__plugin_{NAME}_{NAME}"
 _SOURCES = programs.PACKAGE / "hooks"
 _ABOUT = "A post office for coding agents: mail that wakes its reader, and returns until it is acknowledged."
 _EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolBatch", "Stop", "StopFailure", "SessionEnd")
+_FOR_THE_PERSON = {"PermissionRequest": "", "UserPromptExpansion": claude.MAIL_COMMAND}  # with their matchers
 _BASIC_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolBatch", "Stop", "SessionEnd")
 
 
@@ -41,7 +43,7 @@ def render() -> dict[str, str]:
             "plugins": [{"name": NAME, "source": "./", "description": _ABOUT}],
         },
         ".mcp.json": {"mcpServers": {NAME: {"command": python, "args": arguments}}},
-        "hooks/hooks.json": {"hooks": {event: [{"hooks": [_hook(event)]}] for event in _EVENTS}},
+        "hooks/hooks.json": {"hooks": {event: [_group(event)] for event in (*_EVENTS, *_FOR_THE_PERSON)}},
         "monitors/monitors.json": [
             {
                 "name": f"{NAME}-inbox",
@@ -85,6 +87,10 @@ def declared(folder: Path, file: str, *keys: str | int) -> list[str] | None:
     for key in keys:
         entry = entry[key]
     return [word.replace("${CLAUDE_PLUGIN_ROOT}", str(folder)) for word in (entry["command"], *entry["args"])]
+
+
+def _group(event: str) -> Json:
+    return entries.group_of(_hook(event), _FOR_THE_PERSON.get(event))
 
 
 def _hook(event: str) -> Json:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from ...model.peer import Caller, Peer, Table
 from ...model.reports import Colleague, PlainSession
-from .. import neighbours
-from ..text import count, quoted, token
+from .. import neighbours, reasons
+from ..text import count, quoted, span, token
 
 MOST_MEMBERS = 30
 
@@ -28,7 +28,7 @@ def directory(caller: Caller, colleagues: Sequence[Colleague], now: int, *, ever
     by_id = {each.peer.id: each for each in others}
 
     def lines(peers: Sequence[Peer]) -> list[str]:
-        return [_line(by_id[peer.id], shared=bearers[peer.lineage] > 1) for peer in peers]
+        return [_line(by_id[peer.id], now, shared=bearers[peer.lineage] > 1) for peer in peers]
 
     listing = [you(caller) if others else f"{you(caller)} Nobody else is here yet.", *lines(near)]
     if everyone:
@@ -53,10 +53,12 @@ def table(table: Table) -> str:
     return f"{token(f'table:{table.name}')}: {members}" + (f" and {more} more" if more > 0 else "")
 
 
-def _line(colleague: Colleague, *, shared: bool) -> str:
+def _line(colleague: Colleague, now: int, *, shared: bool) -> str:
     peer, reach = colleague.peer, colleague.reach
     is_session = peer.is_chair or colleague.office
     facts = [reach.state if is_session else "no session, reads its inbox"]
+    if reach.blocked:
+        facts = [f"blocked for {span(now - reach.blocked.since)} at {reasons.dialog(reach.blocked)}"]
     if is_session and reach.obstacle and peer.in_service:
         facts.append(f"not woken ({reach.obstacle})")
     if colleague.branch and peer.is_chair:

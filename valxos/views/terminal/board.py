@@ -3,22 +3,13 @@
 from collections.abc import Sequence
 
 from ...model.address import short
-from ...model.letter import Letter
 from ...model.operator_view import BLOCKED, Board, Happening
 from ...model.reports import Colleague
 from .. import reasons
-from ..text import clipped, count, local_time, span
+from ..text import count, excerpt, local_time, span
 from .mail import short_id
 from .people import STATE_LOOKS
 from .style import Cell, Style
-
-EXCERPT = 200
-
-
-def excerpt(letter: Letter) -> str:
-    """Its subject and the start of its body, on one line. It is not yet safe to show."""
-    start = clipped(" ".join(letter.body[: 20 * EXCERPT].split()), EXCERPT)
-    return f"[{clipped(letter.subject, 60)}] {start}" if letter.subject else start
 
 
 def screen(board: Board, traffic: Sequence[Happening], style: Style, height: int) -> list[str]:

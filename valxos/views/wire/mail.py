@@ -7,7 +7,7 @@ from ...model.letter import Envelope, Letter
 from ...model.reasons import Reason
 from ...model.record import Json
 from ...model.reports import Blocker, Inbox, LetterStatus, Outcome, Page, Posted, Posting
-from .. import reasons
+from .. import fence, reasons
 from ..text import clipped, iso, tokens
 from . import people
 
@@ -74,7 +74,12 @@ def letter(letter: Letter) -> Json:
 def item(given: turn.Item, now: int) -> Json:
     """A letter as its reader gets it."""
     expired = given.letter.withdrawn_at is None and given.letter.lapsed_at(now) is not None
-    flags = {"expired": expired, "earlier_session": given.route.earlier, "other_repository": given.other_repository}
+    flags = {
+        "expired": expired,
+        "earlier_session": given.route.earlier,
+        "from_operator": given.from_operator,
+        "other_repository": given.other_repository,
+    }
     return {**letter(given.letter), **{key: True for key, value in flags.items() if value}}
 
 
@@ -199,6 +204,10 @@ def outcome(outcome: Outcome, now: int, *, several: bool, acking: bool = False) 
         wait["acknowledged"] = acknowledged
     if outcome.unseen:
         wait["unseen"] = [each.letter.id for each in outcome.unseen[:MOST_IDS]]
+    if any(each.from_operator for each in outcome.letters):
+        wait["note"] = f"Of a letter with from_operator: {fence.OPERATORS_NAME}"
+    if outcome.blocked:
+        wait["blocked"] = [{"address": each.name, **blocked(each)["blocked"]} for each in outcome.blocked]
     if outcome.ended:
         wait["ended"] = list(outcome.ended)
     result: Json = {"replies": replies} if several else {"reply": replies[0] if replies else None}
