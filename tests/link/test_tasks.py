@@ -55,11 +55,12 @@ def test_a_far_office_of_the_release_reads_a_task_as_a_letter_and_its_reply_is_a
     def old(*command):
         return release().run("valxos-messenger", *command, who="api", env={"VALXOS_MESSENGER_HOME": home / "old"}).json
 
-    old("inbox"), old("link", "connect", net.url, "--name", "old")
+    old("send", "--to", "somebody", "hello"), old("link", "connect", net.url, "--name", "old")
     admissions.approve(hub, "op", admissions.applicants(hub)[0].request.id)
     old("link", "sync")
     task = add(hub, to="old/api")
+    assert stands(hub, task) == ("taken", "old/api")
     old("link", "sync")
     (letter,) = old("inbox")["messages"]
-    old("send", "--reply-to", letter["id"], f"I have read: {letter['body']}"), old("link", "sync")
+    old("send", "--reply-to", letter["msg_id"], f"I have read: {letter['body']}"), old("link", "sync")
     assert (stands(hub, task)[0], show(hub, task).notes[0].body) == ("taken", "I have read: the work")
