@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.support import acts
+from tests.support import acts, tasks
 from tests.support.acts import hook, send
 from valxos.model.dialog import Dialog
 from valxos.model.letter import Event
@@ -47,6 +47,10 @@ TEXTS = {
     "a long letter": lambda w: (w.another("api", 3_000), hook(w.office, w.api, "PostToolBatch"))[1],
     "reminders": lambda w: (w.clock.advance(hours=2), hook(w.office, w.api, "PostToolBatch"))[1],
     "copies": lambda w: (w.sibling.seat(), acts.turn(w.office, w.sibling))[1],
+    "a task": lambda w: (
+        tasks.add(w.office, w.mallory, "api#" + w.api.session_id, w.hostile(), subject=w.hostile()),
+        acts.turn(w.office, w.api),
+    )[1],
     "push": lambda w: fence.pushed(w.reply, 1, w.office.now(), 10),
     "notice": lambda w: notice(w),
     "reasons": lambda w: "\n".join(reasons.words(blocker(w, code)) for code in Reason),
@@ -71,6 +75,9 @@ CALLS = {
     "a reply to another's": lambda w: ("send", {"reply_to": w.stuck.id, "body": "x"}),
     "an ack of another's": lambda w: ("ack", {"msg_id": w.stuck.id}),
     "a withdrawal of another's": lambda w: ("letter", {"msg_id": w.question.id, "action": "withdraw"}),
+    "a task": lambda w: ("task", {"action": "show", "ids": [finished_task(w)]}),
+    "a wait for it": lambda w: ("task", {"action": "wait", "ids": [finished_task(w)]}),
+    "a task for nobody": lambda w: ("task", {"to": w.stuck.recipient, "tasks": [{"body": "x"}]}),
     "a prefix of several": lambda w: ("ack", {"msg_id": "same"}),
     "a crossing": lambda w: ("send", {"to": w.another("api").sender, "body": "x"}),
     "a long letter": lambda w: ("inbox", {"after": w.another("api", 3_000).seq - 1}),
@@ -122,6 +129,15 @@ def notice(world):
         notices.notify(write, world.stuck, "test", "it waits.")
     found = letters.by_id(world.office.db, f"notice-test-{world.stuck.seq}")
     return f"{found.subject}\n{found.body}"
+
+
+def finished_task(world):
+    office, hostile = world.office, world.hostile
+    task = tasks.add(office, world.mallory, body=hostile(), subject=hostile())
+    tasks.take(office, "bot")
+    tasks.end(office, "bot", task, None, hostile())
+    tasks.end(office, "bot", task, body=hostile() * 2000, key=hostile(PRINTABLE))
+    return task
 
 
 def blocker(world, code):

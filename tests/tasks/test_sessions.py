@@ -23,6 +23,8 @@ def test_a_pool_gives_each_idle_member_one_task_the_most_urgent_first(office, wo
     assert busy.hook("Stop") == "" and stands(office, ids[2]) == ("taken", busy.id)
     assert acts.unread(office, deaf.caller) == [] and show(office, ids[0]).why == "queued"
     assert show(office, add(office, to="deaf")).why == "holder-asleep"
+    worker("deaf")
+    assert show(office, add(office, to="deaf")).why == "ambiguous"
 
 
 def test_a_dead_holders_task_goes_on_with_its_notes_and_one_quiet_notice(office, worker):

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.support import acts, run, wait_until
+from tests.support import acts, run, tasks, wait_until
 from tests.web.doors import card, link_in, post, stage
 from valxos.model.peer import Profile
 from valxos.office.mail import history
@@ -189,6 +189,16 @@ def test_mail_is_forwarded_resent_and_withdrawn_by_button(page, expect, office):
     expect(page.get_by_text("Nothing is stuck")).to_be_visible()
     inbox = run("valxos-inbox", who="reviewer").json["messages"]
     assert [each["body"] for each in inbox] == ["for reveiwer", "for nobody"]
+
+
+def test_a_task_that_nobody_can_take_shows_until_it_is_cancelled(page, expect, office):
+    task = tasks.add(office, to="any:crwe", subject="<b>Port the parser</b>")
+    visit(page, "Needs attention")
+    card = page.get_by_role("region", name=f"Task {task}")
+    expect(card).to_contain_text("Nobody is there to take it")
+    expect(card).to_contain_text("<b>Port the parser</b>")
+    tasks.cancel(office, "lead", task)
+    expect(page.get_by_text("Nothing is stuck")).to_be_visible()
 
 
 def test_hostile_markup_in_every_field_shows_as_text(page, door, expect, office, session):

@@ -75,6 +75,7 @@ class Why(StrEnum):
     RELEASED = "released"
     PREREQUISITE = "prerequisite-failed"
     NOBODY = "nobody"
+    AMBIGUOUS = "ambiguous"
     NO_TAKER = "no-taker"
     QUEUED = "queued"
     AFTER = "prerequisites"
@@ -91,6 +92,7 @@ WHY = {
     Why.RELEASED: "the one whom it was for has released it",
     Why.PREREQUISITE: "a task that it needs has failed, is stuck or was cancelled",
     Why.NOBODY: "nobody is there to take it",
+    Why.AMBIGUOUS: "several sessions have that name, and none is designated (any:NAME is for whichever is free)",
     Why.NO_TAKER: "each member of its pool has released it, or cannot be woken",
     Why.QUEUED: "it waits for somebody to be free",
     Why.AFTER: "it waits for other tasks",
@@ -192,6 +194,8 @@ def remedy(report: Report) -> str:
         step = f"{run} show {task.id}` to see which, and retry that"
     elif report.why is Why.HOLDER_IDLE:
         step = f"look at that session, or {run} cancel {task.id}`"
+    elif report.why is Why.AMBIGUOUS:
+        step = "choose one with `valxos-chaise designate`"
     elif task.state is State.STUCK:
         step = f"{run} retry {task.id}`, or cancel it"
     else:

@@ -6,7 +6,7 @@ from ..model.address import short
 from ..model.letter import Letter
 from ..model.task import ENDINGS, WHY, Report, Waited
 from . import fence
-from .text import defused, quoted, token
+from .text import WHOLE_ID, defused, quoted, token
 
 WAIT_ENDINGS = {
     "done": "",
@@ -56,5 +56,5 @@ def waited(found: Waited, room: int, most: int) -> str:
 
 
 def _said(letter: Letter, room: int) -> str:
-    rest = f"\n(cut: read on with inbox(msg_id={quoted(letter.id, 200)}, offset={room}))"
+    rest = f"\n(cut: read on with inbox(msg_id={quoted(letter.id, WHOLE_ID)}, offset={room}))"
     return fence.quote(letter.body[:room]) + (rest if len(letter.body) > room else "")

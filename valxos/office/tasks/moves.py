@@ -2,6 +2,7 @@
 
 from ...model.address import POST_OFFICE, short, split_office
 from ...model.letter import Letter, new_id
+from ...model.quoting import token
 from ...model.routing import Route
 from ...model.task import (
     CANCELLED,
@@ -68,7 +69,7 @@ def end_attempt(
         return
     if ending != "released":
         _take_back(write, task, attempt, ending)
-    news = f"{short(attempt.holder)} no longer has it: {ENDINGS[ending]}."
+    news = f"{token(short(attempt.holder))} no longer has it: {ENDINGS[ending]}."
     if ending == CANCELLED:
         move(write, task, Event.CANCELLED, actor)
     elif cause := _why_give_up(write, task, ending):

@@ -4,6 +4,7 @@ from ...model.address import box_of, parse, short
 from ...model.errors import BadInput, Refusal
 from ...model.letter import OUTCOMES, Draft, Letter
 from ...model.peer import Caller
+from ...model.quoting import token
 from ...model.reports import Posting
 from ...model.task import CANCELLED, ENDINGS, HANDOUT, Attempt
 from ...store import letters, task_marks, tasks
@@ -24,13 +25,20 @@ def post(write: Write, caller: Caller, draft: Draft) -> tuple[Posting, Refusal |
     if outcome is None:
         return send.post(write, caller, draft), None
     if not members.is_holder(write.roster, attempt, caller):
-        raise Refusal("not-its-holder", f"{handout.thread} was given to {short(attempt.holder)}, not to {caller.id}")
+        raise Refusal(
+            "not-its-holder",
+            f"{token(handout.thread)} was given to {token(short(attempt.holder))}, not to {token(short(caller.id))}",
+        )
     if any(box_of(to) != box_of(handout.sender) for to in draft.to):
         raise BadInput("an outcome goes to the task's asker alone: leave out the recipient")
     draft = draft.replace(to=(), thread=None)
     if attempt.ending:
         return _too_late(write, caller, draft, attempt, handout)
-    posting = send.post(write, caller, draft.replace(subject=draft.subject or f"{handout.thread} {draft.outcome}"))
+    if outcome == "released":  # the task goes on, so this need not wake its asker
+        draft = draft.replace(priority=draft.priority or "low")
+    posting = send.post(
+        write, caller, draft.replace(subject=draft.subject or f"{token(handout.thread)} {draft.outcome}")
+    )
     letter = posting.letters[0].letter
     if posting.replayed:
         raise Refusal("key-taken", "its key is that of another letter: give this one its own")
@@ -47,7 +55,7 @@ def arrive(write: Write, letter: Letter, role: str, listed: bool) -> None:
     route = write.roster.route(letter.address)
     if route.destination != "local":
         return
-    if role == HANDOUT:
+    if role == HANDOUT and letter.is_handout:
         attempt = Attempt(letter=letter.seq, task=None, holder=letter.address, started_at=write.now)
         tasks.add_attempt(write.db, attempt.replace(chair=route.chair and route.chair.key))
         return
@@ -75,7 +83,7 @@ def _attempt(write: Write, caller: Caller, draft: Draft) -> Attempt | None:
     if task:
         raise Refusal("not-its-holder", f"{task.id} is {task.state}, and has had no holder yet")
     if draft.outcome:
-        raise Refusal("unknown-task", f"{typed} is no task, so it takes no outcome: reply without one", id=typed)
+        raise Refusal("unknown-task", f"{token(typed)} is no task, so it takes no outcome: reply without one", id=typed)
     return None
 
 
@@ -91,8 +99,8 @@ def _too_late(
     for earlier in letters.select(write.db, "reply_to = ? AND sender = ?", handout.id, caller.id):
         if earlier.body == draft.body and task_marks.role(write.db, earlier) == draft.outcome:
             return send.post(write, caller, draft.replace(key=earlier.id)), None
-    note = send.post(write, caller, draft.replace(priority="low", subject=f"A late word on {handout.thread}"))
-    words = f"{handout.thread} is no longer yours: {ENDINGS[attempt.ending or '']}. Your text is kept as a note"
+    note = send.post(write, caller, draft.replace(priority="low", subject=f"A late word on {token(handout.thread)}"))
+    words = f"{token(handout.thread)} is no longer yours: {ENDINGS[attempt.ending or '']}. Your text is kept as a note"
     return note, Refusal("former-holder", words, id=handout.thread, note=note.id)
 
 

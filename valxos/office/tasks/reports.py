@@ -6,6 +6,7 @@ from ...host import bell
 from ...model.errors import BadInput, Refusal
 from ...model.letter import ID_LIMIT, TASK_PREFIX, Letter, checked_line
 from ...model.peer import Caller
+from ...model.quoting import token
 from ...model.task import CANCELLED, UNFINISHED, Attempt, Report, State, Task, Why
 from ...store import letters, pending, task_marks, tasks
 from ..mail.lookup import SHORTEST_PREFIX
@@ -26,14 +27,16 @@ def lookup(roster: Roster, caller: Caller, typed: str) -> Task | None:
     digits = typed.removeprefix(TASK_PREFIX).partition(".")[0]
     matches = tasks.starting(roster.db, TASK_PREFIX + digits) if len(digits) >= SHORTEST_PREFIX else []
     if len(matches) > 1:
-        raise Refusal("ambiguous-id", f"several tasks start with {typed}: give more of it", id=typed)
+        raise Refusal("ambiguous-id", f"several tasks start with {token(typed)}: give more of it", id=typed)
     return matches[0] if matches else None
 
 
 def find(roster: Roster, caller: Caller, typed: str) -> Task:
     if task := lookup(roster, caller, typed):
         return task
-    raise Refusal("unknown-task", f"this office keeps no task {typed}: `task list` shows those that it does", id=typed)
+    raise Refusal(
+        "unknown-task", f"this office keeps no task {token(typed)}: `task list` shows those that it does", id=typed
+    )
 
 
 def whole(roster: Roster, task: Task) -> Report:
@@ -117,6 +120,8 @@ def _why_taken(roster: Roster, attempt: Attempt) -> Why | None:
 
 
 def _why_open(roster: Roster, task: Task) -> Why:
+    if not task.pool and roster.route(task.target).kind == "ambiguous":
+        return Why.AMBIGUOUS
     if not task.pool:
         return Why.QUEUED if members.named(roster, task.target) else Why.NOBODY
     if roster.bells.is_listening(bell.WAITER, bell.name_topic(task.target)):

@@ -10,6 +10,7 @@ from itertools import islice
 from ...model import schedule
 from ...model.address import short
 from ...model.peer import Chair
+from ...model.quoting import token
 from ...model.task import CANCELLED, DIED, LAPSED, MOST_HELD, PASSED_OVER, PATIENCE, Attempt, Task, pool_of
 from ...store import tasks
 from ..office import Office, Write
@@ -102,5 +103,5 @@ def _pass_on(write: Write, attempt: Attempt, successor: Member) -> None:
 
 def _report_idle(write: Write, task: Task, attempt: Attempt) -> None:
     tasks.update_attempt(write.db, attempt, reported_idle=True)
-    words = f"{short(attempt.holder)} holds it, and sits idle. Write to it, or cancel the task and retry it."
+    words = f"{token(short(attempt.holder))} holds it, and sits idle. Write to it, or cancel the task and retry it."
     moves.tell_asker(write, task, "has no outcome", words, "low" if attempt.holder == task.asker else "normal")
