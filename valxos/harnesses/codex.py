@@ -13,7 +13,7 @@ from ..model.reasons import Reason
 from ..model.record import Json
 from ..model.turn import Budget, Signal
 from ..model.wake import UNKNOWN_POLICY, Presence
-from . import multisession, terminals
+from . import multisession, sandboxes, terminals
 from .base import RingFailure, dialog_in, plain_signal, subcommand
 
 MOMENTS = {
@@ -128,11 +128,7 @@ class Codex(multisession.MultiSession):
         root = settings.paths.root
         if "CODEX_THREAD_ID" not in settings.env or os.access(root, os.W_OK):
             return None
-        return (
-            f"Codex's sandbox keeps commands from writing to {root}: use the valxos_messenger MCP tools "
-            "(send, inbox, ack), or have the user add that folder to sandbox_workspace_write.writable_roots "
-            f"in {self.house(settings)}/config.toml"
-        )
+        return sandboxes.of_codex(root, self.house(settings))
 
 
 def _has_result_since(dialog: Dialog) -> bool:

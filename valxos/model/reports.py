@@ -22,6 +22,7 @@ class Blocker(Record):
     lost_designee: Chair | None = None
     refusal: str | None = None  # a linked office's
     blocked: Dialog | None = None  # its reader waits at this, whatever else the code says
+    unnamed_run: Chair | None = None  # it bears the name, but is unattended and was not given it on purpose
     moved_to: str | None = None  # the name that its folder seems to have now
 
     def implies(self, what: Implies) -> bool:

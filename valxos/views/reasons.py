@@ -10,6 +10,10 @@ from .text import clipped, one_line, quoted, span, token, tokens
 
 _NEXT_TURN = "it will see the letter at its next turn"
 _MOVED = " Its folder has gone. If that is now {new}, write to {new}, or run `valxos-chaise forward {old} {new}`."
+_UNNAMED_RUN = (
+    "only an unattended run has the name {name} ({run}: a one-shot prompt, or an SDK's host), so the letter waits. "
+    "Start that with VALXOS_SELF={name} for it to get the mail, and VALXOS_WAKE=always for mail to wake it."
+)
 
 REASONS = {
     Reason.UNKNOWN: "nobody has the name {name}; the letter waits until somebody does.{suggestions}",
@@ -108,7 +112,8 @@ _EVENTS = {
 
 def words(blocker: Blocker) -> str:
     lost, suggestions = blocker.lost_designee, blocker.suggestions
-    text = REASONS[blocker.code].format(
+    text = (_UNNAMED_RUN if blocker.unnamed_run else REASONS[blocker.code]).format(
+        run=blocker.unnamed_run and token(blocker.unnamed_run.short_id),
         name=token(blocker.name),
         dialog=dialog(blocker.blocked) if blocker.blocked else "a prompt",
         refusal=quoted(blocker.refusal or "", 200),

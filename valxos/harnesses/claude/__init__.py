@@ -11,6 +11,7 @@ from ...model.peer import Chair, Process, Session
 from ...model.reasons import Reason
 from ...model.record import Json
 from ...model.wake import Presence
+from .. import sandboxes
 from ..base import PERSONAL, Evidence, Harness, RingFailure, dialog_in, plain_signal, text_field
 from . import frames, incoming, registry
 from .consent import Consent
@@ -158,6 +159,12 @@ class ClaudeCode(Harness):
             frame_id=frame_id,
             rules=settings.rules,
         )
+
+    def confinement(self, settings: Settings) -> str | None:
+        in_a_sandbox = "SANDBOX_RUNTIME" in settings.env and self.session_variable(settings)
+        if not in_a_sandbox or os.access(settings.paths.root, os.W_OK):
+            return None
+        return sandboxes.of_claude(settings.paths.root, registry.own_house(settings))
 
     def socket_of(self, session: Session) -> str | None:
         return text_field(self._entry(session), "messagingSocketPath")

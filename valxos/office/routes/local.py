@@ -52,6 +52,8 @@ class Local(Destination):
             return Blocker(code=Reason.CARD, name=route.name)
         if peers.last_present(roster.db, route.name) is None:
             return Blocker(code=Reason.UNKNOWN, name=route.name)
+        if runs := chairs_among(roster.bearers(route.name)):
+            return Blocker(code=Reason.AWAY, name=route.name, unnamed_run=runs[0])
         return Blocker(code=Reason.AWAY, name=route.name, moved_to=_moved_to(roster, route.name))
 
     def why_waiting(self, roster: Roster, letter: Envelope) -> Blocker | None:

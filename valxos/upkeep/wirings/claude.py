@@ -17,7 +17,7 @@ from ..changes import Change
 from ..configs import Config, json_edit, prune
 from ..findings import FAILED, FORCE_INSTALL, INSTALL, OK, WARNING, Finding
 from ..ledger import EDITS, LINKS, Ledger
-from . import entries, plugin, statusline
+from . import barriers, entries, plugin, statusline
 from .base import Wiring
 
 PLUGIN_ID = f"{plugin.NAME}@skills-dir"
@@ -111,6 +111,8 @@ class Claude(Wiring):
         if not (os.path.lexists(path) or folder.exists() or _other_copies(settings)):
             return []
         faults = _plugin_faults(settings) + _settings_faults(settings)
+        if plugin.works(folder) and (command := self.wired_server(settings)):
+            faults += barriers.claude(_house(settings), _state_file(settings), plugin.SERVER, command)
         return faults or [Finding(OK, f"the plugin is on in {_house(settings)}")]
 
 

@@ -16,11 +16,10 @@ from .. import changes, jsontext, programs
 from ..changes import Change
 from ..configs import Config, json_edit
 from ..findings import OK, WARNING, Finding
-from . import entries
+from . import barriers, entries
 from .base import Wiring
 
 _TRUST = 'start `codex` and trust the hooks at "Hooks need review", or with /hooks'
-_SWITCHES = (("mcp_servers", entries.SERVER, "enabled"), ("features", "hooks"))
 
 
 class Codex(Wiring):
@@ -47,7 +46,7 @@ class Codex(Wiring):
             return []
         found = entries.faults(self.name, server, works=entries.server_works(_config(settings), "mcp_servers"))
         found += entries.faults(self.name, hooks, works=entries.hooks_work(entries.read(hooks.path), codex.MOMENTS))
-        found += entries.switched_off(_config(settings), server.path, *_SWITCHES)
+        found += barriers.codex(_house(settings))
         if not found and (events := _untrusted(settings)):
             detail = f"Codex skips the hooks for {', '.join(events)}, as they are not trusted, or are turned off"
             found = [Finding(WARNING, detail, _TRUST)]

@@ -116,12 +116,6 @@ def read(path: Path) -> Json:
     return config if isinstance(config, dict) else {}
 
 
-def switched_off(values: Json, path: Path, *switches: tuple[str, ...]) -> list[Finding]:
-    """One for each of these settings that the user has made false."""
-    off = [keys for keys in switches if value_at(values, *keys) is False]
-    return [Finding(FAILED, f"{'.'.join(keys)} is false", f"take it out of {path}") for keys in off]
-
-
 def reinstall(name: str) -> str:
     return f"run `valxos-messenger install --harness {name}`"
 

@@ -11,9 +11,11 @@ from ...model.record import Json
 from .. import programs
 from ..changes import Change
 from ..configs import Config, json_edit
-from ..findings import FAILED, OK, Finding
-from . import entries
+from ..findings import OK, Finding
+from . import barriers, entries
 from .base import Wiring
+
+_HOOK_NAME = "valxos-messenger"
 
 
 class Gemini(Wiring):
@@ -42,9 +44,7 @@ class Gemini(Wiring):
         values = entries.read(config.path)
         works = entries.server_works(values, "mcpServers") and entries.hooks_work(values, gemini.MOMENTS)
         found = entries.faults(self.name, config, works=works)
-        if entries.value_at(values, "hooksConfig", "enabled") is False:
-            detail = "hooksConfig.enabled is false, so sessions are shown no mail"
-            found.append(Finding(FAILED, detail, f"take it out of {config.path}"))
+        found += barriers.gemini(settings, _house(settings), _HOOK_NAME)
         return found or [Finding(OK, f"the Guichet and the hooks are in {config.path}")]
 
 
@@ -71,4 +71,4 @@ def _hook(moment: str) -> Json:
     command = programs.hook("gemini")
     if moment == "tool":
         command = ["/bin/sh", str(programs.PACKAGE / "hooks" / "idle.sh"), *command]
-    return {"name": "valxos-messenger", "type": "command", "command": f"exec {shlex.join(command)}", "timeout": 10_000}
+    return {"name": _HOOK_NAME, "type": "command", "command": f"exec {shlex.join(command)}", "timeout": 10_000}

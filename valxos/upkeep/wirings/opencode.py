@@ -12,7 +12,7 @@ from ..changes import Change
 from ..configs import Config, json_edit
 from ..findings import FAILED, OK, Finding
 from ..ledger import xdg_folder
-from . import entries
+from . import barriers, entries
 from .base import Wiring
 
 _PLUGIN = "valxos-messenger.js"
@@ -46,7 +46,7 @@ class OpenCode(Wiring):
             return []
         values, text = entries.read(config.path), changes.text_of(plugin)
         found = entries.faults(self.name, config, works=entries.server_works(values, "mcp"))
-        found += entries.switched_off(values, config.path, ("mcp", entries.SERVER, "enabled"))
+        found += barriers.opencode(_house(settings))
         if not programs.runs_this_installation(text):
             detail = f"{plugin} is missing, damaged, or was written by another installation"
             found.append(Finding(FAILED, detail, entries.reinstall(self.name)))

@@ -13,6 +13,7 @@ from .. import changes, ledger, programs
 from . import entries
 
 NAME = "valxos-messenger"
+SERVER = f"plugin:{NAME}:{NAME}"  # as the client lists it
 ALLOW_RULE = f"mcp__plugin_{NAME}_{NAME}"
 _SOURCES = programs.PACKAGE / "hooks"
 _ABOUT = "A post office for coding agents: mail that wakes its reader, and returns until it is acknowledged."

@@ -1,0 +1,135 @@
+"""What keeps us out of a real client is named, and what we tell its user to do lets us in."""
+
+import json
+import re
+import tomllib
+
+import pytest
+
+from tests.rigs import say, shell, wait_until
+from tests.rigs.clients.base import merge_json
+from tests.support import BIN
+
+from . import plugin, wired
+from .wired import SERVER
+
+
+def has_our_tools(client):
+    request = client.once("LIST-TOOLS").seen()[-1]
+    return any("valxos" in tool for tool in request.tools) or "messenger__ack" in request.text  # if it is deferred
+
+
+def failure(rig, name):
+    (found,) = (each for each in wired.findings(rig, name) if each["status"] == "failed")
+    return found
+
+
+def quoted(text):
+    return re.findall("`(.*?)`", text)
+
+
+def put(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text if isinstance(text, str) else json.dumps(text))
+    return path
+
+
+@pytest.mark.parametrize("other", [{"serverName": "github"}, {"serverCommand": ["github-mcp"]}])
+def test_claude_codes_list_of_allowed_servers(rig, other):
+    plugin.install(rig, allowedMcpServers=[other])
+    assert not has_our_tools(rig.claude)
+    (entry,) = quoted(failure(rig, "claude")["remedy"])
+    rig.claude.settings({"allowedMcpServers": [json.loads(entry)]})
+    assert has_our_tools(rig.claude) and wired.findings(rig, "claude")[0]["status"] == "ok"
+
+
+def test_a_projects_settings_keep_us_out_of_claude_code(rig):
+    plugin.install(rig)
+    name = "plugin:valxos-messenger:valxos-messenger"
+    server = json.loads((plugin.plugin_folder(rig) / ".mcp.json").read_text())["mcpServers"]["valxos-messenger"]
+    denied = {"deniedMcpServers": [{"serverCommand": [server["command"], *server["args"]]}]}
+    path = put(rig.project / ".claude/settings.json", denied)
+    assert str(path) in failure(rig, "claude")["detail"] and not has_our_tools(rig.claude)
+    path.unlink()
+    merge_json(rig.home / ".claude.json", {"projects": {str(rig.project): {"disabledMcpServers": [name]}}})
+    assert "/mcp" in failure(rig, "claude")["remedy"] and not has_our_tools(rig.claude)
+
+
+def test_a_projects_config_keeps_us_out_of_codex(rig):
+    codex = wired.install(rig, "codex")
+    path = put(rig.project / ".codex/config.toml", f"[mcp_servers.{SERVER}]\nenabled = false\n")
+    assert str(path) in failure(rig, "codex")["remedy"] and not has_our_tools(codex)
+    put(path, "")
+    assert has_our_tools(codex)
+
+
+def test_a_projects_list_of_allowed_servers_keeps_us_out_of_gemini(rig):
+    gemini = wired.install(rig, "gemini")
+    path = put(rig.project / ".gemini/settings.json", {"mcp": {"allowed": ["github"]}})
+    assert not has_our_tools(gemini)
+    merge_json(path, {"mcp": {"allowed": [json.loads(*quoted(failure(rig, "gemini")["remedy"]))]}})
+    assert has_our_tools(gemini)
+    rig.run("gemini", "mcp", "disable", SERVER)
+    rig.run(*quoted(failure(rig, "gemini")["remedy"])[0].split())
+    assert wired.findings(rig, "gemini")[0]["status"] == "ok"
+
+
+def test_a_projects_permissions_keep_us_out_of_opencode(rig):
+    opencode = wired.install(rig, "opencode")
+    path = put(rig.project / "opencode.json", {"permission": {"*": "deny", "bash": "allow"}})
+    assert not has_our_tools(opencode)
+    merge_json(path, {"permission": json.loads("{" + quoted(failure(rig, "opencode")["remedy"])[0] + "}")})
+    assert has_our_tools(opencode) and wired.findings(rig, "opencode")[0]["status"] == "ok"
+
+
+def send_from_its_shell(rig, client):
+    """Gives what the command said."""
+    number = len(rig.sessions)
+    rig.model.on(f"SEND-{number}", shell(f"{BIN}/valxos-send --to bo FROM-INSIDE --text"), say("DONE"))
+    return client.once(f"SEND-{number}").seen()[-1].new_text
+
+
+def letters_for_bo(rig):
+    return plugin.cli(rig, "valxos-inbox", who="bo")["count"]
+
+
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        {"sandbox_mode": "workspace-write"},
+        {"default_permissions": ":workspace"},
+        {"default_permissions": "mine", "permissions": {"mine": {"extends": ":workspace"}}},
+    ],
+    ids=["older settings", "built-in profile", "own profile"],
+)
+def test_the_remedy_for_codexs_sandbox_works(rig, chosen):
+    codex = wired.install(rig, "codex")
+    codex.settings(chosen)
+    said = send_from_its_shell(rig, codex)
+    assert "Codex's sandbox" in said and letters_for_bo(rig) == 0
+    codex.settings(tomllib.loads("\n".join(quoted(said.partition("have the user")[2]))))
+    send_from_its_shell(rig, codex)
+    assert letters_for_bo(rig) == 1
+
+
+def test_the_remedy_for_claude_codes_sandbox_works(rig):
+    plugin.install(rig, sandbox={"enabled": True, "failIfUnavailable": True, "enableWeakerNestedSandbox": True})
+    said = send_from_its_shell(rig, rig.claude)
+    assert "Claude Code's sandbox" in said and letters_for_bo(rig) == 0
+    rig.claude.settings(json.loads(quoted(said.partition("have the user")[2])[0]))
+    send_from_its_shell(rig, rig.claude)
+    assert letters_for_bo(rig) == 1
+
+
+def test_whoever_writes_to_an_sdks_host_is_told_how_it_gets_mail(rig):
+    plugin.install(rig)
+    sdk = {"CLAUDE_CODE_ENTRYPOINT": "sdk-py"}
+    rig.claude.streaming(env=sdk)
+    wait_until(lambda: plugin.chairs(rig), "its chair")
+    sent = plugin.send(rig, "project", "FOR-THE-HOST")
+    advised = dict(re.findall(r"(VALXOS_\w+)=(\w+)", sent["attente"]["message"]))
+    rig.model.on("FOR-THE-HOST", plugin.ack)
+    rig.claude.streaming(env=sdk | advised).prompt("START")
+    plugin.wait_acked(rig, sent)
+    rig.model.on("WHILE-IDLE", plugin.ack)
+    plugin.wait_acked(rig, plugin.send(rig, "project", "WHILE-IDLE"))

@@ -1,0 +1,136 @@
+"""Settings that keep us out of a harness although it is wired: its user's, a project's or an administrator's.
+
+Each function reads the files that apply in the working folder, and names the setting and its file.
+"""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from ...harnesses.claude import registry
+from ...host import worktree
+from ...host.settings import Settings
+from ...model.record import Json
+from ..findings import FAILED, Finding
+from .entries import SERVER, read, value_at
+
+Layers = dict[Path, Json]  # each file's settings; the first that has a key wins
+
+NO_TOOLS, NO_MAIL = "so sessions get no mail tools", "so sessions are shown no mail"
+TOOLS = ("send", "inbox", "ack")  # no session can do without these
+CODEX_SYSTEM = Path("/etc/codex")
+GEMINI_SYSTEM = ("/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json")
+
+
+def claude(house: Path, state_file: Path, name: str, command: list[str]) -> Iterator[Finding]:
+    """`name` and `command` are those of the plugin's server."""
+    managed = _read(*registry.managed_files())
+    project = [folder / ".claude" / file for folder in _project() for file in ("settings.local.json", "settings.json")]
+    layers = {**managed, **_read(*project, house / "settings.json")}
+    ours = [{"serverName": name}, {"serverCommand": command}]
+    for path, denied in _lists(layers, "deniedMcpServers"):
+        if any(entry in denied for entry in ours):
+            yield Finding(FAILED, f"deniedMcpServers in {path} has our server, {NO_TOOLS}", "take it out of that list")
+    only_managed = any(values.get("allowManagedMcpServersOnly") is True for values in managed.values())
+    lists = _lists(managed if only_managed else layers, "allowedMcpServers")
+    allowed = [entry for _, listed in lists for entry in listed]
+    by_command = any(value_at(entry, "serverCommand") for entry in allowed)  # then a name is not enough
+    if lists and (needed := ours[by_command]) not in allowed:
+        detail = f"allowedMcpServers in {lists[0][0]} leaves our server out, {NO_TOOLS}"
+        yield Finding(FAILED, detail, f"add `{json.dumps(needed, ensure_ascii=False)}` to that list")
+    for path in (Path(folder, "managed-mcp.json") for folder in registry.MANAGED_FOLDERS):
+        if os.path.exists(path):
+            yield Finding(FAILED, f"{path} shuts out every plugin's server, {NO_TOOLS}", "ask your administrator")
+    projects = read(state_file).get("projects")
+    for folder in _project():
+        if name in _list_at(projects, str(folder), "disabledMcpServers"):
+            yield Finding(FAILED, f"our server is turned off in {folder}, {NO_TOOLS}", "turn it on there with /mcp")
+
+
+def codex(house: Path) -> Iterator[Finding]:
+    project = [folder / ".codex/config.toml" for folder in _project()]
+    layers = _read(CODEX_SYSTEM / "managed_config.toml", *project, house / "config.toml", CODEX_SYSTEM / "config.toml")
+    yield from _switched_off(layers, ("mcp_servers", SERVER, "enabled"), NO_TOOLS)
+    yield from _switched_off(layers, ("features", "hooks"), NO_MAIL)
+    yield from _left_out(layers, ("mcp_servers", SERVER, "enabled_tools"), TOOLS, NO_TOOLS)
+    yield from _shut_out(layers, ("mcp_servers", SERVER, "disabled_tools"), TOOLS, NO_TOOLS)
+    required = read(path := CODEX_SYSTEM / "requirements.toml")
+    if isinstance(servers := required.get("mcp_servers"), dict) and SERVER not in servers:
+        yield Finding(FAILED, f"mcp_servers in {path} leaves {SERVER} out, {NO_TOOLS}", "ask your administrator")
+    if required.get("allow_managed_hooks_only") is True:
+        yield Finding(FAILED, f"allow_managed_hooks_only is on in {path}, {NO_MAIL}", "ask your administrator")
+
+
+def gemini(settings: Settings, house: Path, hook_name: str) -> Iterator[Finding]:
+    system = [named] if (named := settings.env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")) else list(GEMINI_SYSTEM)
+    project = [folder / ".gemini/settings.json" for folder in _project()[:1]]
+    layers = _read(*system, *project, house / "settings.json")
+    yield from _switched_off(layers, ("hooksConfig", "enabled"), NO_MAIL)
+    yield from _shut_out(layers, ("hooksConfig", "disabled"), [hook_name], NO_MAIL)
+    yield from _left_out(layers, ("mcp", "allowed"), [SERVER], NO_TOOLS)
+    yield from _shut_out(layers, ("mcp", "excluded"), [SERVER], NO_TOOLS)
+    yield from _left_out(layers, ("mcpServers", SERVER, "includeTools"), TOOLS, NO_TOOLS)
+    yield from _shut_out(layers, ("mcpServers", SERVER, "excludeTools"), TOOLS, NO_TOOLS)
+    if value_at(read(house / "mcp-server-enablement.json"), SERVER, "enabled") is False:
+        yield Finding(FAILED, f"our server is turned off, {NO_TOOLS}", f"run `gemini mcp enable {SERVER}`")
+
+
+def opencode(house: Path) -> Iterator[Finding]:
+    folders = [*(each for folder in _project() for each in (folder / ".opencode", folder)), house]
+    layers = _read(*(folder / file for folder in folders for file in ("opencode.jsonc", "opencode.json")))
+    yield from _switched_off(layers, ("mcp", SERVER, "enabled"), NO_TOOLS)
+    for table, refusal in (("tools", False), ("permission", "deny")):
+        # Of the patterns that match a tool, the last one counts.
+        rules = [(path, *rule) for path in reversed(layers) for rule in _table(layers[path], table).items()]
+        matching = ([rule for rule in rules if fnmatchcase(f"{SERVER}_{tool}", rule[1])] for tool in TOOLS)
+        for path, pattern, verdict in {found[-1][:2]: found[-1] for found in matching if found}.values():
+            if verdict == refusal:
+                allowing = json.dumps({f"{SERVER}_*": True if table == "tools" else "allow"})[1:-1]
+                detail = f"{table} in {path} turns off {pattern}, {NO_TOOLS}"
+                yield Finding(FAILED, detail, f"put `{allowing}` last in that table")
+
+
+def _switched_off(layers: Layers, keys: tuple[str, ...], so: str) -> Iterator[Finding]:
+    path = next((path for path, values in layers.items() if value_at(values, *keys) is not None), None)
+    if path and value_at(layers[path], *keys) is False:
+        yield Finding(FAILED, f"{'.'.join(keys)} is false, {so}", f"take it out of {path}")
+
+
+def _left_out(layers: Layers, keys: tuple[str, ...], needed: Sequence[str], so: str) -> Iterator[Finding]:
+    for path, listed in _lists(layers, *keys)[:1]:
+        if missing := ", ".join(json.dumps(name) for name in needed if name not in listed):
+            yield Finding(FAILED, f"{'.'.join(keys)} in {path} leaves us out, {so}", f"add `{missing}` to that list")
+
+
+def _shut_out(layers: Layers, keys: tuple[str, ...], needed: Sequence[str], so: str) -> Iterator[Finding]:
+    for path, listed in _lists(layers, *keys):
+        if barred := ", ".join(name for name in needed if name in listed):
+            yield Finding(FAILED, f"{'.'.join(keys)} in {path} has {barred}, {so}", "take that out of the list")
+
+
+def _project() -> list[Path]:
+    """The working folder, and those above it in its worktree."""
+    try:
+        folder = Path.cwd()
+    except OSError:
+        return []
+    root = worktree.around(str(folder)).root
+    return [each for each in (folder, *folder.parents) if each.is_relative_to(root)]
+
+
+def _read(*paths: Path | str) -> Layers:
+    return {Path(path): read(Path(path)) for path in paths}
+
+
+def _lists(layers: Layers, *keys: str) -> list[tuple[Path, list[object]]]:
+    return [(path, found) for path, values in layers.items() if isinstance(found := value_at(values, *keys), list)]
+
+
+def _list_at(values: object, *keys: str) -> list[object]:
+    return found if isinstance(found := value_at(values, *keys), list) else []
+
+
+def _table(values: Json, key: str) -> Json:
+    return found if isinstance(found := values.get(key), dict) else {}
