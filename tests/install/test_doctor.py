@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import sqlite3
@@ -137,11 +138,16 @@ BREAKAGES = [
 
 
 @pytest.mark.parametrize(("name", "status", "words", "harm"), BREAKAGES, ids=[f"{b[0]}: {b[2]}" for b in BREAKAGES])
-def test_what_is_broken_is_reported_with_a_remedy(installed, name, status, words, harm):
+def test_what_is_broken_is_reported_with_a_remedy_that_works(installed, messenger, name, status, words, harm):
     if name not in ("guichet", "hook"):  # slow, and seen healthy in the next test
         assert {check.status for check in examine(name)} <= {"ok"}
     harm()
     assert reported(name, status, words)
+    (remedy, *_) = (each.remedy for each in examine(name) if words in f"{each.detail} {each.remedy}")
+    if command := re.match(r"run `((valxos-messenger install|valxos-peers|chmod ).*?)`", remedy):
+        program, *arguments = shlex.split(command[1])
+        messenger(*arguments) if program == "valxos-messenger" else run(program, *arguments)
+        assert not [each for each in examine(name) if each.status == status and each.remedy == remedy]
 
 
 def test_a_fresh_install_is_healthy_and_the_doctor_changes_nothing(installed, snapshot):

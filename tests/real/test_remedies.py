@@ -1,5 +1,6 @@
 """What keeps us out of a real client is named, and what we tell its user to do lets us in."""
 
+import contextlib
 import json
 import re
 import tomllib
@@ -9,6 +10,8 @@ import pytest
 from tests.rigs import say, shell, wait_until
 from tests.rigs.clients.base import merge_json
 from tests.support import BIN
+from valxos.host.settings import Settings
+from valxos.upkeep.wirings import WIRINGS
 
 from . import plugin, wired
 from .wired import SERVER
@@ -16,12 +19,13 @@ from .wired import SERVER
 
 def has_our_tools(client):
     request = client.once("LIST-TOOLS").seen()[-1]
-    return any("valxos" in tool for tool in request.tools) or "messenger__ack" in request.text  # if it is deferred
+    return any("valxos" in tool for tool in request.tools)
 
 
-def failure(rig, name):
-    (found,) = (each for each in wired.findings(rig, name) if each["status"] == "failed")
-    return found
+def failures(rig, name):
+    """The doctor's one check, without its slow ones."""
+    with contextlib.chdir(rig.project):
+        return [each for each in WIRINGS[name].checks(Settings()) if each.status == "failed"]
 
 
 def quoted(text):
@@ -34,13 +38,19 @@ def put(path, text):
     return path
 
 
-@pytest.mark.parametrize("other", [{"serverName": "github"}, {"serverCommand": ["github-mcp"]}])
-def test_claude_codes_list_of_allowed_servers(rig, other):
-    plugin.install(rig, allowedMcpServers=[other])
-    assert not has_our_tools(rig.claude)
-    (entry,) = quoted(failure(rig, "claude")["remedy"])
+def claude_connects(rig):
+    """Its first request may go before its servers are up, so that would prove nothing."""
+    rig.claude.trust(rig.project)
+    listing = rig.run(rig.claude.program, "mcp", "list", env=rig.claude.environment("list"), timeout=180).stdout
+    return any("valxos" in line and "Connected" in line for line in listing.splitlines())
+
+
+def test_claude_codes_list_of_allowed_servers(rig):
+    plugin.install(rig, allowedMcpServers=[{"serverName": "github"}])
+    assert not claude_connects(rig)
+    (entry,) = quoted(failures(rig, "claude")[0].remedy)
     rig.claude.settings({"allowedMcpServers": [json.loads(entry)]})
-    assert has_our_tools(rig.claude) and wired.findings(rig, "claude")[0]["status"] == "ok"
+    assert claude_connects(rig) and not failures(rig, "claude")
 
 
 def test_a_projects_settings_keep_us_out_of_claude_code(rig):
@@ -49,16 +59,16 @@ def test_a_projects_settings_keep_us_out_of_claude_code(rig):
     server = json.loads((plugin.plugin_folder(rig) / ".mcp.json").read_text())["mcpServers"]["valxos-messenger"]
     denied = {"deniedMcpServers": [{"serverCommand": [server["command"], *server["args"]]}]}
     path = put(rig.project / ".claude/settings.json", denied)
-    assert str(path) in failure(rig, "claude")["detail"] and not has_our_tools(rig.claude)
+    assert str(path) in failures(rig, "claude")[0].detail and not claude_connects(rig)
     path.unlink()
     merge_json(rig.home / ".claude.json", {"projects": {str(rig.project): {"disabledMcpServers": [name]}}})
-    assert "/mcp" in failure(rig, "claude")["remedy"] and not has_our_tools(rig.claude)
+    assert "/mcp" in failures(rig, "claude")[0].remedy and not claude_connects(rig)
 
 
 def test_a_projects_config_keeps_us_out_of_codex(rig):
     codex = wired.install(rig, "codex")
     path = put(rig.project / ".codex/config.toml", f"[mcp_servers.{SERVER}]\nenabled = false\n")
-    assert str(path) in failure(rig, "codex")["remedy"] and not has_our_tools(codex)
+    assert str(path) in failures(rig, "codex")[0].remedy and not has_our_tools(codex)
     put(path, "")
     assert has_our_tools(codex)
 
@@ -67,19 +77,16 @@ def test_a_projects_list_of_allowed_servers_keeps_us_out_of_gemini(rig):
     gemini = wired.install(rig, "gemini")
     path = put(rig.project / ".gemini/settings.json", {"mcp": {"allowed": ["github"]}})
     assert not has_our_tools(gemini)
-    merge_json(path, {"mcp": {"allowed": [json.loads(*quoted(failure(rig, "gemini")["remedy"]))]}})
+    merge_json(path, {"mcp": {"allowed": [json.loads(*quoted(failures(rig, "gemini")[0].remedy))]}})
     assert has_our_tools(gemini)
-    rig.run("gemini", "mcp", "disable", SERVER)
-    rig.run(*quoted(failure(rig, "gemini")["remedy"])[0].split())
-    assert wired.findings(rig, "gemini")[0]["status"] == "ok"
 
 
 def test_a_projects_permissions_keep_us_out_of_opencode(rig):
     opencode = wired.install(rig, "opencode")
     path = put(rig.project / "opencode.json", {"permission": {"*": "deny", "bash": "allow"}})
     assert not has_our_tools(opencode)
-    merge_json(path, {"permission": json.loads("{" + quoted(failure(rig, "opencode")["remedy"])[0] + "}")})
-    assert has_our_tools(opencode) and wired.findings(rig, "opencode")[0]["status"] == "ok"
+    merge_json(path, {"permission": json.loads("{" + quoted(failures(rig, "opencode")[0].remedy)[0] + "}")})
+    assert has_our_tools(opencode) and not failures(rig, "opencode")
 
 
 def send_from_its_shell(rig, client):

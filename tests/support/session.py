@@ -55,8 +55,8 @@ class Session:
         self.process.stdout.readline()
         self.pid = self.process.pid
         self.record = {"pid": self.pid, "cwd": str(self.cwd), "kind": "interactive"}
-        if processes.HAS_PROC:
-            self.record["procStart"] = processes.identify(self.pid).started
+        started = processes.identify(self.pid).started  # without /proc, the client records what `ps -o lstart=` prints
+        self.record["procStart"] = started if processes.HAS_PROC else time.asctime(time.gmtime(float(started)))
         self.register(
             sessionId=session_id or str(uuid.uuid4()),
             entrypoint="cli" if attended else "sdk-cli",

@@ -33,6 +33,8 @@ def _faults(settings: Settings) -> Iterator[Finding]:
         yield Finding(FAILED, f"VALXOS_WAKE={wake} is no policy, so it counts as never", remedy)
     if operator and not is_name(operator):
         remedy = "run `valxos-messenger install --operator NAME`"
+        if settings.from_environment("WEB_OPERATEUR"):  # it would outrank what that stores
+            remedy = f"unset it in your environment, then {remedy}"
         yield Finding(FAILED, f"VALXOS_WEB_OPERATEUR={operator} is no name", remedy)
     for file, example in ((OFFICE_FILE, "VALXOS_WAKE=never"), (WEB_FILE, "VALXOS_WEB_PORT=8790")):
         for number in settings.idle_lines(file):  # by number, as a line may hold the token

@@ -26,7 +26,8 @@ def commands(visit: Visit) -> Iterator[Finding]:
     elif old := [name for name in working if programs.leads_to_the_node_program(folder / name)]:
         yield Finding(FAILED, f"in {folder}, the Node program has {_some(old)}", FORCE_INSTALL)
     elif broken := [name for name, works in working.items() if not works]:
-        yield Finding(FAILED, f"{folder} has no working {_some(broken)}", INSTALL)
+        is_blocked = any(each.is_blocked for each in launchers.install(settings, force=False))
+        yield Finding(FAILED, f"{folder} has no working {_some(broken)}", FORCE_INSTALL if is_blocked else INSTALL)
     elif taken := [Path(each.path).name for each in launchers.install(settings, force=False) if each.is_blocked]:
         yield Finding(FAILED, f"in {folder}, another program has {_some(taken)}", FORCE_INSTALL)
     elif on_path is None:

@@ -29,17 +29,16 @@ def claude(house: Path, state_file: Path, name: str, command: list[str]) -> Iter
     managed = _read(*registry.managed_files())
     project = [folder / ".claude" / file for folder in _project() for file in ("settings.local.json", "settings.json")]
     layers = {**managed, **_read(*project, house / "settings.json")}
-    ours = [{"serverName": name}, {"serverCommand": command}]
+    by_command = {"serverCommand": command}
     for path, denied in _lists(layers, "deniedMcpServers"):
-        if any(entry in denied for entry in ours):
+        if by_command in denied or {"serverName": name} in denied:
             yield Finding(FAILED, f"deniedMcpServers in {path} has our server, {NO_TOOLS}", "take it out of that list")
     only_managed = any(values.get("allowManagedMcpServersOnly") is True for values in managed.values())
     lists = _lists(managed if only_managed else layers, "allowedMcpServers")
-    allowed = [entry for _, listed in lists for entry in listed]
-    by_command = any(value_at(entry, "serverCommand") for entry in allowed)  # then a name is not enough
-    if lists and (needed := ours[by_command]) not in allowed:
+    if lists and not any(by_command in listed for _, listed in lists):  # that list takes no name with a colon
         detail = f"allowedMcpServers in {lists[0][0]} leaves our server out, {NO_TOOLS}"
-        yield Finding(FAILED, detail, f"add `{json.dumps(needed, ensure_ascii=False)}` to that list")
+        remedy = f"add `{json.dumps(by_command, ensure_ascii=False)}` to that list"
+        yield Finding(FAILED, detail, f"{remedy}; your other local servers must then be listed by their commands too")
     for path in (Path(folder, "managed-mcp.json") for folder in registry.MANAGED_FOLDERS):
         if os.path.exists(path):
             yield Finding(FAILED, f"{path} shuts out every plugin's server, {NO_TOOLS}", "ask your administrator")
@@ -73,8 +72,7 @@ def gemini(settings: Settings, house: Path, hook_name: str) -> Iterator[Finding]
     yield from _shut_out(layers, ("mcp", "excluded"), [SERVER], NO_TOOLS)
     yield from _left_out(layers, ("mcpServers", SERVER, "includeTools"), TOOLS, NO_TOOLS)
     yield from _shut_out(layers, ("mcpServers", SERVER, "excludeTools"), TOOLS, NO_TOOLS)
-    if value_at(read(house / "mcp-server-enablement.json"), SERVER, "enabled") is False:
-        yield Finding(FAILED, f"our server is turned off, {NO_TOOLS}", f"run `gemini mcp enable {SERVER}`")
+    yield from _switched_off(_read(house / "mcp-server-enablement.json"), (SERVER, "enabled"), NO_TOOLS)
 
 
 def opencode(house: Path) -> Iterator[Finding]:
