@@ -41,7 +41,7 @@ class Borrowed(Session):
 
     def __init__(self, site, name, pid):
         self.pid, self.attended, self.env = pid, True, {"VALXOS_SELF": name}
-        self.cwd, self.house = Path.cwd(), site.home / ".claude"
+        self.cwd, self.house, self.mode = Path.cwd(), site.home / ".claude", "default"
         self.socket = Path(site.env["XDG_RUNTIME_DIR"], f"{pid}.sock")
         listener = site.enter_context(socket.socket(socket.AF_UNIX))
         listener.bind(str(self.socket))

@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 
-from tests.support import acts, run, wait_until
+from tests.support import acts, run, tasks, wait_until
 from valxos.facteur import notifier
 from valxos.host import envfile, notifying, singleton
 
@@ -67,6 +67,13 @@ def test_a_burst_is_folded_and_only_what_is_live_and_above_low_counts(office, to
     [folded] = told()
     assert folded["title"] == "5 letters for you"
     assert folded["text"].split("\n") == [*(f"api: Body {n} \\x1b[2J" for n in (2, 3, 4)), "and 2 more"]
+
+
+def test_a_task_that_nobody_can_take_is_told_once(office, clock, told, by_hand):
+    task = tasks.add(office, to="any:typo")
+    clock.advance(seconds=31)
+    assert (notifier.one_round(office), notifier.one_round(office)) == (True, False)
+    assert [(each["event"], task in each["text"]) for each in told()] == [("stuck", True)]
 
 
 def test_what_is_blocked_or_stuck_is_told_after_30_seconds_and_once(office, clock, told, by_hand, session):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import acts
 from tests.support.tasks import add, cancel, end, look, retry, show, stands
+from valxos.facteur import housekeeping
 from valxos.model.errors import Refusal
 from valxos.model.peer import Profile
 
@@ -171,6 +172,17 @@ def test_a_question_ends_a_sessions_wait_and_a_note_does_not(office, worker):
     assert look(office, lead.caller, task).reason == "timeout"
     acts.send(office, holder.caller, body="Which branch?", reply_to=task, wait_seconds=60)
     assert look(office, lead.caller, task).reason == "question"
+
+
+def test_couriers_pause_after_a_costly_round_that_found_nothing_and_commands_do_not(office, worker, monkeypatch):
+    monkeypatch.setattr(housekeeping, "COSTLY_ROUND_SECONDS", -1)
+    monkeypatch.setattr(housekeeping, "LONGEST_PAUSE_SECONDS", 3600)
+    holder = worker()
+    task = add(office)
+    housekeeping.run(office)
+    holder.session.kill()
+    housekeeping.run(office)
+    assert office.db.value("SELECT state FROM tasks") == "taken" and stands(office, task) == ("open", None)
 
 
 def serve(office, clock, session, act):

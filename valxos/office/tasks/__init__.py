@@ -4,9 +4,10 @@ from ...store import task_marks
 from ..office import Office
 
 
-def keep_up(office: Office, patience: float | None = None) -> None:
-    """Run the round of tasks. An office that has none pays one query, and loads nothing more."""
-    if task_marks.in_use(office.db):
-        from . import rounds
+def keep_up(office: Office, patience: float | None = None) -> bool:
+    """Run the round of tasks, and say whether it was in vain. An office that has none pays one query."""
+    if not task_marks.in_use(office.db):
+        return False
+    from . import rounds
 
-        rounds.run(office, patience)
+    return not rounds.run(office, patience)

@@ -22,10 +22,13 @@ Step = Callable[[Write], object]
 AT_A_TIME = 200
 
 
-def run(office: Office, patience: float | None = None) -> None:
-    if next(_steps(office.roster()), None):
-        with office.write(patience=patience) as write:
-            advance(write)
+def run(office: Office, patience: float | None = None) -> bool:
+    """True if there was something to do."""
+    if next(_steps(office.roster()), None) is None:
+        return False
+    with office.write(patience=patience) as write:
+        advance(write)
+    return True
 
 
 def advance(write: Write) -> None:
