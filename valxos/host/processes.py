@@ -15,6 +15,10 @@ HAS_PROC = os.path.exists("/proc/self/ns/pid")
 ALIVE, UNKNOWN = "alive", "unknown"
 GONE, RECYCLED = "gone", "recycled"  # the two proofs of death
 DEAD = (GONE, RECYCLED)
+MOST_REMEMBERED = 1_000
+
+# A server asks about the same few at every call, and psutil tells "still the same" far sooner than a start time.
+_identified: dict[int, tuple[Process, Any]] = {}
 
 
 def ask(pid: int, question: str) -> Any:
@@ -28,11 +32,18 @@ def ask(pid: int, question: str) -> Any:
 
 
 def identify(pid: int) -> Process | None:
+    if known := _recognised(pid):
+        return known
+    handle = _handle(pid)  # first, so that it cannot be of a later process than the start time is
     started = None if _has_ended(pid) else _started(pid)
     if started is None:
         return None
     boot, namespace = here()
-    return Process(pid=pid, started=started, boot=boot, namespace=namespace)
+    process = Process(pid=pid, started=started, boot=boot, namespace=namespace)
+    if len(_identified) >= MOST_REMEMBERED:
+        _identified.clear()
+    _identified[pid] = process, handle
+    return process
 
 
 def liveness(process: Process) -> str:
@@ -44,12 +55,9 @@ def liveness(process: Process) -> str:
         return GONE
     if process.namespace != namespace:
         return UNKNOWN
-    if _has_ended(process.pid):
-        return GONE
-    started = _started(process.pid)
-    if started is None:
-        return UNKNOWN
-    return ALIVE if _same_start(started, process.started) else RECYCLED
+    if (running := identify(process.pid)) is None:
+        return GONE if _has_ended(process.pid) else UNKNOWN
+    return ALIVE if _same_start(running.started, process.started) else RECYCLED
 
 
 def ancestors(limit: int = 32) -> Iterator[int]:
@@ -80,6 +88,24 @@ def start_time(pid: int) -> float | None:
 @cache
 def _first_start_time(pid: int) -> Any:
     return ask(pid, "create_time")
+
+
+def _handle(pid: int) -> Any:
+    import psutil
+
+    with suppress(psutil.Error, OSError, SystemError, ValueError):
+        return psutil.Process(pid)
+
+
+def _recognised(pid: int) -> Process | None:
+    """The process that had this pid when it was last identified, if it surely still runs."""
+    import psutil
+
+    process, handle = _identified.get(pid, (None, None))
+    with suppress(psutil.Error, OSError, SystemError):
+        if handle and handle.is_running() and handle.status() not in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD):
+            return process
+    return None
 
 
 def _has_ended(pid: int) -> bool:
