@@ -25,7 +25,7 @@ def test_the_real_server_answers_every_tool_in_plain_text(office, guichet):
 
     assert bo.text("whoami") == "You are bo."
     assert bo.text("register", description="lints", project="unlisted, and accepted") == "Registered bo."
-    assert bo.text("list_peers") == "You are bo.\n- ada: no session, reads its inbox"
+    assert bo.text("list_peers") == "You are bo.\n- ada: cannot be woken, reads its own inbox"
     assert re.search(f"--- letter {short}\nFrom: ada\n.*\n> Ready\\?\n--- end of letter\nAnswer it", bo.text("inbox"))
     sent = bo.text("send", reply_to=short, body="THE-BODY", msg_type="status", **{"from": "bo"})
     reply = re.match(rf"Sent (msg-\w{{8}}) to ada, and acked {short}\.", sent)[1]

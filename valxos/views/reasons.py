@@ -19,7 +19,7 @@ REASONS = {
     Reason.UNKNOWN: "nobody has the name {name}; the letter waits until somebody does.{suggestions}",
     Reason.UNKNOWN_CHAIR: "{name} has no such chair; the letter waits.{suggestions}",
     Reason.AWAY: "{name} has no session in service; the letter waits for its next one.{moved}",
-    Reason.CARD: "{name} has no session to wake; it gets the letter when it next reads its inbox.",
+    Reason.CARD: "{name} reads its own inbox, and is not woken; it gets the letter when it next looks.",
     Reason.AMBIGUOUS: "{name} has {count} live chairs ({candidates}) and none is designated{lost}; "
     "choose one with `valxos-chaise designate {name} CHAIR`.",
     Reason.AMBIGUOUS_ADDRESS: "the address could mean {candidates}; resend the letter to one of them.",

@@ -19,7 +19,8 @@ HISTORY_BODY = 1_000
 _ENDINGS = {
     "answered": "Answered.",
     "timeout": "No answer yet from {who}. Do not send it again: go on, or wait more with inbox(wait_seconds).",
-    "question": "No answer yet from {who}. A letter below waits for your reply: give that first.",
+    "question": "The wait for {who} ended early: the sender of a letter below waits too, and may have answered you "
+    "there. Reply to it first.",
     "urgent": "No answer yet from {who}. An urgent letter came: deal with it, then wait with inbox(wait_seconds).",
     "refused": "It was refused, so no answer is coming from {who}.",
     "recipient-ended": "No session is in service as {ended}, so no answer is coming. {fate}",

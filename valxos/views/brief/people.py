@@ -56,7 +56,7 @@ def table(table: Table) -> str:
 def _line(colleague: Colleague, now: int, *, shared: bool) -> str:
     peer, reach = colleague.peer, colleague.reach
     is_session = peer.is_chair or colleague.office
-    facts = [reach.state if is_session else "no session, reads its inbox"]
+    facts = [reach.state if is_session else "cannot be woken, reads its own inbox"]
     if reach.blocked:
         facts = [f"blocked for {span(now - reach.blocked.since)} at {reasons.dialog(reach.blocked)}"]
     if is_session and reach.obstacle and peer.in_service:
