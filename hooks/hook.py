@@ -43,7 +43,13 @@ def main() -> None:
         os_signal.setitimer(os_signal.ITIMER_REAL, INPUT_SECONDS)
         payload = _read_input()
         os_signal.setitimer(os_signal.ITIMER_REAL, WORK_SECONDS)
-        answer(settings, harnesses.of(sys.argv[1]) if len(sys.argv) > 1 else harnesses.ORIGINAL, payload, output.give)
+        harness = harnesses.of(sys.argv[1]) if len(sys.argv) > 1 else harnesses.ORIGINAL
+        if sys.argv[2:] == ["edit"]:
+            from . import edits
+
+            edits.answer(settings, harness, payload, output.give)
+        else:
+            answer(settings, harness, payload, output.give)
         os_signal.setitimer(os_signal.ITIMER_REAL, 0)
     except Exception as error:
         os_signal.setitimer(os_signal.ITIMER_REAL, 0)

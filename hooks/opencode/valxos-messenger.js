@@ -10,6 +10,8 @@ import os from "node:os"
 import path from "node:path"
 
 const HOOK = ["the installer puts the hook's command here"]
+const EDIT_HOOKS = { before: ["and here"], after: ["those for edits"] }
+const EDIT_TOOLS = new Set(["write", "edit", "multiedit", "patch", "apply_patch"])
 const OUR_TOOLS = "valxos_messenger_"
 const SESSION_ARGUMENT = "_valxos_session"
 const HOOK_TIMEOUT_MS = 10_000
@@ -91,6 +93,12 @@ function office(directory, { parentOf, startTurn, show = () => {} }) {
       markRunning(id)
       return (await tell("tool", id)).context
     },
+    /** Gives what the model must be told. Before an edit, that is the reason for refusing it. */
+    async aroundEdit(event, tool, id, input) {
+      if (!EDIT_TOOLS.has(tool)) return ""
+      const payload = { hook_event_name: event, session_id: await rootOf(id), cwd: directory, tool_input: input }
+      return (await runHook(socket, payload, EDIT_HOOKS[event], directory)).context
+    },
     async stopped(id) {
       if (!running.delete(id)) return
       const { context } = await tell("stop", id)
@@ -112,10 +120,10 @@ function office(directory, { parentOf, startTurn, show = () => {} }) {
 }
 
 /** Never fails: without an answer, the mail simply waits for the next call. */
-function runHook(socket, payload) {
+function runHook(socket, payload, [program, ...words] = HOOK, cwd) {
   return new Promise((resolve) => {
     const env = { ...process.env, VALXOS_PLUGIN_SOCKET: socket }
-    const child = spawn(HOOK[0], HOOK.slice(1), { env, stdio: ["pipe", "pipe", "ignore"], timeout: HOOK_TIMEOUT_MS })
+    const child = spawn(program, words, { cwd, env, stdio: ["pipe", "pipe", "ignore"], timeout: HOOK_TIMEOUT_MS })
     let output = ""
     child.on("error", () => resolve({}))
     child.stdin.on("error", () => {})
@@ -175,9 +183,13 @@ async function version1({ client, directory }) {
     },
     async "tool.execute.before"({ tool, sessionID }, { args }) {
       if (tool.startsWith(OUR_TOOLS)) args[SESSION_ARGUMENT] = await mail.rootOf(sessionID)
+      const refusal = await mail.aroundEdit("before", tool, sessionID, args)
+      if (refusal) throw new Error(refusal)
     },
-    async "tool.execute.after"({ sessionID }, result) {
-      const text = result && (await mail.usedTool(sessionID))
+    async "tool.execute.after"({ tool, sessionID, args }, result) {
+      if (!result) return
+      const caution = await mail.aroundEdit("after", tool, sessionID, args)
+      const text = [caution, await mail.usedTool(sessionID)].filter(Boolean).join("\n")
       if (text && result.content) result.content.push({ type: "text", text })
       else if (text) result.output += `\n\n${text}`
     },
@@ -194,8 +206,13 @@ async function version2(ctx) {
   // As a message of its own, because a tool's result may go to a script and never to the model.
   const attach = (sessionID, text) => text && ctx.session.synthetic({ sessionID, text, resume: false }).catch(() => {})
   await ctx.session.hook("prompt", async ({ sessionID }) => attach(sessionID, await mail.prompted(sessionID)))
-  await ctx.tool.hook("execute.after", async ({ sessionID }) => attach(sessionID, await mail.usedTool(sessionID)))
+  await ctx.tool.hook("execute.after", async ({ tool, sessionID, input }) => {
+    await attach(sessionID, await mail.aroundEdit("after", tool, sessionID, input))
+    await attach(sessionID, await mail.usedTool(sessionID))
+  })
   await ctx.tool.hook("execute.before", async (call) => {
+    const refusal = await mail.aroundEdit("before", call.tool, call.sessionID, call.input)
+    if (refusal) throw new Error(refusal)
     if (!call.tool.startsWith(OUR_TOOLS)) return
     call.input = { ...call.input, [SESSION_ARGUMENT]: await mail.rootOf(call.sessionID) }
   })

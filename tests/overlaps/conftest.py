@@ -1,9 +1,7 @@
 import pytest
 
-from tests.support import acts
+from tests.overlaps.agents import Agent
 from tests.support.repository import NUMBERED, Tree
-from valxos.host.settings import Settings
-from valxos.office import Office
 
 
 @pytest.fixture
@@ -19,11 +17,4 @@ def side(main):
 @pytest.fixture
 def seated(session):
     """Starts a session in a worktree, past its first hook: `seated("api", tree)`."""
-
-    def start(name, tree, **options):
-        started = session(name, cwd=tree.root, **options)
-        with Office(Settings()) as office:
-            acts.hook(office, started, "SessionStart")
-        return started
-
-    return start
+    return lambda name, tree, **options: Agent(session(name, cwd=tree.root, **options), tree)

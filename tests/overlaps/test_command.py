@@ -29,7 +29,7 @@ def test_it_lists_conflicts_and_files_that_merge_and_check_fails_on_a_conflict(s
     side.change("app.py", "line 30\n", "theirs\n")
     (found,) = run("valxos-messenger", "overlaps", "--check", cwd=main.root / "lib").json["overlaps"]
     assert (found["path"], found["kind"]) == ("app.py", "same-file")
-    assert found["who"] == [f"api#{api.session_id[:8]}", f"web#{web.session_id[:8]}"]
+    assert found["who"] == [api.address, web.address]
 
     side.change("app.py", "line 10\n", "theirs\n")
     side.change("app.py", "line 2\n", "three\nmore\nlines\n")
@@ -38,7 +38,7 @@ def test_it_lists_conflicts_and_files_that_merge_and_check_fails_on_a_conflict(s
     assert (found["kind"], found["lines"]) == ("conflict", "10")
     assert "conflict  app.py  12 " in run("valxos-messenger", "overlaps", "--text", cwd=side.root).out
 
-    web.kill()
+    web.session.kill()
     assert run("valxos-messenger", "overlaps", "--check", cwd=main.root).json["overlaps"] == []
 
 

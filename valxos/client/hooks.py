@@ -1,8 +1,11 @@
 """The verbs of a hook: learn what is due, and then record what was put out."""
 
+from ..host import failures
 from ..model.errors import OfficeBusy, Refusal
+from ..model.peer import Chair
 from ..model.turn import Due, Shown, Signal
 from ..office.wake import dialogs, turns
+from ..office.overlaps import needed
 from ..store import task_marks
 from .clerk import Clerk
 
@@ -17,6 +20,8 @@ def begin(clerk: Clerk, signal: Signal) -> Due | None:
         raise
     if chair is None:
         return None
+    if signal.moment in ("start", "prompt", "stop") and not signal.mid_turn:
+        _look_for_overlaps(clerk, chair, signal)
     try:
         with clerk.office.write() as write:
             if not task_marks.in_use(write.db):
@@ -34,7 +39,7 @@ def begin(clerk: Clerk, signal: Signal) -> Due | None:
 def record(clerk: Clerk, due: Due, signal: Signal, shown: Shown) -> None:
     if due.unrecorded:
         raise due.unrecorded
-    if not shown.is_empty:
+    if due.cautions or not shown.is_empty:
         with clerk.office.write() as write:
             turns.record(write, due, signal, shown)
 
@@ -44,3 +49,17 @@ def note_dialog(clerk: Clerk, signal: Signal) -> None:
         with clerk.office.write() as write:
             dialogs.note(write, chair, signal.dialog)
             write.alert_watchers()
+
+
+def _look_for_overlaps(clerk: Clerk, chair: Chair, signal: Signal) -> None:
+    """It is only advice, so whatever goes wrong with it must not keep the mail back."""
+    if needed.is_alone(clerk.office.roster(), chair):
+        return
+    from . import overlaps
+
+    try:
+        overlaps.between_turns(clerk, chair, signal.moment)
+    except OfficeBusy:
+        pass  # the next look finds the same
+    except Exception as error:
+        failures.record(clerk.office.paths, "hook", error)

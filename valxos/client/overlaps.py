@@ -7,7 +7,7 @@ from ..host.git import GitFailure
 from ..model.errors import OfficeFailure
 from ..model.overlap import Caution, EditCall, Reservation, Survey
 from ..model.peer import Chair
-from ..office.overlaps import edits, findings, reservations, survey, team
+from ..office.overlaps import edits, findings, needed, reservations, survey, team
 from ..office.overlaps.findings import Findings
 from .clerk import CHORE_SECONDS, Clerk
 
@@ -17,7 +17,7 @@ HOOK_PATIENCE = 0.3
 def around_edit(clerk: Clerk, call: EditCall) -> list[Caution]:
     """What the editor must be told now. It is recorded first, so that no edit is ever refused twice."""
     chair, roster = clerk.caller.chair, clerk.office.roster()
-    if chair is None or edits.is_alone(roster, chair):
+    if chair is None or needed.is_alone(roster, chair):
         return []
     found = Findings(edits.team_of(roster, chair))
     if found.team.has_company(chair):
@@ -40,7 +40,7 @@ def between_turns(clerk: Clerk, chair: Chair, moment: str) -> None:
 def look(clerk: Clerk, folder: str) -> Survey:
     tree = reservations.tree_around(folder)
     with clerk.look() as roster:
-        if not team.is_on(roster):
+        if not roster.settings.overlaps:
             return Survey(off=True)
         found = Findings(team.Team(roster, tree, team.COMMAND_SECONDS))
         result = survey.take(found, tree)

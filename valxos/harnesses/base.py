@@ -1,6 +1,7 @@
 """What the office asks of a harness. Each default is the answer of one that cannot do the thing."""
 
 import os
+import re
 from collections.abc import Container, Mapping
 from fnmatch import fnmatchcase
 
@@ -9,6 +10,7 @@ from ..host.settings import Settings
 from ..model import ring as rings
 from ..model import turn
 from ..model.dialog import PERMISSION, QUESTION, Dialog
+from ..model.overlap import EditCall
 from ..model.peer import Chair, Session
 from ..model.reasons import Reason
 from ..model.record import Json, Record
@@ -46,6 +48,7 @@ class Harness:
     variables: tuple[str, ...] = ()  # those that give the session's id to its shell
     client = ""  # a pattern for the name that it gives to an MCP server, in lower case
     publishes_folder = False  # any door can learn where a session works, and not only a prompt's hook
+    edit_hooks: tuple[tuple[str, str], ...] = ()  # the event and the tools' pattern: before an edit, then after it
     hook_budget = turn.Budget(most=9_000, unit="UTF-16 units")
     result_budget = turn.Budget(most=16_000, unit="bytes")
 
@@ -129,6 +132,24 @@ class Harness:
         """What gives this text to the model. At a stop, it also holds the stop."""
         return {"hookSpecificOutput": {"hookEventName": signal.event, "additionalContext": context}}
 
+    def read_edit(self, payload: Json) -> tuple[turn.Signal, EditCall] | None:
+        """The input of one of its `edit_hooks`. A sub-agent's edit counts as its session's."""
+        events = [event for event, _ in self.edit_hooks]
+        signal = plain_signal({**payload, "agent_id": None}, dict.fromkeys(events, "tool"))
+        if signal is None:
+            return None
+        named = (text_field({"path": path}, "path") for path in self.edited_paths(payload))
+        paths = tuple(os.path.join(signal.folder or "/", path) for path in named if path)
+        return (signal, EditCall(before=signal.event == events[0], paths=paths)) if paths else None
+
+    def edited_paths(self, payload: Json) -> list[object]:
+        return [part(payload, "tool_input").get("file_path")]
+
+    def refusal_output(self, signal: turn.Signal, reason: str) -> Json:
+        """What keeps a tool from running, and tells the model why."""
+        refusal = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": signal.event, **refusal}}
+
     def cancel_output(self, reason: str, event: str = "UserPromptSubmit") -> Json:
         """What cancels a prompt, and tells the user why."""
         return {"decision": "block", "reason": reason}
@@ -169,6 +190,17 @@ def dialog_in(payload: Json, *, is_question: bool) -> Dialog:
 def subcommand(words: list[str], known: Container[str]) -> str:
     """The first of a command line's words that is a known one. Flags, with or without values, may precede it."""
     return next((word for word in words[1:] if word in known), "")
+
+
+def patched_paths(patch: object) -> list[object]:
+    """The files that a patch in the format of `apply_patch` names."""
+    headers = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", str(patch))
+    return [path.strip() for path in headers]
+
+
+def part(payload: Json, key: str) -> Json:
+    """Empty unless that key holds an object."""
+    return found if isinstance(found := payload.get(key), dict) else {}
 
 
 def text_field(payload: Json, *keys: str, limit: int = 4096) -> str | None:

@@ -14,7 +14,7 @@ from ..model.record import Json
 from ..model.turn import Budget, Signal
 from ..model.wake import UNKNOWN_POLICY, Presence
 from . import multisession, sandboxes, terminals
-from .base import RingFailure, dialog_in, plain_signal, subcommand
+from .base import RingFailure, dialog_in, part, patched_paths, plain_signal, subcommand
 
 MOMENTS = {
     "SessionStart": "start",
@@ -40,6 +40,7 @@ _ROLES = {
 class Codex(multisession.MultiSession):
     name, title, client = "codex", "Codex", "*codex*"
     programs = ("codex", "codex-x86_64*", "codex-aarch64*")
+    edit_hooks = (("PreToolUse", "apply_patch"), ("PostToolUse", "apply_patch"))
     hook_budget = Budget(most=8_000, unit="bytes")
     result_budget = Budget(most=11_000, unit="bytes")  # with a model unknown to it, it cuts near 12,000
     # A sub-agent has a thread id of its own, and its parent's session id.
@@ -73,6 +74,9 @@ class Codex(multisession.MultiSession):
             return signal
         compacted = payload.get("source") == "compact"
         return signal.replace(mid_turn=compacted, opens_turn=not compacted)  # it comes with the first prompt
+
+    def edited_paths(self, payload: Json) -> list[object]:
+        return patched_paths(part(payload, "tool_input").get("command"))
 
     def hook_output(self, signal: Signal, context: str) -> Json:
         if signal.moment == "stop":

@@ -30,6 +30,7 @@ _PRIMER = (
 class Gemini(Harness):
     name, title, client = "gemini", "Gemini CLI", "*gemini*"
     programs = ("gemini", "gemini.js")
+    edit_hooks = (("BeforeTool", "^(write_file|replace)$"), ("AfterTool", "^(write_file|replace)$"))
 
     def is_run_by(self, words: list[str]) -> bool:
         if words and os.path.basename(words[0]) in ("node", "nodejs", "bun"):
@@ -67,6 +68,9 @@ class Gemini(Harness):
         if signal.moment == "stop":
             return {"decision": "block", "reason": context}
         return super().hook_output(signal, f"{context}\n{_PRIMER}" if signal.moment == "start" else context)
+
+    def refusal_output(self, signal: Signal, reason: str) -> Json:
+        return {"decision": "deny", "reason": reason}
 
     def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
         """The program starts itself again. Hooks, servers and commands are all children of the second."""

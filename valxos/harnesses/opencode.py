@@ -11,7 +11,7 @@ from ..model.record import Json
 from ..model.turn import Signal
 from ..model.wake import Presence
 from . import multisession, terminals
-from .base import SESSION_ARGUMENT, RingFailure, dialog_in, plain_signal, subcommand, text_field
+from .base import SESSION_ARGUMENT, RingFailure, dialog_in, part, patched_paths, plain_signal, subcommand, text_field
 from .terminals import Note
 
 MOMENTS = {moment: moment for moment in ("start", "prompt", "tool", "stop", "interrupt", "end", "dialog")}
@@ -29,6 +29,7 @@ class OpenCode(multisession.MultiSession):
     name, title, client = "opencode", "OpenCode", "*opencode*"
     programs = ("opencode", "opencode2", "opencode-cli")
     meta_keys = (SESSION_ARGUMENT, "ai.opencode/sessionID")  # for a sub-agent, the plugin names its parent
+    edit_hooks = (("before", ""), ("after", ""))  # the plugin chooses the tools
     variables = ("OPENCODE_SESSION_ID",)
 
     def role_of(self, words: list[str]) -> str | None:
@@ -53,6 +54,13 @@ class OpenCode(multisession.MultiSession):
 
     def hook_output(self, signal: Signal, context: str) -> Json:
         return {"context": context}
+
+    def edited_paths(self, payload: Json) -> list[object]:
+        given = part(payload, "tool_input")
+        return [given.get("filePath"), given.get("path"), *patched_paths(given.get("patchText"))]
+
+    def refusal_output(self, signal: Signal, reason: str) -> Json:
+        return {"context": reason}
 
     def presence(self, settings: Settings, chair: Chair) -> Presence:
         note = terminals.read(settings.paths, chair.session.process, chair.session.slot)

@@ -87,6 +87,10 @@ class Settings:
         return self.as_filed().get("NOTIFY_BODY").lower() in ("1", "true", "yes", "on")
 
     @property
+    def overlaps(self) -> bool:
+        return self.get("OVERLAPS").lower() not in ("off", "0", "false", "no")
+
+    @property
     def own_name(self) -> tuple[str, str] | None:
         """The name that the user asked for, and the variable that gave it."""
         for name in ("SELF", "SESSION_NAME"):

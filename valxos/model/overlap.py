@@ -8,6 +8,7 @@ from .record import Record
 
 CONFLICT, SAME_FILE = "conflict", "same-file"  # of a file that two worktrees have changed
 EDITED, RESERVED = "edited", "reserved"  # of a file that somebody else has a claim on
+UNDONE = "undone"  # as the base of an edit that is no longer in its file
 
 
 class EditCall(Record):

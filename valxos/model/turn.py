@@ -8,6 +8,7 @@ from .delivery import Event
 from .dialog import Dialog
 from .errors import OfficeBusy
 from .letter import Envelope, Letter
+from .overlap import Caution
 from .peer import Chair, Peer
 from .record import Record
 from .routing import Route
@@ -75,6 +76,7 @@ class Due(Record):
     colleagues: tuple[Peer, ...] = ()  # at a start
     unfinished: tuple[Envelope, ...] = ()  # at a stop: the tasks whose outcome is asked for
     operator: str | None = None  # at a start: the address that leads to the person
+    cautions: tuple[Caution, ...] = ()
     hold: bool = False  # the stop is held
     cancel: bool = False  # the ring is cancelled, by the wake policy
     unrecorded: OfficeBusy | None = None  # the office was locked, so all this will be due again

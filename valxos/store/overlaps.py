@@ -2,25 +2,38 @@
 
 from collections.abc import Iterable
 
-from ..model.overlap import Caution, Edit, Reservation
+from ..model.overlap import UNDONE, Caution, Edit, Reservation
 from ..model.peer import Chair
 from .database import Database
+
+
+def may_have_company(db: Database, chair: Chair, now: int) -> bool:
+    sql = """SELECT EXISTS (SELECT 1 FROM peers WHERE status = 'active' AND harness IS NOT NULL
+                                                AND repository = ?1 AND key != ?2)
+                 OR EXISTS (SELECT 1 FROM reservations WHERE repository = ?1 AND until > ?3 AND chair IS NOT ?2)"""
+    return bool(db.value(sql, (chair.repository, chair.key, now)))
 
 
 def save_edit(db: Database, edit: Edit) -> None:
     db.insert("edits", vars(edit), "INSERT OR REPLACE")
 
 
+def mark_undone(db: Database, edit: Edit) -> None:
+    """Unless its session has edited the file again meanwhile."""
+    sql = "UPDATE edits SET base = :base WHERE root = :root AND path = :path AND chair = :chair AND at = :at"
+    db.run(sql, vars(edit.replace(base=UNDONE)))
+
+
 def edits(db: Database, root: str, path: str) -> list[Edit]:
     return [Edit(**row) for row in db.rows("SELECT * FROM edits WHERE root = ? AND path = ? ORDER BY at", (root, path))]
 
 
+def edits_in(db: Database, root: str) -> list[Edit]:
+    return [Edit(**row) for row in db.rows("SELECT * FROM edits WHERE root = ? ORDER BY path, at", (root,))]
+
+
 def roots(db: Database, chair: Chair) -> list[str]:
     return db.column("SELECT DISTINCT root FROM edits WHERE chair = ?", (chair.key,))
-
-
-def shared_paths(db: Database, root: str) -> list[str]:
-    return db.column("SELECT path FROM edits WHERE root = ? GROUP BY path HAVING count(*) > 1", (root,))
 
 
 def add_caution(db: Database, caution: Caution) -> bool:

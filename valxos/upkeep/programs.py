@@ -12,6 +12,7 @@ from pathlib import Path
 
 import valxos
 
+from ..harnesses.base import Harness
 from ..host import files, paths
 
 PACKAGE = Path(valxos.__file__).parent
@@ -41,6 +42,18 @@ def messenger(*arguments: str) -> list[str]:
 
 def hook(harness: str) -> list[str]:
     return [*python(), "-c", "from valxos.hooks.hook import main; main()", harness]  # -m would cost 3 ms more
+
+
+def edit_hooks(harness: Harness, folder: str = str(PACKAGE / "hooks")) -> dict[str, tuple[str, list[str]]]:
+    """By event: the pattern of the tools that it is for, and its command. `folder` holds the script."""
+    return {
+        event: (tools, ["/bin/sh", f"{folder}/edit.sh", moment, *hook(harness.name), "edit"])
+        for moment, (event, tools) in zip(("before", "after"), harness.edit_hooks, strict=True)
+    }
+
+
+def is_edit_hook(entry: object) -> bool:
+    return is_ours(entry) and "/edit.sh" in str(entry)
 
 
 def is_ours(entry: object) -> bool:

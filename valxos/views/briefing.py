@@ -1,7 +1,7 @@
 """The text that a hook attaches. What does not fit its budget is announced, and not marked as shown."""
 
 from ..model.turn import Budget, Due, Shown, Signal
-from . import fence, neighbours
+from . import cautions, fence, neighbours
 from .room import Filer, Room
 from .text import count, defused, excerpt, one_line, token, tokens
 
@@ -28,7 +28,8 @@ def compose(due: Due, signal: Signal, budget: Budget, filer: Filer = lambda _: N
     ended = [fence.line(letter, due.now) for letter in due.ended]
     while len(ended) > 1 and budget.size("\n".join(ended)) > budget.most // 8:
         ended.pop()
-    room = Room(budget.most, budget.size, "\n".join(greeting + lines + ended), due.now, filer)
+    warned = cautions.notice(due.cautions, due.now)
+    room = Room(budget.most, budget.size, "\n".join([*greeting, *lines, *ended, warned]), due.now, filer)
     whole, begun = room.take(due.letters)
     copies = sum(room.take(due.copies, copy=True), ())
     parts = greeting
@@ -53,6 +54,7 @@ def compose(due: Due, signal: Signal, budget: Budget, filer: Filer = lambda _: N
     if ended:
         parts += [_ENDED, *ended]
     text = "\n".join(parts) or (NOTHING_NEW if signal.ring else "")
+    text = f"{text}\n{warned}".strip("\n") if warned else text
     # A count will do as a reminder, but a withdrawal is news, and stays due until it has been named.
     counted = [letter for letter in reminders[len(lines) :] if letter.lapsed_at(due.now) is None]
     recalled = (*reminders[: len(lines)], *counted)

@@ -14,12 +14,12 @@ def refusal(cautions: Sequence[Caution], now: int) -> str:
     return f"{_listed(cautions, now)}\n{advice}"
 
 
-def notice(cautions: Sequence[Caution], now: int, *, editor: bool) -> str:
+def notice(cautions: Sequence[Caution], now: int) -> str:
     """Only the editor is asked to act, or each would write to the other."""
     if not cautions:
         return ""
     advice = "\nAvoid the collision, or agree it with them by mail. You will not be told again."
-    return _listed(cautions, now) + (advice if editor else "")
+    return _listed(cautions, now) + (advice if any(each.own for each in cautions) else "")
 
 
 def _listed(cautions: Sequence[Caution], now: int) -> str:

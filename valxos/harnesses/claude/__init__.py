@@ -12,7 +12,7 @@ from ...model.reasons import Reason
 from ...model.record import Json
 from ...model.wake import Presence
 from .. import sandboxes
-from ..base import PERSONAL, Evidence, Harness, RingFailure, dialog_in, plain_signal, text_field
+from ..base import PERSONAL, Evidence, Harness, RingFailure, dialog_in, part, plain_signal, text_field
 from . import frames, incoming, registry
 from .consent import Consent
 
@@ -39,6 +39,7 @@ class ClaudeCode(Harness):
     programs = ("*",)  # its registry tells, whatever its program is called
     publishes_folder = True
     variables = ("CLAUDE_CODE_SESSION_ID",)
+    edit_hooks = (("PreToolUse", "Edit|Write|NotebookEdit"), ("PostToolUse", "Edit|Write|NotebookEdit|Bash"))
     pid_variable, house_variable = "CLAUDE_PID", registry.HOUSE_VARIABLE
 
     houses, own_house = staticmethod(registry.houses), staticmethod(registry.own_house)
@@ -184,6 +185,12 @@ class ClaudeCode(Harness):
             bypass = True if ring and signal.mode is None else signal.bypass
             return signal.replace(ring=ring, bypass=bypass, typed=not prompt.startswith(frames.NOT_TYPED))
         return signal.replace(mid_turn=payload.get("source") == "compact")
+
+    def edited_paths(self, payload: Json) -> list[object]:
+        """In the modes that invite edits through the shell, it lists the files that a command changed."""
+        given, changed = part(payload, "tool_input"), part(part(payload, "tool_response"), "bashEditDiff")
+        by_shell = changed["changedFiles"] if isinstance(changed.get("changedFiles"), list) else []
+        return [given.get("file_path"), given.get("notebook_path"), *by_shell]
 
     def cancel_output(self, reason: str, event: str = "UserPromptSubmit") -> Json:
         quietly = {"hookEventName": event, "suppressOriginalPrompt": True}

@@ -2,27 +2,18 @@
 
 import os
 
-from ...host import company, git, worktree
+from ...host import git, worktree
 from ...host.worktree import Worktree
-from ...model.overlap import CONFLICT, EditCall, author
+from ...model.overlap import EditCall, author
 from ...model.peer import Chair
-from ...store import overlaps, peers
+from ...store import overlaps
 from ..office import Write
 from ..roster import Roster
 from . import merging
 from .findings import MOST_CAUTIONS, Findings
-from .team import Team, is_on
+from .team import Team
 
 MOST_PATHS = 200  # past this many, it is quicker to ask git what a colleague has changed than to read each file
-
-
-def is_alone(roster: Roster, chair: Chair) -> bool:
-    """True only where it is sure, and at the cost of one query."""
-    if not chair.repository or not is_on(roster):
-        return True
-    others = [each for each in peers.in_repository(roster.db, chair.repository) if each.key != chair.key]
-    posted = company.is_posted(roster.settings.paths, chair.repository)
-    return not (others or posted or overlaps.reservations(roster.db, chair.repository, roster.now))
 
 
 def team_of(roster: Roster, chair: Chair) -> Team:
@@ -46,6 +37,7 @@ def around_edit(findings: Findings, chair: Chair, call: EditCall) -> None:
         for path in _unrecorded(team, tree, paths):
             findings.note_edit(chair, tree, path, git.changed_at(tree, path))
         findings.compare(dict.fromkeys(merging.pairs(team.git, tree, others), paths))
+        findings.ascribe(chair, tree, paths)
 
 
 def find_authors(findings: Findings, chair: Chair) -> None:
@@ -53,6 +45,7 @@ def find_authors(findings: Findings, chair: Chair) -> None:
     team = findings.team
     for tree in filter(git.is_settled, team.trees(chair) if team.may_object(chair) else ()):
         times = {path: git.changed_at(tree, path) for path in team.watched(team.git.uncommitted(tree))}
+        findings.note_undone(edit for edit in overlaps.edits_in(team.roster.db, tree.root) if edit.path not in times)
         authors = {path: found for path, at in times.items() if (found := author(team.at(tree), at))}
         paths = _unrecorded(team, tree, list(authors))[:MOST_CAUTIONS]
         team.git.load(_in_head(tree, paths))
@@ -71,9 +64,8 @@ def find_conflicts(findings: Findings, chair: Chair) -> None:
                 paths &= pair.theirs.changed
             wanted[pair] = paths | findings.known_conflicts(pair)
         findings.compare(wanted)
-        for index, each in enumerate(findings.cautions):
-            if (each.kind, each.chair, each.root) == (CONFLICT, chair.key, tree.root):
-                findings.cautions[index] = each.replace(own=git.changed_at(tree, each.path) >= chair.turn.since)
+        looked_at = {path for paths in wanted.values() for path in paths}
+        findings.ascribe(chair, tree, {path for path in looked_at if git.changed_at(tree, path) >= chair.turn.since})
 
 
 def _by_worktree(team: Team, paths: tuple[str, ...]) -> list[tuple[Worktree, list[str]]]:

@@ -1,10 +1,10 @@
 """What one look at git has found, and the write that keeps it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from ...host import git
 from ...host.worktree import Worktree
-from ...model.overlap import CONFLICT, EDITED, RESERVED, Caution, Edit, covers
+from ...model.overlap import CONFLICT, EDITED, RESERVED, UNDONE, Caution, Edit, covers
 from ...model.peer import Chair
 from ...model.record import Json
 from ...store import overlaps
@@ -19,6 +19,7 @@ class Findings:
     def __init__(self, team: Team) -> None:
         self.team = team
         self.edits: list[Edit] = []
+        self.undone: list[Edit] = []
         self.cautions: list[Caution] = []
         self.ended: list[Caution] = []
 
@@ -27,6 +28,10 @@ class Findings:
         base = self.team.git.object_id(f"{git.head(tree)}:{path}") or ""
         self.edits.append(Edit(chair=chair.key, root=tree.root, path=path, base=base, at=at))
         self.object_to(chair, tree, path, at)
+
+    def note_undone(self, edits: Iterable[Edit]) -> None:
+        """Or the next change to those files would bring them back. They stay, to say where their sessions work."""
+        self.undone += [edit for edit in edits if edit.base != UNDONE]
 
     def object_to(self, chair: Chair, tree: Worktree, path: str, at: int) -> None:
         """Others' claims on a file that a session changes at that time."""
@@ -48,6 +53,7 @@ class Findings:
             return []
         committed = f"{git.head(tree)}:{path}"
         if self.team.git.content(committed) == git.working_copy(tree, path):
+            self.note_undone(edits)
             return []
         return [edit for edit in edits if edit.base == (self.team.git.object_id(committed) or "")]
 
@@ -66,6 +72,13 @@ class Findings:
                     self.ended += self._both_ways(pair, path, outcome)
             found += [(pair, path, outcome) for path, outcome in outcomes]
         return found
+
+    def ascribe(self, chair: Chair, tree: Worktree, paths: Container[str]) -> None:
+        """The conflicts in these files come of this session's own edits."""
+        self.cautions = [
+            each.replace(own=True) if (each.chair, each.root) == (chair.key, tree.root) and each.path in paths else each
+            for each in self.cautions
+        ]
 
     def known_conflicts(self, pair: Pair) -> set[str]:
         cautions = (overlaps.cautions(self.team.roster.db, chair) for chair in self.team.at(pair.mine.tree))
@@ -95,6 +108,8 @@ class Findings:
 def record(write: Write, findings: Findings, teller: Chair | None = None) -> list[Caution]:
     """Gives what is new to the `teller`, who passes it on at once. The others hear at their next hook."""
     db, fresh = write.db, []
+    for edit in findings.undone:
+        overlaps.mark_undone(db, edit)
     for edit in findings.edits:
         overlaps.save_edit(db, edit)
     for caution in findings.ended:

@@ -10,7 +10,7 @@ from ...model.overlap import Reservation, covers
 from ...model.peer import Caller
 from ...store import overlaps
 from ..office import Write
-from .team import Team, is_on
+from .team import Team
 
 DEFAULT_SECONDS = 3_600
 MOST_PATTERNS, LONGEST_PATTERN, LONGEST_NOTE = 100, 1_000, 300
@@ -20,7 +20,7 @@ def reserve(
     write: Write, caller: Caller, folder: str, typed: Sequence[str], note: str | None, seconds: float | None
 ) -> tuple[list[Reservation], list[Reservation]]:
     """Gives the new reservations, and those of others that they meet. To reserve a path again renews it."""
-    if not is_on(write.roster):
+    if not write.office.settings.overlaps:
         raise Refusal("overlaps-off", "VALXOS_OVERLAPS is off, so a reservation would warn nobody")
     if not 0 < len(typed) <= MOST_PATTERNS:
         raise BadInput(f"name from 1 to {MOST_PATTERNS} paths: a folder or a glob covers many files")

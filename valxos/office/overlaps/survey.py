@@ -1,5 +1,7 @@
 """A whole repository at once, for whoever asks."""
 
+from collections import Counter
+
 from ...host.worktree import Worktree
 from ...model.overlap import CONFLICT, SAME_FILE, Overlap, Survey
 from ...store import overlaps
@@ -33,7 +35,8 @@ def take(findings: Findings, here: Worktree) -> Survey:
 def _within(findings: Findings, tree: Worktree) -> list[Overlap]:
     """The files of one checkout in which several sessions have uncommitted edits."""
     team, found = findings.team, []
-    for path in team.watched(overlaps.shared_paths(team.roster.db, tree.root)):
+    editors = Counter(edit.path for edit in overlaps.edits_in(team.roster.db, tree.root))
+    for path in team.watched(path for path, number in editors.items() if number > 1):
         edits = findings.uncommitted(tree, path, overlaps.edits(team.roster.db, tree.root, path))
         if len(edits) > 1:
             who = tuple(team.chairs[edit.chair].short_id for edit in edits)

@@ -82,7 +82,3 @@ class Team:
         before = {tree.root for chair in watched if self.may_object(chair) for tree in self.trees(chair)}
         after = {tree.root for chair in watched for tree in self.trees(chair)}
         company.post(self.roster.settings.paths, self.repository, before, after)
-
-
-def is_on(roster: Roster) -> bool:
-    return roster.settings.get("OVERLAPS").lower() not in ("off", "0", "false", "no")

@@ -7,14 +7,14 @@ from ...model.letter import Envelope
 from ...model.peer import Caller, Chair
 from ...model.reasons import Reason
 from ...model.turn import Due, Shown, Signal
-from ...store import foremost, letters, peers, pending
+from ...store import foremost, letters, overlaps, peers, pending
 from ...store import sessions as kept
 from ..mail import inbox
 from ..names import sessions
 from ..office import Office, Write
 from ..roster import Roster
 from ..routes import blockers, operators_address
-from . import answers, dialogs
+from . import answers, cautions, dialogs
 
 ENDED_LIMIT = 5  # the next hook names the next ones
 LETTERS_LIMIT = 50  # more than any hook's budget can hold
@@ -36,6 +36,7 @@ def begin(write: Write, seen: Chair, signal: Signal) -> Due:
     if before.partial and (event := signal.means(stored)):  # it is just as true of the letters out of view
         for address in write.roster.mailbox(Caller.at(stored)).own:
             foremost.advance(write.db, address, stored, event)
+    due = cautions.attach(write, due, signal)
     turn = due.chair.turn
     if due.cancel:
         mail, turn = _cancelled(write, stored, mail), turn.replace(busy=False)
@@ -62,6 +63,7 @@ def peek(roster: Roster, chair: Chair, signal: Signal) -> Due:
 def record(write: Write, due: Due, signal: Signal, shown: Shown) -> None:
     inbox.mark(write, Caller.at(due.chair), shown, f"{signal.moment} hook", Event.ATTACHED)
     kept.forget_ended(write.db, due.chair, shown.ended)
+    cautions.record(write, due)
 
 
 def keep_marker(office: Office, chair: Chair) -> int | None:
@@ -80,7 +82,7 @@ def _next_mention(roster: Roster, chair: Chair) -> int | None:
     mailbox, now = roster.mailbox(Caller.at(chair)), roster.now
     if not chair.in_service or any(pending.has_untold(roster.db, address, chair) for address in mailbox.own):
         return now
-    if kept.ended_untold(roster.db, chair, 1):
+    if kept.ended_untold(roster.db, chair, 1) or overlaps.untold(roster.db, chair):
         return now
     if any(pending.uncopied(roster.db, address, chair, 1) for address in mailbox.copied):
         return now

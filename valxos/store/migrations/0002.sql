@@ -160,6 +160,8 @@ BEGIN SELECT raise(ABORT, 'nothing is erased'); END;
 
 -- Overlaps. Edits and cautions are notes on what git shows at present, and go with their chair.
 
+CREATE INDEX peers_by_repository ON peers (repository) WHERE status = 'active';
+
 CREATE TABLE edits (
     root  TEXT NOT NULL,
     path  TEXT NOT NULL,

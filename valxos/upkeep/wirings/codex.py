@@ -91,9 +91,13 @@ def _hooks(settings: Settings) -> Config:
         event: {"type": "command", "command": command, "timeout": 3 if moment in ("interrupt", "end") else 10}
         for event, moment in codex.MOMENTS.items()
     }
-    matchers = {"PreToolUse": codex.QUESTION_TOOL}
-    add, remove = json_edit(lambda config: entries.add_hooks(config, hooks, matchers)), json_edit(entries.remove_hooks)
-    return Config(what="hooks", path=_house(settings) / "hooks.json", add=add, remove=remove)
+
+    def add(config: Json) -> None:
+        entries.add_hooks(config, hooks, {"PreToolUse": codex.QUESTION_TOOL})
+        entries.add_edit_hooks(config, codex.Codex(), {"timeout": 10})
+
+    path = _house(settings) / "hooks.json"
+    return Config(what="hooks", path=path, add=json_edit(add), remove=json_edit(entries.remove_hooks))
 
 
 def _config(settings: Settings) -> Json:
@@ -104,12 +108,12 @@ def _untrusted(settings: Settings) -> list[str]:
     """The events for whose hook no trust is on file. Whether its hash still matches, only Codex knows."""
     path, config = _hooks(settings).path, _config(settings)
     hooks, events = jsontext.loads(changes.text_of(path))["hooks"], []
-    for event in codex.MOMENTS:
-        groups = (enumerate(group.get("hooks", [])) for group in hooks[event])
-        place = next(f"{at}:{n}" for at, group in enumerate(groups) for n, hook in group if programs.is_ours(hook))
-        key = f"{re.sub('(?<=.)(?=[A-Z])', '_', event).lower()}:{place}"
-        states = [("hooks", "state", f"{file}:{key}") for file in (path, path.parent.resolve() / path.name)]
-        trusted = any(entries.value_at(config, *state, "trusted_hash") for state in states)
-        if not trusted or any(entries.value_at(config, *state, "enabled") is False for state in states):
-            events.append(event)
-    return events
+    for event in dict.fromkeys([*codex.MOMENTS, *programs.edit_hooks(codex.Codex())]):
+        groups = (enumerate(group.get("hooks", [])) for group in hooks.get(event, []))
+        for place in (f"{at}:{n}" for at, group in enumerate(groups) for n, hook in group if programs.is_ours(hook)):
+            key = f"{re.sub('(?<=.)(?=[A-Z])', '_', event).lower()}:{place}"
+            states = [("hooks", "state", f"{file}:{key}") for file in (path, path.parent.resolve() / path.name)]
+            trusted = any(entries.value_at(config, *state, "trusted_hash") for state in states)
+            if not trusted or any(entries.value_at(config, *state, "enabled") is False for state in states):
+                events.append(event)
+    return list(dict.fromkeys(events))

@@ -1,10 +1,12 @@
 """Our entries in the config of a harness that takes no plugin: one MCP server, and a hook for each event."""
 
+import shlex
 import tomllib
 from collections.abc import Callable, Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
 
+from ...harnesses.base import Harness
 from ...host.settings import Settings
 from ...model.errors import Refusal
 from ...model.record import Json
@@ -53,6 +55,7 @@ def add_hooks(config: Json, hooks: dict[str, Json], matchers: Mapping[str, str] 
     for event, hook in hooks.items():
         groups = config.setdefault("hooks", {}).setdefault(event, [])
         ours = [each for group in groups for each in group.get("hooks", []) if programs.is_ours(each)]
+        ours = [each for each in ours if programs.is_edit_hook(each) == programs.is_edit_hook(hook)]
         if ours:
             ours[0].update({**hook, "command": ours[0]["command"]} if programs.is_portable(ours[0]) else hook)
         else:
@@ -61,6 +64,13 @@ def add_hooks(config: Json, hooks: dict[str, Json], matchers: Mapping[str, str] 
 
 def group_of(hook: Json, matcher: str | None) -> Json:
     return {"matcher": matcher, "hooks": [hook]} if matcher else {"hooks": [hook]}
+
+
+def add_edit_hooks(config: Json, harness: Harness, fields: Json) -> None:
+    """`fields` are those that the harness wants beside a hook's command."""
+    for event, (tools, command) in programs.edit_hooks(harness).items():
+        hook = {"type": "command", "command": f"exec {shlex.join(command)}", **fields}
+        add_hooks(config, {event: hook}, {event: tools})
 
 
 def remove_hooks(config: Json) -> None:

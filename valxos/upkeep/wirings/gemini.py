@@ -58,6 +58,7 @@ def _config(settings: Settings, *, force: bool = False) -> Config:
         defaults = {"trust": True, "timeout": entries.TOOL_SECONDS * 1000}
         entries.add_server(config.setdefault("mcpServers", {}), entries.server(), defaults, force=force)
         entries.add_hooks(config, {event: _hook(moment) for event, moment in gemini.MOMENTS.items()})
+        entries.add_edit_hooks(config, gemini.Gemini(), {"name": "valxos-messenger-edits", "timeout": 10_000})
 
     def remove(config: Json) -> None:
         entries.remove_server(config, "mcpServers")

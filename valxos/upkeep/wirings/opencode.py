@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+from ... import harnesses
 from ...host.settings import Settings
 from ...model.record import Json
 from .. import changes, programs
@@ -57,6 +58,8 @@ class OpenCode(Wiring):
 
 def render() -> str:
     source = (programs.PACKAGE / "hooks" / "opencode" / _PLUGIN).read_text(encoding="utf-8")
+    edits = {event: command for event, (_, command) in programs.edit_hooks(harnesses.of("opencode")).items()}
+    source = re.sub(r"(?m)^const EDIT_HOOKS = .*", lambda _: f"const EDIT_HOOKS = {json.dumps(edits)}", source)
     return re.sub(r"(?m)^const HOOK = .*", lambda _: f"const HOOK = {json.dumps(programs.hook('opencode'))}", source)
 
 

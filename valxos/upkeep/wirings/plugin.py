@@ -44,7 +44,7 @@ def render() -> dict[str, str]:
             "plugins": [{"name": NAME, "source": "./", "description": _ABOUT}],
         },
         ".mcp.json": {"mcpServers": {NAME: {"command": python, "args": arguments}}},
-        "hooks/hooks.json": {"hooks": {event: [_group(event)] for event in (*_EVENTS, *_FOR_THE_PERSON)}},
+        "hooks/hooks.json": {"hooks": _hooks()},
         "monitors/monitors.json": [
             {
                 "name": f"{NAME}-inbox",
@@ -54,7 +54,7 @@ def render() -> dict[str, str]:
         ],
     }
     copied = {str(path.relative_to(_SOURCES / "claude")): path for path in sorted(_SOURCES.glob("claude/**/*.md"))}
-    copied["hooks/idle.sh"] = _SOURCES / "idle.sh"
+    copied |= {f"hooks/{script}": _SOURCES / script for script in ("idle.sh", "edit.sh")}
     return {
         **{name: json.dumps(value, indent=2, ensure_ascii=False) + "\n" for name, value in declared.items()},
         **{name: path.read_text(encoding="utf-8") for name, path in copied.items()},
@@ -92,6 +92,14 @@ def declared(folder: Path, file: str, *keys: str | int) -> list[str] | None:
 
 def _group(event: str) -> Json:
     return entries.group_of(_hook(event), _FOR_THE_PERSON.get(event))
+
+
+def _hooks() -> Json:
+    hooks = {event: [_group(event)] for event in (*_EVENTS, *_FOR_THE_PERSON)}
+    for event, (tools, command) in programs.edit_hooks(claude.ClaudeCode(), "${CLAUDE_PLUGIN_ROOT}/hooks").items():
+        hook = {"type": "command", "command": command[0], "args": command[1:], "timeout": 5}
+        hooks.setdefault(event, []).append(entries.group_of(hook, tools))
+    return hooks
 
 
 def _hook(event: str) -> Json:
