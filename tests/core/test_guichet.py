@@ -29,7 +29,7 @@ def test_the_sdks_client_drives_every_tool_in_both_protocol_generations(office, 
     bo = guichet(who="bo", mode=mode)
     assert (bo.client.protocol_version, bo.client.server_info.name) == (protocol, "valxos_messenger")
     tools = {tool.name: tool for tool in bo.portal.call(bo.client.list_tools).tools}
-    assert tools.keys() == NINE | {"letter", "table"}
+    assert tools.keys() == NINE | {"letter", "table", "task", "overlaps"}
     assert {name for name, tool in tools.items() if tool.meta} == {"send", "inbox", "ack"}
     assert {name for name, tool in tools.items() if tool.annotations.read_only_hint} == {
         "whoami",

@@ -111,12 +111,13 @@ def test_a_shell_edit_in_a_shared_checkout_is_found_unless_either_could_have_mad
     assert api.address in web.edit_hook("PostToolUse", tool_response=response)["additionalContext"]
 
 
-def test_a_sub_agents_edit_in_a_worktree_of_its_own_counts_as_its_sessions(seated, main, side):
+def test_a_sub_agents_edit_in_a_worktree_of_its_own_counts_as_its_sessions(office, seated, main, side):
     api, web, own = seated("api", main), seated("web", side), main.worktree("own")
     assert api.edit("app.py", "line 10\n", "mine\n", tree=own, agent_id="a1") == ""
     assert api.address in web.edit("app.py", "line 10\n", "theirs\n")
     main.git("worktree", "remove", "--force", own.root)
     assert web.edit("app.py", "theirs\n", "more\n") == web.stop() == ""
+    assert [each.conflicts for each in acts.colleagues(office)] == [(), ()]
 
 
 def test_a_session_that_has_it_off_is_told_nothing(office, seated, main, side):

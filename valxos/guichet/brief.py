@@ -89,6 +89,9 @@ class BriefCall(Call):
     async def task(self, brief: bool = True) -> Result:
         return await super().task(brief)
 
+    async def overlaps(self, brief: bool = True) -> Result:
+        return await super().overlaps(brief)
+
     @property
     def _mail(self) -> mail.Mail:
         """Made anew after a wait, for the time."""

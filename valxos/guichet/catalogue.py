@@ -165,6 +165,16 @@ TOOLS = {
             "any": of("boolean", "wait for the first only"),
         },
     ),
+    "overlaps": Tool(
+        description="Files that colleagues changed too, and if they conflict. Or reserve some, to warn them off.",
+        parameters={
+            "action": of("string", "list by default", enum=["list", "reserve", "unreserve"]),
+            "paths": {**_NAMES, "description": "or globs"},
+            "note": of("string", "why"),
+            "for": of("string", "default 1h"),
+        },
+        unlisted={"offset": _POSITION},
+    ),
     "table": Tool(
         description="Manage named groups. A letter to table:NAME goes to each member.",
         parameters={

@@ -19,7 +19,7 @@ from ..views import reasons
 from ..views.results import Result, Results
 from ..views.task_results import TaskResults
 from ..views.wire import mail, people
-from . import task_tool
+from . import overlaps_tool, task_tool
 
 Progress = Callable[[float, float, str], Awaitable[None]]
 PROGRESS_EVERY_SECONDS = 5
@@ -114,6 +114,9 @@ class Call:
 
     async def task(self, brief: bool = False) -> Result:
         return await task_tool.call(self._clerk, self._arguments, TaskResults(self._budget, brief=brief), self._finish)
+
+    async def overlaps(self, brief: bool = False) -> Result:
+        return overlaps_tool.call(self._clerk, self._arguments, self._budget, brief=brief)
 
     def _draft(self, broadcast: bool) -> Draft:
         get = self._get

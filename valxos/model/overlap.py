@@ -35,6 +35,7 @@ class Reservation(Record):
     holder: str
     chair: int | None = None
     task: str | None = None
+    attempt: int | None = None  # at that task: the seq of the letter that handed it over
     note: str | None = None
     created_at: int
     until: int
@@ -50,6 +51,7 @@ class Caution(Record):
     path: str
     who: str
     other: int | None = None  # the key of `who`, if that is a chair
+    there: str | None = None  # the other worktree of a conflict
     about: str | None = None  # what `who` works on, or the reservation's note
     branch: str | None = None  # that of `who`
     lines: str | None = None  # in the session's own copy, such as "3-5, 40"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .dialog import Dialog
 from .letter import Envelope, Event, Letter
+from .overlap import Caution
 from .peer import Caller, Chair, Forward, Peer, Session
 from .reasons import Implies, Reason
 from .record import Record
@@ -142,6 +143,7 @@ class Colleague(Record):
     alias: Forward | None = None  # it sends this peer's mail elsewhere
     office: str | None = None  # the linked office that it is in
     broken_link: str | None = None  # the office on the way there whose link is not working
+    conflicts: tuple[Caution, ...] = ()  # as the last look at git found them
 
 
 class PlainSession(Record):

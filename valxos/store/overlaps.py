@@ -1,9 +1,11 @@
-"""Edits, cautions and reservations. A trigger ends all three with their chair."""
+"""Edits, cautions and reservations. Triggers end all three with their chair, and a reservation with its task."""
 
 from collections.abc import Iterable
 
+from ..model.letter import Envelope
 from ..model.overlap import UNDONE, Caution, Edit, Reservation
 from ..model.peer import Chair
+from . import letters
 from .database import Database
 
 
@@ -64,6 +66,13 @@ def untold(db: Database, chair: Chair) -> list[Caution]:
 
 def conflicts(db: Database) -> list[Caution]:
     return _cautions(db, "kind = 'conflict'")
+
+
+def task_in_hand(db: Database, holder: str, chair: Chair | None) -> Envelope | None:
+    """The letter that handed over the latest task which this holder still has."""
+    sql = "SELECT max(letter) FROM attempts INDEXED BY one_owner WHERE ended_at IS NULL AND (holder = ? OR chair = ?)"
+    seq = db.value(sql, (holder, chair and chair.key))
+    return letters.by_seqs(db, [seq])[0] if seq else None
 
 
 def add_reservation(db: Database, reservation: Reservation) -> Reservation:

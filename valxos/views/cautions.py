@@ -22,6 +22,12 @@ def notice(cautions: Sequence[Caution], now: int) -> str:
     return _listed(cautions, now) + (advice if any(each.own for each in cautions) else "")
 
 
+def summary(conflicts: Sequence[Caution]) -> str:
+    """For a list of peers."""
+    first, rest = conflicts[0], len(conflicts) - 1
+    return f"conflicts with {token(first.who)} in {quoted(first.path, 60)}" + (f" and {rest} more" if rest else "")
+
+
 def _listed(cautions: Sequence[Caution], now: int) -> str:
     lines = [f"VALXOS Messenger: {_line(caution, now)}" for caution in cautions[:MOST_LINES]]
     while len(lines) > 1 and len("\n".join(lines).encode()) > MOST_BYTES:

@@ -1,8 +1,10 @@
 """Who is here, as a colleague wants to know it."""
 
+from collections import defaultdict
+
 from ...model.peer import Chair, chairs_among
 from ...model.reports import Colleague, Lineage
-from ...store import peers, pending
+from ...store import overlaps, peers, pending
 from .. import routes
 from ..roster import Roster
 from ..routes import blockers
@@ -12,7 +14,15 @@ def colleagues(roster: Roster, *, include_ended: bool = False) -> list[Colleague
     db = roster.db
     backlog = {at: pending.count_with_overdue(db, at, roster.now, roster.rules) for at in pending.addresses(db)}
     kinds = routes.DESTINATIONS.values()
-    return [colleague for kind in kinds for colleague in kind.peers(roster, backlog, include_ended=include_ended)]
+    found = [colleague for kind in kinds for colleague in kind.peers(roster, backlog, include_ended=include_ended)]
+    conflicts = defaultdict(list)
+    for conflict in overlaps.conflicts(db):
+        if not {conflict.chair, conflict.other} & roster.dead.keys():
+            conflicts[conflict.chair].append(conflict)
+    return [
+        each.replace(conflicts=tuple(conflicts[each.peer.key])) if each.peer.key in conflicts else each
+        for each in found
+    ]
 
 
 def lineages(roster: Roster) -> list[Lineage]:

@@ -56,6 +56,7 @@ def find_authors(findings: Findings, chair: Chair) -> None:
 def find_conflicts(findings: Findings, chair: Chair) -> None:
     """At the end of a turn: in all that has changed since the session began, and in what conflicted before."""
     team = findings.team
+    findings.forget_removed_worktrees()
     for tree in team.trees(chair):
         wanted = {}
         for pair in merging.pairs(team.git, tree, team.elsewhere(tree, chair)):

@@ -44,7 +44,7 @@ class Findings:
         for edit in self.uncommitted(tree, path, others):
             cause = f"edit {edit.chair} {edit.base} {tree.root}/{path}"
             other = self.team.chairs[edit.chair]
-            self.cautions.append(about.replace(kind=EDITED, cause=cause, at=edit.at, **_who(other)))
+            self.cautions.append(about.replace(kind=EDITED, cause=cause, at=edit.at, **self._who(other)))
 
     def uncommitted(self, tree: Worktree, path: str, edits: list[Edit]) -> list[Edit]:
         """Of these edits to one file, those of live sessions that have been neither committed nor undone."""
@@ -84,6 +84,17 @@ class Findings:
         cautions = (overlaps.cautions(self.team.roster.db, chair) for chair in self.team.at(pair.mine.tree))
         return {each.path for some in cautions for each in some if each.kind == CONFLICT}
 
+    def forget_removed_worktrees(self) -> None:
+        roots = {tree.root for tree in self.team.trees()}
+        for chair in self.team.chairs.values():
+            conflicts = (each for each in overlaps.cautions(self.team.roster.db, chair) if each.kind == CONFLICT)
+            self.ended += [each for each in conflicts if not {each.root, each.there} <= roots]
+
+    def _who(self, chair: Chair) -> Json:
+        handout = overlaps.task_in_hand(self.team.roster.db, chair.id, chair)
+        about = (handout and handout.subject) or chair.description or chair.session.title
+        return {"who": chair.short_id, "other": chair.key, "about": about}
+
     def _both_ways(self, pair: Pair, path: str, outcome: Outcome) -> list[Caution]:
         mine, theirs, team = pair.mine.tree, pair.theirs.tree, self.team
         return [
@@ -93,10 +104,11 @@ class Findings:
                 kind=CONFLICT,
                 root=here.root,
                 path=path,
+                there=there.root,
                 branch=there.branch,
                 lines=lines,
                 at=team.roster.now,
-                **_who(other),
+                **self._who(other),
             )
             for here, there, lines in ((mine, theirs, outcome.lines[0]), (theirs, mine, outcome.lines[1]))
             for chair in team.at(here)
@@ -122,7 +134,3 @@ def record(write: Write, findings: Findings, teller: Chair | None = None) -> lis
         elif is_new:
             write.alert_chair(findings.team.chairs[caution.chair])
     return fresh
-
-
-def _who(chair: Chair) -> Json:
-    return {"who": chair.short_id, "other": chair.key, "about": chair.description or chair.session.title}

@@ -13,7 +13,7 @@ from ..office import Write
 from .team import Team
 
 DEFAULT_SECONDS = 3_600
-MOST_PATTERNS, LONGEST_PATTERN, LONGEST_NOTE = 100, 1_000, 300
+MOST_PATTERNS, LONGEST_PATTERN, LONGEST_NOTE = 100, 300, 300
 
 
 def reserve(
@@ -32,11 +32,14 @@ def reserve(
     patterns = _patterns(tree, folder, typed)
     standing = Team(write.roster, tree).reservations
     overlaps.end_reservations(write.db, [r for r in standing if _is_of(r, caller) and r.pattern in patterns], write.now)
+    handout = overlaps.task_in_hand(write.db, caller.id, caller.chair)
     model = Reservation(
         repository=tree.repository or "",
         pattern="",
         holder=caller.chair.short_id if caller.chair else caller.name,
         chair=caller.chair.key if caller.chair else None,
+        task=handout.thread if handout else None,
+        attempt=handout.seq if handout else None,
         note=(note or "").strip() or None,
         created_at=write.now,
         until=write.now + int((seconds or DEFAULT_SECONDS) * 1000),

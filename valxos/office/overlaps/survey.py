@@ -12,6 +12,7 @@ from .findings import Findings
 def take(findings: Findings, here: Worktree) -> Survey:
     """The worktrees of live sessions, and the asker's own, even if no session is in it."""
     team = findings.team
+    findings.forget_removed_worktrees()
     trees = [here, *(tree for tree in team.trees() if tree.root != here.root)]
     found: list[Overlap] = []
     unchecked = []

@@ -180,6 +180,7 @@ CREATE TABLE cautions (
     path   TEXT NOT NULL,
     who    TEXT NOT NULL,
     other  INTEGER,
+    there  TEXT,
     about  TEXT,
     branch TEXT,
     lines  TEXT,
@@ -197,15 +198,21 @@ CREATE TABLE reservations (
     holder     TEXT NOT NULL,
     chair      INTEGER,
     task       TEXT,
+    attempt    INTEGER,
     note       TEXT,
     created_at INTEGER NOT NULL,
     until      INTEGER NOT NULL
 );
 CREATE INDEX reservations_in_force ON reservations (repository, until);
 CREATE INDEX reservations_by_chair ON reservations (chair, until);
+CREATE INDEX reservations_by_attempt ON reservations (attempt) WHERE attempt IS NOT NULL;
 
-CREATE TRIGGER end_claims_with_chair AFTER UPDATE OF status, pid ON peers
-WHEN old.status = 'active' AND (new.status != 'active' OR new.pid IS NOT old.pid)
+CREATE TRIGGER end_reservations_with_task AFTER UPDATE OF ended_at ON attempts
+BEGIN UPDATE reservations SET until = new.ended_at WHERE attempt = new.letter AND until > new.ended_at; END;
+
+CREATE TRIGGER end_claims_with_chair AFTER UPDATE OF status, pid, repository ON peers
+WHEN old.status = 'active'
+    AND (new.status != 'active' OR new.pid IS NOT old.pid OR new.repository IS NOT old.repository)
 BEGIN
     DELETE FROM edits WHERE chair = old.key;
     DELETE FROM cautions WHERE chair = old.key OR other = old.key;

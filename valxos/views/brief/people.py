@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...model.peer import Caller, Peer, Table
 from ...model.reports import Colleague, PlainSession
-from .. import neighbours, reasons
+from .. import cautions, neighbours, reasons
 from ..text import count, quoted, span, token
 
 MOST_MEMBERS = 30
@@ -63,6 +63,8 @@ def _line(colleague: Colleague, now: int, *, shared: bool) -> str:
         facts.append(f"not woken ({reach.obstacle})")
     if colleague.branch and peer.is_chair:
         facts.append(f"on {token(colleague.branch)}")
+    if colleague.conflicts:
+        facts.append(cautions.summary(colleague.conflicts))
     if colleague.unread:
         facts.append(f"{count(colleague.unread, 'letter')} open")
     if peer.description:

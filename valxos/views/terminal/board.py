@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...model.address import short
 from ...model.operator_view import BLOCKED, Board, Happening
 from ...model.reports import Colleague
-from .. import reasons
+from .. import cautions, reasons
 from ..text import count, excerpt, local_time, span
 from .mail import short_id
 from .people import STATE_LOOKS
@@ -50,6 +50,7 @@ def _chairs(board: Board, style: Style) -> list[str]:
                 ("bold", each.peer.short_id),
                 (STATE_LOOKS.get(_state(each), "dim"), _state(each)),
                 ("red", f"{span(board.now - dialog.since)} at {reasons.dialog(dialog)}" if dialog else ""),
+                ("yellow", cautions.summary(each.conflicts) if each.conflicts else ""),
                 f"{each.unread:,} unread" if each.unread else "",
                 ("dim", each.branch or ""),
                 ("dim", each.peer.description or ""),

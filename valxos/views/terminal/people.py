@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...model.peer import Caller, Chair, Peer, Table
 from ...model.reports import Colleague, Lineage, PlainSession, Reaping, Redirection
 from ...model.routing import Route
-from .. import reasons
+from .. import cautions, reasons
 from ..text import clipped, count, local_time
 from .style import Cell, Style
 
@@ -38,6 +38,8 @@ def directory(colleagues: Sequence[Colleague], redirections: Sequence[Redirectio
         if dialog := each.reach.blocked:
             since = local_time(dialog.since)
             notes.append(style("red", f"{each.peer.short_id} has been at {reasons.dialog(dialog)} since {since}."))
+        if each.conflicts:
+            notes.append(style("yellow", f"{each.peer.short_id} {cautions.summary(each.conflicts)}."))
     if any(each.peer.designated for each in colleagues):
         notes.append(style("dim", "* designated to receive its lineage's mail"))
     notes += [style("dim", _redirection(each)) for each in redirections]

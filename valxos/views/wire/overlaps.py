@@ -6,6 +6,8 @@ from ...model.overlap import Caution, Overlap, Reservation, Survey
 from ...model.record import Json
 from ..text import iso
 
+MOST_FOR_A_PEER = 10
+
 
 def survey(found: Survey) -> Json:
     return {
@@ -20,9 +22,9 @@ def overlap(each: Overlap) -> Json:
     return {**vars(each), "who": list(each.who), "worktrees": list(each.worktrees)}
 
 
-def conflict(each: Caution) -> Json:
-    """Of one peer."""
-    return {"path": each.path, "kind": each.kind, "who": [each.who], "lines": each.lines}
+def conflicts(of_one_peer: Sequence[Caution]) -> list[Json]:
+    first = of_one_peer[:MOST_FOR_A_PEER]
+    return [{"path": each.path, "kind": each.kind, "who": [each.who], "lines": each.lines} for each in first]
 
 
 def reservation(each: Reservation) -> Json:

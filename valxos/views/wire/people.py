@@ -9,6 +9,7 @@ from ...model.reports import Colleague, Lineage, PlainSession, Reaping, Redirect
 from ...model.routing import Route
 from .. import reasons
 from ..text import iso
+from . import overlaps
 
 KINDS = {"chair": "instance", "card": "lineage", "ambiguous": "ambigu", "unknown": "unknown"}
 PROOFS = {"gone": "processus-parti", "recycled": "pid-recycle"}
@@ -83,6 +84,8 @@ def colleague(colleague: Colleague) -> Json:
         result.update(office=colleague.office, lineage=each.lineage, state=reach.state, registered_at=None)
     if chair:
         result.update(chaise_designee=each.designated, attended=chair.session.attended)
+    if colleague.conflicts:
+        result["overlaps"] = overlaps.conflicts(colleague.conflicts)
     return {**result, "masque_par_alias": colleague.alias.new} if colleague.alias else result
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from ...model.operator_view import Board, Happening, Need
 from ...model.record import Json
 from ...model.reports import Colleague
-from .. import reasons
+from .. import cautions, reasons
 from ..text import iso
-from . import people
+from . import overlaps, people
 
 
 def happening(happening: Happening) -> Json:
@@ -39,12 +39,14 @@ def changes(old: Board, new: Board) -> Iterator[Json]:
 
 def _state(colleague: Colleague) -> Json:
     peer, reach = colleague.peer, colleague.reach
+    text = f"blocked at {reasons.dialog(reach.blocked)}" if reach.blocked else reach.state
     return {
         "name": peer.lineage,
         "address": peer.short_id,
         "state": reach.state,
         "blocked": people.blocked(reach.blocked),
-        "text": f"blocked at {reasons.dialog(reach.blocked)}" if reach.blocked else reach.state,
+        **({"overlaps": overlaps.conflicts(colleague.conflicts)} if colleague.conflicts else {}),
+        "text": f"{text}, {cautions.summary(colleague.conflicts)}" if colleague.conflicts else text,
     }
 
 
