@@ -2,10 +2,13 @@
 # a company file (see valxos/host/company.py) names the worktree of this session.
 moment=$1 found=
 shift
-cd -P "${CLAUDE_PROJECT_DIR:-.}" 2>/dev/null || exit 0
-for file in "${VALXOS_MESSENGER_HOME:-${CC2CC_V2_HOME:-$HOME/.valxos-messenger}}"/run/company/* "$HOME"/.cc2cc-v2/run/company/*; do
-    while IFS= read -r line; do
-        case "$moment $PWD/" in "$line"/*) found=yes ;; esac
-    done 2>/dev/null <"$file"
+cd -P "${CLAUDE_PROJECT_DIR:-.}" 2>/dev/null || :
+for office in "${VALXOS_MESSENGER_HOME:-${CC2CC_V2_HOME:-$HOME/.valxos-messenger}}" "$HOME/.cc2cc-v2"; do
+    for file in "$office"/run/company/*; do
+        while IFS= read -r line; do
+            case "$moment $PWD/" in "$line"/*) found=yes ;; esac
+        done 2>/dev/null <"$file"
+    done
 done
 [ -z "$found" ] || exec "$@"
+command -p cat >/dev/null 2>&1 || : # some versions of Codex report a hook that leaves its input unread as failed

@@ -158,6 +158,8 @@ def test_the_doctor_reads_codexs_trust_by_the_place_of_each_hook_and_an_install_
 
     trust("session_start:0", "user_prompt_submit:0", "post_tool_use:0", "interrupt:0", "session_end:0", "stop:0")
     trust("permission_request:0", "pre_tool_use:0")
+    assert "PostToolUse" in WIRINGS["codex"].checks(Settings())[0].detail
+    trust("pre_tool_use:1", "post_tool_use:1")
     assert "hooks for Stop," in WIRINGS["codex"].checks(Settings())[0].detail
     trust("stop:1")
     assert (statuses("codex"), WIRINGS["codex"].next_steps(Settings())) == ({"ok"}, [])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 
 from tests.support import acts, run
@@ -144,8 +145,8 @@ def test_no_git_and_odd_input_fail_no_hook_and_keep_no_mail_back(home, office, s
 def test_python_is_started_only_where_it_has_work_to_do(home, seated, main, side):
     def started(tree):
         hooks = programs.edit_hooks(harnesses.of("claude")).values()
-        gates = [command[:3] for _, command in hooks]
-        done = [run(*gate, "echo", gate[2], cwd=tree.root) for gate in gates]
+        gates = [command[:5] for _, command in hooks]
+        done = [run(*gate, "echo", gate[-1], cwd=tree.root) for gate in gates]
         assert [each.err for each in done] == ["", ""]
         return "".join(each.out for each in done).split()
 
@@ -169,3 +170,12 @@ def test_the_wired_commands_refuse_and_warn(seated, main):
     payload = json.dumps(web.session.payload("PreToolUse", tool_input={"file_path": "app.py"}))
     first, second = (run(*web.session.child(*command), env=web.session.hook_env(), stdin=payload).json for _ in "12")
     assert (first["hookSpecificOutput"]["permissionDecision"], second) == ("deny", {})
+
+
+def test_a_hook_with_nothing_to_do_reads_its_input_and_one_whose_script_has_gone_refuses_nothing(home, spawn):
+    claude = harnesses.of("claude")
+    idle_hook = spawn(*programs.edit_hooks(claude)["PreToolUse"][1], stdin=subprocess.PIPE)
+    idle_hook.stdin.write("x" * 1_000_000)
+    idle_hook.stdin.close()
+    assert idle_hook.wait() == 0
+    assert run(*programs.edit_hooks(claude, str(home / "uninstalled"))["PreToolUse"][1]).err == ""

@@ -4,8 +4,8 @@ from ..host import failures
 from ..model.errors import OfficeBusy, Refusal
 from ..model.peer import Chair
 from ..model.turn import Due, Shown, Signal
-from ..office.wake import dialogs, turns
 from ..office.overlaps import needed
+from ..office.wake import dialogs, turns
 from ..store import task_marks
 from .clerk import Clerk
 

@@ -46,8 +46,10 @@ def hook(harness: str) -> list[str]:
 
 def edit_hooks(harness: Harness, folder: str = str(PACKAGE / "hooks")) -> dict[str, tuple[str, list[str]]]:
     """By event: the pattern of the tools that it is for, and its command. `folder` holds the script."""
+    # A shell that misses its script may exit 2, as after an uninstall, and that code would refuse every edit.
+    script = ["/bin/sh", "-c", '[ ! -r "$0" ] || . "$0"', f"{folder}/edit.sh"]
     return {
-        event: (tools, ["/bin/sh", f"{folder}/edit.sh", moment, *hook(harness.name), "edit"])
+        event: (tools, [*script, moment, *hook(harness.name), "edit"])
         for moment, (event, tools) in zip(("before", "after"), harness.edit_hooks, strict=True)
     }
 
