@@ -23,6 +23,6 @@ COMMAND = Command(
     usage="[--check]",
     flags=(Flag("--check", "", "exit 1 if there is a conflict"),),
     details="It compares this worktree and those of live sessions, with their uncommitted changes. Git is only read.",
-    examples=("valxos-messenger overlaps", "valxos-messenger overlaps --check && git push"),
+    examples=("valxos-messenger overlaps", "valxos-messenger overlaps --check"),
     run=run,
 )
