@@ -49,6 +49,17 @@ def test_the_frame_carries_the_fenced_letter_and_one_answer_acknowledges_it(offi
     assert timeline(office, letter) == ["posted", "pushed", "answered", "acknowledged"]
 
 
+def test_a_writer_that_the_kernel_has_forgotten_is_known_by_what_it_says(office, plain, monkeypatch):
+    monkeypatch.setattr(reply_socket, "_peer_pid", lambda connection: 0)
+    letter = send(office, "ada", plain.address)
+    carry(office), plain.rings(1)
+    plain.receipt("delivered")
+    wait_until(lambda: "receipt" in timeline(office, letter), "the receipt")
+    plain.answer("yes")
+    assert answer_for(office, "ada") == ["[The system could not confirm who wrote this.]\n\nyes"]
+    assert "acknowledged" not in timeline(office, letter)
+
+
 def test_with_two_senders_both_get_the_answer_and_each_letter_is_pushed_three_times(office, plain, clock):
     letters = [send(office, who, plain.address) for who in ("ada", "bo")]
     carry(office), plain.rings(2)
@@ -76,8 +87,8 @@ def test_a_writer_is_known_by_its_credentials_and_not_by_its_claim(office, plain
     forged = {"type": "user", "from": f"uds:{plain.socket}", "message": {"content": "forged"}}
     with socket.socket(socket.AF_UNIX) as connection:
         connection.connect(plain.frames()[0]["from"].removeprefix("uds:"))
-        connection.sendall(json.dumps(forged).encode())
-    assert answer_for(office, "operator")[0].endswith("forged")
+        connection.sendall(json.dumps(forged).encode() + b"\n")
+        assert answer_for(office, "operator")[0].endswith("forged")  # while connected, for macOS
     assert (unread(office, "ada"), status(office, letter).letter.acked_at) == ([], None)
 
 

@@ -131,7 +131,8 @@ class Session:
         """Write frames, or raw bytes, to the reply address of the last message that it received."""
         address = self.frames()[-1]["from"].removeprefix("uds:")
         data = b"".join(each if isinstance(each, bytes) else json.dumps(each).encode() + b"\n" for each in frames)
-        commands.run(*self.child("write", address), stdin=data, code=code)
+        linger = [] if processes.HAS_PROC else ["linger"]  # macOS names a writer only while it is connected
+        commands.run(*self.child("write", address, *linger), stdin=data, code=code)
 
     def answer(self, text):
         """As its model would, with SendMessage."""

@@ -39,10 +39,13 @@ def session(folder, *_flags):
         with connection, connection.makefile("rb") as lines, open(f"{folder}/frames", "ab", buffering=0) as log:
             log.write(lines.read())
 
-    def write(path, source):
+    def write(source, path, linger=""):
         with socket.socket(socket.AF_UNIX) as outgoing, open(source, "rb", closefd=False) as data:
             outgoing.connect(path)
             outgoing.sendall(data.read())
+            if linger:
+                outgoing.shutdown(socket.SHUT_WR)
+                outgoing.recv(1)
 
     def run(connection):
         with connection:
@@ -50,7 +53,7 @@ def session(folder, *_flags):
             job = json.loads(request)
             try:
                 if job["command"][0] == "write":  # from this very process, as SendMessage does
-                    write(job["command"][1], stdin)
+                    write(stdin, *job["command"][1:])
                     code = 0
                 else:
                     options = {"env": job["env"], "cwd": job["cwd"], "stdin": stdin, "stdout": stdout, "stderr": stderr}

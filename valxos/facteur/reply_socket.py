@@ -92,7 +92,10 @@ class ReplySockets:
         try:
             for line in _lines(connection):
                 try:
-                    self._take(office, who, DIRECT.read_frame(line))
+                    frame = DIRECT.read_frame(line)
+                    if frame and not pid:
+                        who = native_replies.by_its_own_word(office.roster(), frame)
+                    self._take(office, who, frame)
                 except BadInput as bad:
                     complaint = bad
         except BadInput as bad:
@@ -194,7 +197,7 @@ def _peer_pid(connection: socket.socket) -> int:
     try:
         return connection.getsockopt(0, 2)  # macOS: SOL_LOCAL, LOCAL_PEERPID
     except OSError:
-        return 0  # it has gone already; the answer is kept, for the operator
+        return 0  # it has gone already
 
 
 def _is_served(path: str) -> bool:

@@ -31,6 +31,7 @@ class Push(Record):
 
 class Answer(Record):
     body: str
+    socket: str | None = None  # its writer's own, as it says
 
 
 class ClientReport(Record):

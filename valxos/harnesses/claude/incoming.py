@@ -27,15 +27,19 @@ def parse(line: bytes) -> Answer | ClientReport | None:
 
 
 def _answer(frame: Json) -> Answer:
+    from urllib.parse import unquote
+
     message = frame.get("message")
     content = message.get("content") if isinstance(message, dict) else None
     if not isinstance(content, str):
         raise BadInput("a frame's content is not text")
+    said = re.match(f'<{TAG} from="([^"]*)"', content)
+    address = text_field(frame, "from") or (said[1] if said else "")
     if (opening := re.match(f"<{TAG}[^>\n]{{0,2000}}>\n?", content)) and content.endswith(f"</{TAG}>"):
         content = content[opening.end() : -len(f"</{TAG}>")].removesuffix("\n").replace(f"<\\/{TAG}>", f"</{TAG}>")
     if not content.strip():
         raise BadInput("an answer is empty")
-    return Answer(body=content.encode(errors="replace").decode())
+    return Answer(body=content.encode(errors="replace").decode(), socket=unquote(address.removeprefix("uds:")) or None)
 
 
 def _receipt(frame: Json) -> ClientReport:

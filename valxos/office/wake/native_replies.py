@@ -25,6 +25,7 @@ class Writer(Record):
     session_id: str | None = None
     session: Session | None = None
     chair: Chair | None = None
+    is_confirmed: bool = True  # or else we have only its own word
 
     @property
     def id(self) -> str:
@@ -42,6 +43,16 @@ def writer(roster: Roster, pid: int) -> Writer:
     return Writer(pid=pid, session_id=earlier[-1].session_id if earlier else None)  # it answered, and exited
 
 
+def by_its_own_word(roster: Roster, frame: Answer | ClientReport) -> Writer:
+    """For when the kernel gives none: macOS forgets a writer that closed before we could accept it."""
+    if isinstance(frame, ClientReport):
+        pids = [each.pid for frame_id in frame.frame_ids if (each := pushes.by_id(roster.db, frame_id))]
+    else:
+        live = DIRECT.sessions(roster.settings) if frame.socket else []
+        pids = [each.process.pid for each in live if DIRECT.socket_of(each) == frame.socket]
+    return writer(roster, pids[0]).replace(is_confirmed=False) if pids else Writer(pid=0)
+
+
 def store(write: Write, who: Writer, answer: Answer, *, passed_on: bool = False) -> list[Letter]:
     """One response for each sender who wrote lately; with none, one for the operator unless `passed_on`."""
     asked = _asked(write, who)
@@ -51,9 +62,10 @@ def store(write: Write, who: Writer, answer: Answer, *, passed_on: bool = False)
         return [_respond(write, who, note + answer.body, None)]
     askers = [*map(short, latest), *(["a script"] if passed_on else [])]
     note = f"[This may answer any of: {', '.join(askers)}.]\n\n" if len(askers) > 1 else ""
+    note += "" if who.is_confirmed else "[The system could not confirm who wrote this.]\n\n"
     stored = [_respond(write, who, note + answer.body, question) for question in latest.values()]
     still_open = [letter for letter in asked if not letter.acked_at and letter.lapsed_at(write.now) is None]
-    if len(still_open) == 1 and not passed_on and _may_sign(write, who, still_open[0]):
+    if len(still_open) == 1 and not passed_on and who.is_confirmed and _may_sign(write, who, still_open[0]):
         ack.mark_acked(write, who.id, still_open[0])
     if who.chair and not who.chair.turn.hooked:
         inbox.answer_ring(write, who.chair)
