@@ -44,6 +44,13 @@ def test_peers_a_send_a_wait_and_status_say_so_and_keep_their_released_values(of
     assert acts.colleagues(office)[0].reach.blocked is None
 
 
+def test_a_dialog_of_an_unknown_kind_blocks_only_a_turn(office, api):
+    api.register(waitingFor="something new")
+    assert acts.colleagues(office)[0].reach.blocked.kind == "question"
+    acts.hook(office, api, "Stop")
+    assert acts.colleagues(office)[0].reach.blocked is None
+
+
 @pytest.mark.parametrize("flags", [(), ("--brief",)], ids=["json", "brief"])
 def test_a_model_is_told_of_it_and_of_the_operators_name_in_either_mode(office, operator, api, guichet, flags):
     web, progress = guichet(command=("valxos-messenger", "mcp", *flags), who="web"), []

@@ -58,7 +58,7 @@ def test_claude_code_draws_letters_waits_mail_and_the_status_line_at_no_cost_to_
     requests = len(bo.seen())
     bo.submit("/mail")
     bo.wait_screen("op → operator BETWEEN-OTHERS")
-    assert "1 session: 1 idle" in words(bo)
+    assert "1 session: 1 idle" in words(bo) and "Open mail: 1 for ada, 1 for bo" in words(bo)
     assert (len(bo.seen()), status(rig, quiet)["stage"]) == (requests, "waiting")
     [last] = turn(bo)[:1]
     assert "FOR-LATER" in last.new_text
@@ -161,7 +161,7 @@ def test_watch_follows_the_office_in_a_wide_terminal_and_a_narrow_one_and_gives_
         terminal.wait_screen(text)
     assert f"{sent['msg_id'][:12]} op → api" in terminal.screen()
 
-    terminal.resize(40, 12)
+    terminal.resize(40, 16)
     wait_until(lambda: re.search(r"(?m)^[\d:]+ op → api .*…", terminal.screen()), "a redraw, with no room for ids")
     lines = terminal.screen().split("\n")
     assert (lines[0].rstrip(), lines[1].split()[1]) == ("1 session: 1 blocked", "blocked")

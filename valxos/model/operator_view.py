@@ -106,6 +106,7 @@ class Board(Record):
     now: int
     chairs: tuple[Colleague, ...] = ()
     needs: tuple[Need, ...] = ()
+    open_mail: tuple[tuple[str, int], ...] = ()  # each address that has some, and how many letters
 
 
 class Happening(Record):

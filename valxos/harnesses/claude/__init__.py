@@ -137,6 +137,8 @@ class ClaudeCode(Harness):
         if record.get("status") != "waiting":
             return None
         kind = PERMISSION if "permission" in str(record.get("waitingFor")) else QUESTION
+        if kind == QUESTION and record.get("waitingFor") != "input needed" and not chair.turn.busy:
+            return None  # it holds up no work: a menu that its user opened, say
         since = at if isinstance(at := record.get("statusUpdatedAt"), int) else chair.turn.since
         is_the_same = reported is not None and kind == PERMISSION and reported.since > since - HOOK_LEAD
         return Dialog(kind=kind, tool=reported.tool if reported and is_the_same else None, since=since)

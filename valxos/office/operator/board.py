@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...model.address import box_of
 from ...model.operator_view import Board, Focus, Happening
-from ...store import events, letters, peers
+from ...store import events, letters, peers, pending
 from ..roster import Roster
 from . import needs
 from .peers import colleagues
@@ -17,10 +17,13 @@ def board(roster: Roster, focus: Focus) -> Board:
         each for each in colleagues(roster) if each.peer.is_chair or (each.office and each.reach.state != "card")
     ]
     names = _names(roster, focus)
+    addresses = [address for address in pending.addresses(roster.db) if _concerns(names, [address])]
+    waiting = ((address, pending.count_unread(roster.db, address)) for address in addresses)
     return Board(
         now=roster.now,
         chairs=tuple(each for each in sessions if _concerns(names, [each.peer.lineage])),
         needs=tuple(need for need in needs.needs(roster) if _concerns(names, [need.name])),
+        open_mail=tuple((address, number) for address, number in waiting if number),
     )
 
 

@@ -15,6 +15,9 @@ from .style import Cell, Style
 def screen(board: Board, traffic: Sequence[Happening], style: Style, height: int) -> list[str]:
     """No more than `height` lines. The sessions get up to half of them, and the traffic what is left."""
     lines = [_summary(board, style), *_at_most(_chairs(board, style), height // 2 - 1, style)]
+    if board.open_mail:
+        amounts = ", ".join(f"{number:,} for {short(address)}" for address, number in board.open_mail[:20])
+        lines += ["", style.line(("bold", "Open mail:"), amounts)]
     if needs := [need for need in board.needs if need.event != BLOCKED]:  # those are in the table
         told = [style.line(("yellow", f"{reasons.waited(need, board.now)}:"), reasons.advice(need)) for need in needs]
         lines += ["", style.line(("bold", "Needs you")), *_at_most(told, height // 6, style)]
