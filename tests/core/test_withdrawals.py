@@ -8,6 +8,7 @@ from tests.support import acts
 from tests.support.acts import ack, hook, send, status, turn, unread
 from valxos.office.wake import turns
 from valxos.store.inspection import Inspection
+from valxos.views import reasons
 
 
 def withdrawn(office, number, to="api", **fields):
@@ -91,3 +92,20 @@ def test_a_letter_that_no_longer_stands_is_overdue_nowhere(office, clock, way):
     with closing(Inspection(office.paths)) as doctors_view:
         assert doctors_view.overdue(office.now(), office.rules) == []
     assert [each.overdue for each in acts.colleagues(office)] == [0]
+
+
+def test_a_timeline_does_not_pass_a_withdrawn_reply_off_as_the_answer(office):
+    question = send(office, "ada", "bo")
+    acts.withdraw(office, "bo", send(office, "bo", body="Yes", reply_to=question.id, keep_open=True).id)
+    send(office, "bo", body="No", reply_to=question.id)
+    told = [reasons.happening(event) for event in status(office, question).timeline if event.kind == "answered"]
+    assert [line.endswith("withdrawn") for line in told] == [True, False]
+
+
+def test_a_model_is_not_asked_to_answer_a_withdrawn_letter(office, guichet):
+    tools, letter = guichet(command=("valxos-messenger", "mcp", "--brief"), who="api"), send(office, "ada", "api")
+    assert "Answer it" in tools.raw("inbox").content[0].text
+    acts.withdraw(office, "ada", letter.id)
+    assert tools.raw("inbox").content[0].text.endswith("no answer is wanted.")
+    assert not tools.raw("ack", msg_id="withdrawn").is_error
+    assert "no withdrawn letter is left" in tools.raw("ack", msg_id="withdrawn").content[0].text

@@ -95,7 +95,8 @@ def test_a_wait_in_progress_fails_when_its_file_goes_and_still_says_what_it_stor
     wait_until(lambda: is_listening("waiter", "name-ada") and is_listening("waiter", "name-cy"), "their new bells")
     remove(home)
     assert (asker.wait(60), reader.wait(60)) == (5, 1)
-    assert "stored (q), but then" in asker.stderr.read() and "office-replaced" in reader.stdout.read()
+    said = asker.stderr.read()
+    assert "stored (q), but then" in said and "may have gone" in said and "office-replaced" in reader.stdout.read()
 
 
 def test_a_call_does_not_go_on_in_a_file_that_another_call_has_opened(home, office):

@@ -81,6 +81,12 @@ class Clerk:
             return None
         if isinstance(error, AfterCommit):
             return error
+        if isinstance(error, OfficeReplaced):
+            trouble = (
+                f"but then {self.office.db.path} was removed or replaced, and it may have gone with that file: "
+                "ask for its status, and repeat the call if the office does not know it"
+            )
+            return AfterCommit(trouble, error.code, write.about)
         if isinstance(error, Problem):
             return AfterCommit(f"but then: {error}", error.code, write.about)
         if isinstance(error, OSError):

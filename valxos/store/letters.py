@@ -109,6 +109,10 @@ def any_undelivered(db: Database, which: Sequence[Envelope]) -> bool:
     return any(db.value("SELECT delivered_at FROM letters WHERE seq = ?", (each.seq,)) is None for each in which)
 
 
+def is_withdrawn(db: Database, letter_id: str) -> bool:
+    return db.value("SELECT withdrawn_at FROM letters WHERE id = ?", (letter_id,)) is not None
+
+
 def stamp(db: Database, letter: Envelope, marker: str, now: int) -> bool:
     """Set `carried_at`, `injected_at`, `delivered_at`, `withdrawn_at` or `acked_at`. True the first time."""
     return db.run(f"UPDATE letters SET {marker} = ? WHERE seq = ? AND {marker} IS NULL", (now, letter.seq)) == 1

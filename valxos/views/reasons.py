@@ -172,6 +172,8 @@ def happening(event: Event) -> str:
         text = _EVENTS[event.kind].format(**{k: v if k in ours else token(str(v), 200) for k, v in details.items()})
     except KeyError:  # an imported event, in another program's words
         text = token(event.kind)
+    if event.kind == "answered" and event.detail.get("withdrawn"):
+        text += ", which was then withdrawn"
     return one_line(text)
 
 

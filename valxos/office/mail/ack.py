@@ -22,6 +22,8 @@ def acknowledge(write: Write, caller: Caller, ids: Sequence[str]) -> list[Letter
     if list(ids) == [ALL_WITHDRAWN] and (withdrawn := _withdrawn(write, caller)):
         bare = (letter.without_body() for letter in letters.one_by_one(write.db, withdrawn))
         return [mark_acked(write, caller.id, letter) for letter in bare]
+    if list(ids) == [ALL_WITHDRAWN] and not letters.by_id(write.db, ALL_WITHDRAWN):
+        raise Refusal("unknown-letter", "no withdrawn letter is left to clear", id=ALL_WITHDRAWN)
     found = {letter.seq: letter for letter in (lookup.letter(write.roster, caller, i) for i in ids)}
     for letter in found.values():
         if reason := _objection(write, caller, letter):

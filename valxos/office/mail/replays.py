@@ -4,7 +4,7 @@ from ...model.address import TABLE
 from ...model.errors import Refusal
 from ...model.letter import Draft, Letter
 from ...model.peer import Caller
-from ...store import letters
+from ...store import letters, task_marks
 from ..roster import Roster
 from . import lookup
 
@@ -40,6 +40,8 @@ def _as_a_reply(roster: Roster, caller: Caller, draft: Draft, stored: list[Lette
         found["keep_open"] = str(draft.keep_open).lower()
     elif draft.keep_open and not first.interim:
         found["keep_open"] = "true"
+    if draft.outcome and draft.outcome != task_marks.role(roster.db, first):
+        found["outcome"] = draft.outcome
     if draft.reply_all and first.batch is None and question and _went_to_others(roster, question):
         found["reply_all"] = "true"
     return found

@@ -3,13 +3,13 @@
 from ...model import schedule
 from ...model.address import TABLE, checked_address, short
 from ...model.errors import BadInput, Refusal
-from ...model.letter import Draft, Letter, new_id
+from ...model.letter import OUTCOMES, Draft, Event, Letter, new_id
 from ...model.link import SOURCE
 from ...model.peer import Caller
 from ...model.quoting import token
 from ...model.reasons import MOOT_ONCE_SHOWN, Reason
 from ...model.reports import Blocker, LetterStatus, Posted, Posting
-from ...store import events, letters
+from ...store import events, letters, task_marks
 from .. import routes
 from ..office import Write
 from ..roster import Roster
@@ -31,7 +31,7 @@ def of_sending(roster: Roster, caller: Caller, typed: str) -> list[LetterStatus]
 def of(roster: Roster, letter: Letter) -> LetterStatus:
     return LetterStatus(
         letter=letter,
-        timeline=tuple(events.of_letter(roster.db, letter)),
+        timeline=tuple(_as_it_stands(roster, event) for event in events.of_letter(roster.db, letter)),
         blocker=None if letter.acked_at else why_open(roster, letter),
         overdue=schedule.is_overdue(letter, roster.now, roster.rules),
     )
@@ -72,6 +72,8 @@ def resend(write: Write, caller: Caller, typed: str, to: str | None = None) -> P
         raise Refusal("ambiguous-id", f"{token(typed)} went to several: give the id of one letter", id=typed)
     first, kept = found[0], ("sender", "thread", "subject", "body", "priority", "type", "sender_model", "reply_to")
     _refuse_if_resent(write, first, "resend")
+    if first.is_handout:  # the copy would be the work without the task, and two would do it
+        raise Refusal("wrong-state", f"{token(typed)} hands out a task: cancel that task, then retry it or add another")
     if first.source == SOURCE:  # its own office would never hear of the new one
         raise Refusal(
             "not-its-office",
@@ -126,6 +128,12 @@ def mark_withdrawn(write: Write, actor: str, letter: Letter) -> Letter:
     return letter.replace(withdrawn_at=write.now)
 
 
+def _as_it_stands(roster: Roster, event: Event) -> Event:
+    if event.kind == "answered" and letters.is_withdrawn(roster.db, event.detail.get("reply", "")):
+        return event.replace(detail={**event.detail, "withdrawn": True})
+    return event
+
+
 def _refuse_if_resent(write: Write, letter: Letter, verb: str) -> None:
     if successor := events.resent_as(write.db, letter):
         raise Refusal(
@@ -142,4 +150,6 @@ def _authored(write: Write, caller: Caller, typed: str, verb: str) -> list[Lette
     if not _is_author(write.roster, caller, found[0]):
         operator = write.roster.settings.the_operator
         raise Refusal("not-its-sender", f"only its sender and {operator} may {verb} {token(typed)}", id=typed)
+    if task_marks.role(write.db, found[0]) in OUTCOMES:  # the task has moved on, and would still give it as its result
+        raise Refusal("wrong-state", f"{token(typed)} is a task's outcome, which stands: write to its asker instead")
     return found

@@ -41,7 +41,7 @@ def post(write: Write, caller: Caller, draft: Draft) -> tuple[Posting, Refusal |
     )
     letter = posting.letters[0].letter
     if posting.replayed:
-        raise Refusal("key-taken", "its key is that of another letter: give this one its own")
+        raise _key_taken()
     _conclude(write, attempt, handout, letter, outcome)
     if letter.address == caller.id:  # a reminder: nobody need be told what they did themselves
         ack.mark_acked(write, caller.id, letter)
@@ -96,12 +96,20 @@ def _too_late(
     write: Write, caller: Caller, draft: Draft, attempt: Attempt, handout: Letter
 ) -> tuple[Posting, Refusal | None]:
     """To repeat an outcome is harmless: its sender may never have heard that it was stored."""
+    keyed = [each.seq for each in letters.by_key(write.db, draft.key, caller.id)] if draft.key else []
     for earlier in letters.select(write.db, "reply_to = ? AND sender = ?", handout.id, caller.id):
-        if earlier.body == draft.body and task_marks.role(write.db, earlier) == draft.outcome:
+        role = task_marks.role(write.db, earlier)
+        if (earlier.body == draft.body and role == draft.outcome) or (role in OUTCOMES and earlier.seq in keyed):
             return send.post(write, caller, draft.replace(key=earlier.id)), None
     note = send.post(write, caller, draft.replace(priority="low", subject=f"A late word on {token(handout.thread)}"))
+    if note.dropped.keys() & {"body", "reply_to"}:
+        raise _key_taken()
     words = f"{token(handout.thread)} is no longer yours: {ENDINGS[attempt.ending or '']}. Your text is kept as a note"
     return note, Refusal("former-holder", words, id=handout.thread, note=note.id)
+
+
+def _key_taken() -> Refusal:
+    return Refusal("key-taken", "its key is that of another letter: give this one its own")
 
 
 def _is_from(letter: Letter, holder: str) -> bool:

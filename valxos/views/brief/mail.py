@@ -112,7 +112,7 @@ class Mail:
         in_hand = tuple(letter for letter in whole if letter.seq in plain)
         still_open = [letter for letter in whole + begun if letter not in in_hand and not letter.acked_at]
         if room.blocks:
-            lines = [*lines, fence.UNTRUSTED, *room.blocks, _next_step(in_hand, still_open)]
+            lines = [*lines, fence.UNTRUSTED, *room.blocks, _next_step(in_hand, still_open, self._now)]
         if announce_rest and (left := len(items) - len(whole + begun)):
             lines = [*lines, f"{count(left, 'more letter')} did not fit here: call inbox."]
         return said(*lines).replace(shown=Shown(whole=whole, begun=begun, copies=copied), in_hand=in_hand)
@@ -153,10 +153,12 @@ def _ending(outcome: Outcome) -> list[str]:
     return lines + [clipped(one_line(reasons.words(blocker)), 600) for blocker in outcome.blockers]
 
 
-def _next_step(in_hand: Sequence[Envelope], still_open: Sequence[Envelope]) -> str:
+def _next_step(in_hand: Sequence[Envelope], still_open: Sequence[Envelope], now: int) -> str:
     if not still_open:
         return "No ack is needed." if in_hand else ""
     which = _ids(still_open) if in_hand else "it" if len(still_open) == 1 else "each"
+    if all(letter.lapsed_at(now) is not None for letter in still_open):
+        return f"Ack {which}: no answer is wanted."
     return f"Answer {which} with send(reply_to), or ack once dealt with."
 
 

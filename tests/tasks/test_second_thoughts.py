@@ -1,0 +1,49 @@
+"""What is done to a task's letters afterwards either changes the task, or says that it has not."""
+
+import pytest
+
+from tests.support import acts, tasks
+from valxos.model.errors import Refusal
+
+
+@pytest.fixture
+def task(office):
+    added = tasks.add(office)
+    tasks.take(office, "bot")
+    return added
+
+
+def test_an_outcome_cannot_be_taken_back_while_the_task_gives_it_as_its_result(office, task):
+    result = tasks.end(office, "bot", task)
+    for attempt in (
+        lambda: acts.withdraw(office, "bot", result.id),
+        lambda: acts.resend(office, "bot", result.id),
+        lambda: acts.send(office, "bot", body="rather this", replaces=result.id),
+    ):
+        with pytest.raises(Refusal, match="outcome, which stands"):
+            attempt()
+    assert tasks.show(office, task).result.withdrawn_at is None
+
+
+def test_a_handout_is_not_resent_to_a_second_worker(office, task):
+    with pytest.raises(Refusal, match="hands out a task"):
+        acts.resend(office, "lead", tasks.show(office, task).handout, "other")
+    assert (tasks.stands(office, task), acts.unread(office, "other")) == (("taken", "bot"), [])
+
+
+def test_another_outcome_under_the_same_key_is_listed_as_a_difference(office, task):
+    def end(outcome, body):
+        return acts.post(office, "bot", body=body, reply_to=task, outcome=outcome, key="once").dropped
+
+    assert end("done", "fine") == end("done", "fine") == {}
+    assert end("failed", "fine") == {"outcome": "failed"}
+    assert end("failed", "broken") == {"outcome": "failed", "body": "broken"}
+    assert (tasks.stands(office, task)[0], tasks.show(office, task).notes) == ("done", ())
+
+
+def test_a_late_word_is_said_to_be_kept_only_if_it_is(office, task):
+    tasks.cancel(office, "lead", task)
+    for body, words in (("late", "kept as a note"), ("late", "kept as a note"), ("later", "give this one its own")):
+        with pytest.raises(Refusal, match=words):
+            tasks.end(office, "bot", task, body=body, key="once")
+    assert [note.body for note in tasks.show(office, task).notes] == ["late"]
