@@ -211,6 +211,9 @@ def test_tables_that_do_not_match_the_format_number_get_a_remedy_that_works(home
     with Visit(Settings()) as visit:
         remedies = [each.remedy for each in examine(visit, ["schema", "sessions", "mail"]) if each.status == "failed"]
     assert remedies and all("valxos-messenger restore" in each for each in remedies)
+    good = (home / "backup.db").read_bytes()
+    run("valxos-messenger", "backup", "--force", home / "backup.db", code=1)
+    assert (home / "backup.db").read_bytes() == good
     with pytest.raises(Refusal, match="is damaged"):
         backups.restore(Settings(), str(home / "broken.db"), quietly)
     restore(home)
@@ -248,3 +251,10 @@ def test_many_migrate_at_once_under_a_guichet_of_the_release_whose_answers_stay_
         assert old.raw("history", query="airship").is_error
         assert old.call("inbox")["messages"][0]["body"].startswith("airship airship")
         assert office.db.value("PRAGMA integrity_check") == "ok"
+
+
+@pytest.mark.parametrize("column", ["peers.description", "peers.ring_failed", "events.detail"])
+def test_a_column_that_only_a_read_misses_gets_that_remedy_too(column):
+    post("ada", "bo", key="kept")
+    by_hand("ALTER TABLE {} DROP COLUMN {}".format(*column.split(".")))
+    assert "valxos-messenger restore" in run("valxos-messenger", "status", "kept", who="ada", code=1).err

@@ -16,7 +16,9 @@ def seen(db: Database, kind: str, key: str) -> Json:
 
 
 def all_seen(db: Database, kind: str) -> dict[str, Json]:
-    return {row["key"]: json.loads(row["seen"]) for row in db.rows("SELECT * FROM adopted WHERE kind = ?", (kind,))}
+    return {
+        row["key"]: json.loads(row["seen"]) for row in db.rows("SELECT key, seen FROM adopted WHERE kind = ?", (kind,))
+    }
 
 
 def see(db: Database, kind: str, key: str, facts: Json) -> None:

@@ -2,7 +2,7 @@
 
 from ..model.letter import Envelope
 from ..model.link import Crossing
-from .database import Database
+from .database import Database, columns
 
 _OWED = "FROM crossings INDEXED BY crossings_owed WHERE neighbour = ? AND confirmed < version"
 # "0" follows "/", so this range of boxes is every name in one office.
@@ -38,7 +38,8 @@ def ref_of(db: Database, neighbour: str, letter_id: str) -> str | None:
 
 
 def owed(db: Database, neighbour: str, limit: int) -> list[Crossing]:
-    return [Crossing(**row) for row in db.rows(f"SELECT * {_OWED} ORDER BY letter LIMIT ?", (neighbour, limit))]
+    rows = db.rows(f"SELECT {columns(Crossing)} {_OWED} ORDER BY letter LIMIT ?", (neighbour, limit))
+    return [Crossing(**row) for row in rows]
 
 
 def count_unsent(db: Database, neighbour: str) -> int:
@@ -51,4 +52,5 @@ def waiting_for(db: Database, office: str) -> list[int]:
 
 
 def _one(db: Database, condition: str, *parameters: object) -> Crossing | None:
-    return next((Crossing(**row) for row in db.rows(f"SELECT * FROM crossings WHERE {condition}", parameters)), None)
+    rows = db.rows(f"SELECT {columns(Crossing)} FROM crossings WHERE {condition}", parameters)
+    return Crossing(**rows[0]) if rows else None

@@ -15,7 +15,7 @@ from urllib.parse import quote
 from ..host.paths import Paths
 from ..host.writelock import PATIENCE_SECONDS, WriteLock
 from ..model.errors import AfterCommit, BadInput, OfficeBusy, OfficeFailure, OfficeReplaced
-from ..model.record import Json
+from ..model.record import Json, Record
 from . import schema
 from .log import Log
 
@@ -255,6 +255,11 @@ class Database:
 
 def uri(path: str, mode: str) -> str:
     return f"file://{quote(os.fsencode(path))}?mode={mode}"
+
+
+def columns(record: type[Record]) -> str:
+    """In place of `*`, so that a missing column is SQLite's error, and gets the remedy for wrong tables."""
+    return ", ".join(record._fields)
 
 
 def marks(count: int) -> str:

@@ -3,7 +3,7 @@
 import json
 
 from ..model.letter import Envelope, Event
-from .database import Database
+from .database import Database, columns
 
 
 def add(db: Database, event: Event) -> None:
@@ -27,5 +27,5 @@ def last_id(db: Database) -> int:
 
 
 def _select(db: Database, condition: str, *parameters: object) -> list[Event]:
-    rows = db.rows(f"SELECT * FROM events WHERE {condition}", parameters)
+    rows = db.rows(f"SELECT {columns(Event)} FROM events WHERE {condition}", parameters)
     return [Event(**{**row, "detail": json.loads(row["detail"] or "{}")}) for row in rows]

@@ -1,7 +1,7 @@
 """A hub's requests to join."""
 
 from ..model.link import Request
-from .database import Database
+from .database import Database, columns
 
 
 def add(db: Database, request: Request) -> None:
@@ -34,4 +34,5 @@ def set_last_packet(db: Database, request: Request, number: int) -> None:
 
 
 def _select(db: Database, condition: str, *parameters: object) -> list[Request]:
-    return [Request(**row) for row in db.rows(f"SELECT * FROM link_requests WHERE {condition}", parameters)]
+    rows = db.rows(f"SELECT {columns(Request)} FROM link_requests WHERE {condition}", parameters)
+    return [Request(**row) for row in rows]

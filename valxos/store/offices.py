@@ -4,13 +4,16 @@ from collections.abc import Sequence
 
 from ..model.address import box_of
 from ..model.link import FarPeer, LinkedOffice
-from .database import Database
+from .database import Database, columns
 
 _PEER = ", ".join(FarPeer.__annotations__)
 
 
 def every(db: Database) -> dict[str, LinkedOffice]:
-    return {row["name"]: LinkedOffice(**row) for row in db.rows("SELECT * FROM offices ORDER BY name")}
+    return {
+        row["name"]: LinkedOffice(**row)
+        for row in db.rows(f"SELECT {columns(LinkedOffice)} FROM offices ORDER BY name")
+    }
 
 
 def save(db: Database, name: str, via: str | None, standing: str) -> None:

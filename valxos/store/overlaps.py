@@ -6,7 +6,7 @@ from ..model.letter import Envelope
 from ..model.overlap import UNDONE, Caution, Edit, Reservation
 from ..model.peer import Chair
 from . import letters
-from .database import Database
+from .database import Database, columns
 
 
 def may_have_company(db: Database, chair: Chair, now: int) -> bool:
@@ -27,11 +27,13 @@ def mark_undone(db: Database, edit: Edit) -> None:
 
 
 def edits(db: Database, root: str, path: str) -> list[Edit]:
-    return [Edit(**row) for row in db.rows("SELECT * FROM edits WHERE root = ? AND path = ? ORDER BY at", (root, path))]
+    rows = db.rows(f"SELECT {columns(Edit)} FROM edits WHERE root = ? AND path = ? ORDER BY at", (root, path))
+    return [Edit(**row) for row in rows]
 
 
 def edits_in(db: Database, root: str) -> list[Edit]:
-    return [Edit(**row) for row in db.rows("SELECT * FROM edits WHERE root = ? ORDER BY path, at", (root,))]
+    rows = db.rows(f"SELECT {columns(Edit)} FROM edits WHERE root = ? ORDER BY path, at", (root,))
+    return [Edit(**row) for row in rows]
 
 
 def roots(db: Database, chair: Chair) -> list[str]:
@@ -85,10 +87,12 @@ def end_reservations(db: Database, ended: Iterable[Reservation], now: int) -> No
 
 
 def reservations(db: Database, repository: str, now: int) -> list[Reservation]:
-    sql = "SELECT * FROM reservations WHERE repository = ? AND until > ? ORDER BY pattern, key"
+    sql = f"SELECT {columns(Reservation)} FROM reservations WHERE repository = ? AND until > ? ORDER BY pattern, key"
     return [Reservation(**row) for row in db.rows(sql, (repository, now))]
 
 
 def _cautions(db: Database, condition: str, *parameters: object) -> list[Caution]:
-    rows = db.rows(f"SELECT * FROM cautions WHERE {condition} ORDER BY own DESC, path, who", parameters)
+    rows = db.rows(
+        f"SELECT {columns(Caution)} FROM cautions WHERE {condition} ORDER BY own DESC, path, who", parameters
+    )
     return [Caution(**{**row, "own": bool(row["own"]), "told": bool(row["told"])}) for row in rows]

@@ -15,6 +15,9 @@ _SESSION = {**{field: field for field in ("harness", "session_id", "house", "tit
 _TURN = {**{field: field for field in Turn.__annotations__}, "since": "turn_at"}
 _RING = {**{field: f"ring_{field}" for field in Lease.__annotations__}, "number": "ring", "report": "ring_receipt"}
 _FLAGS = ("designated", "attended", "hooked", "busy", "bypass", "ring_failed")
+_WHO = [field for field in Peer.__annotations__ if field != "imported_session"]
+_PARTS = [*_SESSION.values(), *Process.__annotations__, *_TURN.values(), *_RING.values(), "named", "wake"]
+_COLUMNS = ", ".join(_WHO + _PARTS)
 
 
 def add(db: Database, peer: AnyPeer) -> AnyPeer:
@@ -153,7 +156,7 @@ def bind_place(db: Database, path: str, name: str) -> bool:
 
 
 def _select(db: Database, condition: str, *parameters: object) -> list[Peer]:
-    return [_peer(row) for row in db.rows(f"SELECT * FROM peers WHERE {condition}", parameters)]
+    return [_peer(row) for row in db.rows(f"SELECT {_COLUMNS} FROM peers WHERE {condition}", parameters)]
 
 
 def _chairs(db: Database, condition: str, *parameters: object) -> list[Chair]:
@@ -165,7 +168,7 @@ def _peer(row: Json) -> Peer:
         return {field: row[column] for field, column in columns.items()}
 
     row.update({flag: bool(row[flag]) for flag in _FLAGS})
-    who = {field: row[field] for field in Peer.__annotations__ if field != "imported_session"}
+    who = {field: row[field] for field in _WHO}
     if row["harness"] is None:
         return Peer(**who, imported_session=row["session_id"])
     process = Process(**{field: row[field] for field in Process.__annotations__}) if row["pid"] else NO_PROCESS

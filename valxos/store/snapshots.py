@@ -53,11 +53,17 @@ def copy(source: str, target: str, progress: Callable[[int, int], None], *, wal:
         twin.execute(f"PRAGMA journal_mode = {'WAL' if wal else 'DELETE'}")
 
 
-def upgrade(path: str) -> None:
-    """Bring a draft to today's format. It fails if its tables do not match its format number."""
-    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+def check_tables(path: str) -> None:
+    """Fail if a draft's tables do not match its format number."""
+    with closing(read_only(path, at_rest=True)) as connection:
         if misfit := schema.misfit(connection):
             raise sqlite3.DatabaseError(f"it {misfit}")
+
+
+def upgrade(path: str) -> None:
+    """Bring a draft to today's format."""
+    check_tables(path)
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
         connection.execute("PRAGMA fullfsync = ON")
         schema.migrate(connection)
 

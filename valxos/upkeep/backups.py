@@ -37,6 +37,7 @@ def back_up(office: Office, path: str, progress: Progress, *, replace: bool = Fa
         with _draft(target) as draft:
             snapshots.copy(office.paths.database, draft, progress, wal=False)
             contents = snapshots.verify(draft)
+            snapshots.check_tables(draft)  # or a backup that `restore` refuses could replace one that it takes
             os.replace(draft, target)
         files.sync(os.path.dirname(target))
     except OSError as error:
