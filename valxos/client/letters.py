@@ -51,7 +51,14 @@ def await_answers(clerk: Clerk, posting: Posting, seconds: float, *, heed_urgent
 
 
 def await_mail(
-    clerk: Clerk, seconds: float, limit: int, after: int = 0, *, uninjected: bool = False, for_a_model: bool = False
+    clerk: Clerk,
+    seconds: float,
+    limit: int,
+    after: int = 0,
+    *,
+    uninjected: bool = False,
+    for_a_model: bool = False,
+    few_bodies: bool = False,
 ) -> Wait[Inbox]:
     """The caller's inbox: at once if it holds a letter, or else when one comes or the time is up."""
     clerk.note_reader()
@@ -62,7 +69,9 @@ def await_mail(
         with clerk.read() as (roster, caller):
             dealt_with = answers.in_hand(roster, caller.chair) if for_a_model and caller.chair else set()
             most = limit + len(dealt_with)
-            found = inbox.collect(roster, caller, most, after, uninjected=uninjected, for_a_model=for_a_model)
+            found = inbox.collect(
+                roster, caller, most, after, uninjected=uninjected, for_a_model=for_a_model, few_bodies=few_bodies
+            )
             found = found.replace(letters=tuple(item for item in found.letters if item.letter.seq not in dealt_with))
             return found, bool(found.letters)
 

@@ -53,7 +53,8 @@ class Call:
             item = self._asked_for()
             return self._given(self._results.part(item, get("offset", 0), self._caller.id, self._now()), "inbox")
         limit, after, uninjected = get("limit", 20), get("after", 0), not get("include_injected", True)
-        with letters.await_mail(clerk, get("wait_seconds", 0), limit, after, uninjected=uninjected) as wait:
+        seconds = get("wait_seconds", 0)
+        with letters.await_mail(clerk, seconds, limit, after, uninjected=uninjected, few_bodies=True) as wait:
             inbox = await self._finish(wait)
             return self._given(self._results.inbox(inbox, self._root, marking=get("mark_delivered", True)), "inbox")
 

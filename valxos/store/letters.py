@@ -70,19 +70,29 @@ def one_by_one(db: Database, seqs: Iterable[int]) -> Iterator[Letter]:
 def by_key(db: Database, key: str, sender: str) -> list[Letter]:
     """What this sender's lineage has stored under an idempotency key, or under that very id or batch id."""
     box = box_of(sender)
-    found = select(db, "key = ? AND +sender_box = ? ORDER BY seq", key, box)
-    return found or select(db, "(id = ?1 OR batch = ?1) AND +sender_box = ?2 ORDER BY seq", key, box)
+    found = _of_one_send(db, "key = ? AND +sender_box = ?", key, box)
+    return found or _of_one_send(db, "(id = ?1 OR batch = ?1) AND +sender_box = ?2", key, box)
 
 
 def in_batch(db: Database, batch: str) -> list[Letter]:
-    return select(db, "batch = ? ORDER BY seq", batch)
+    return _of_one_send(db, "batch = ?", batch)
 
 
-def following(db: Database, letter: Envelope) -> list[Letter]:
+def _of_one_send(db: Database, condition: str, *parameters: object) -> list[Letter]:
+    """Its copies share one body in memory, as they did when they were sent."""
+    found: list[Letter] = []
+    for letter in one_by_one(db, db.column(f"SELECT seq FROM letters WHERE {condition} ORDER BY seq", parameters)):
+        found.append(letter.replace(body=found[0].body) if found and letter.body == found[0].body else letter)
+    return found
+
+
+def following(db: Database, letter: Envelope) -> list[Envelope]:
     """The replies to a letter, and what came after it in its thread, but for the replies to other questions."""
     later = "thread = ?1 AND seq > ?2"
     sequel = f"reply_to IS NULL OR reply_to IN (SELECT id FROM letters WHERE {later} AND reply_to IS NOT NULL)"
-    return select(db, "reply_to = ?", letter.id) + select(db, f"{later} AND ({sequel})", letter.thread, letter.seq)
+    rows = db.rows(f"SELECT {ENVELOPE} FROM letters WHERE reply_to = ?", (letter.id,))
+    rows += db.rows(f"SELECT {ENVELOPE} FROM letters WHERE {later} AND ({sequel})", (letter.thread, letter.seq))
+    return [Envelope(**row) for row in rows]
 
 
 def ids_starting(db: Database, prefix: str, limit: int) -> list[str]:

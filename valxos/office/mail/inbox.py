@@ -28,14 +28,16 @@ def collect(
     *,
     uninjected: bool = False,
     for_a_model: bool = False,
+    few_bodies: bool = False,
 ) -> Inbox:
     """The caller's unacknowledged letters past seq `after`, oldest first.
 
-    For a model, letters that were withdrawn unseen are only counted, and long bodies end the list early.
+    For a model, letters that were withdrawn unseen are only counted.
+    For it, and with `few_bodies`, long bodies end the list early.
     """
     db, mailbox, which = roster.db, roster.mailbox(caller), {"uninjected": uninjected, "but_withdrawn": for_a_model}
     seqs = sorted(seq for at in mailbox.own for seq in pending.oldest(db, at, limit, after, **which))
-    listed = (first_items if for_a_model else items)(roster, seqs[:limit])
+    listed = (first_items if for_a_model or few_bodies else items)(roster, seqs[:limit])
     has_more = len(seqs) >= limit or len(listed) < len(seqs)
     counts = [pending.count(db, at, after, **which) for at in mailbox.own] if has_more else []
     return Inbox(

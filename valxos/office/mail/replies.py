@@ -29,7 +29,7 @@ def tag(letter: Envelope) -> str:
 def look(roster: Roster, caller: Caller, asked: Sequence[Envelope]) -> Outcome:
     """How things stand with these letters. The reason is "timeout" while it is worth waiting on."""
     replies, unanswered = [], []
-    for letter in letters.by_seqs(roster.db, [each.seq for each in asked]):
+    for letter in letters.without_bodies(roster.db, [each.seq for each in asked]):
         while not (reply := _reply(roster, caller, letter)) and (again := _successor(roster, letter)):
             letter = again
         if reply:
@@ -77,7 +77,7 @@ def _successor(roster: Roster, letter: Letter) -> Letter | None:
 def _reply(roster: Roster, caller: Caller, question: Envelope) -> Letter | None:
     """The latest reply; or, from an agent that did not use one, its reader's latest letter in the thread."""
 
-    def answers(letter: Letter) -> bool:
+    def answers(letter: Envelope) -> bool:
         if letter.lapsed_at(roster.now) is not None and (letter.withdrawn_at or not letter.acked_at):
             return False  # its reader is told not to act on it
         if letter.interim and (letter.awaited_until or letter.acked_at):
@@ -88,10 +88,11 @@ def _reply(roster: Roster, caller: Caller, question: Envelope) -> Letter | None:
             _is_from_reader(roster, letter, question) and letter.sender != caller.id
         )
 
-    def rank(letter: Letter) -> tuple[bool, bool, bool, int]:
+    def rank(letter: Envelope) -> tuple[bool, bool, bool, int]:
         return not letter.interim, letter.acked_at is None, letter.reply_to == question.id, letter.seq
 
-    return max(filter(answers, letters.following(roster.db, question)), key=rank, default=None)
+    best = max(filter(answers, letters.following(roster.db, question)), key=rank, default=None)
+    return letters.by_id(roster.db, best.id) if best else None
 
 
 def _ending(roster: Roster, question: Envelope) -> str | None:
