@@ -10,10 +10,8 @@ _PEER = ", ".join(FarPeer.__annotations__)
 
 
 def every(db: Database) -> dict[str, LinkedOffice]:
-    return {
-        row["name"]: LinkedOffice(**row)
-        for row in db.rows(f"SELECT {columns(LinkedOffice)} FROM offices ORDER BY name")
-    }
+    rows = db.rows(f"SELECT {columns(LinkedOffice)} FROM offices ORDER BY name")
+    return {row["name"]: LinkedOffice(**row) for row in rows}
 
 
 def save(db: Database, name: str, via: str | None, standing: str) -> None:

@@ -82,9 +82,9 @@ def _objection(write: Write, caller: Caller, letter: Letter) -> str | None:
     if letter.acked_at is not None:
         return None
     if route.holder:
-        return f"it goes to {route.holder.short_id}"
+        return f"it goes to {token(route.holder.short_id)}"
     if shown and (route.copies_to(caller) or not route.candidates):
         return None  # it had the letter before a second chair came, or before its name changed: it may finish the job
     if route.candidates:
-        return f"it is held until a chair is designated (valxos-chaise designate {route.name} CHAIR)"
+        return f"it is held until a chair is designated (valxos-chaise designate {token(route.name)} CHAIR)"
     return f"it waits for {token(short(letter.recipient))}, which this session does not stand for"

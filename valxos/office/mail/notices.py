@@ -3,7 +3,7 @@
 from ...model import schedule
 from ...model.address import POST_OFFICE, short
 from ...model.letter import Envelope, Letter
-from ...model.quoting import token
+from ...model.quoting import token, tokens
 from ...model.schedule import Rules
 from ...store import letters
 from .. import routes
@@ -49,7 +49,7 @@ def _review(write: Write, letter: Envelope) -> int:
 
 def _guess(write: Write, letter: Envelope) -> str:
     blocker = routes.why_waiting(write.roster, letter)
-    return f" Did you mean {' or '.join(blocker.suggestions)}?" if blocker and blocker.suggestions else ""
+    return f" Did you mean {tokens(blocker.suggestions, between=' or ')}?" if blocker and blocker.suggestions else ""
 
 
 def notify(write: Write, letter: Envelope, cause: str, words: str) -> int:

@@ -6,7 +6,7 @@ from ...model.address import POST_OFFICE, TABLE, box_of, short
 from ...model.errors import Refusal
 from ...model.letter import Draft, Letter, check_recipient_count, new_id
 from ...model.peer import Caller
-from ...model.quoting import token
+from ...model.quoting import token, tokens
 from ...model.reasons import NOBODY
 from ...model.reports import Posted, Posting
 from ...store import conversations, letters, search
@@ -100,7 +100,9 @@ def _as_meant(write: Write, caller: Caller, draft: Draft) -> tuple[Draft, tuple[
             warnings.append(mix_up)
         sibling = projects.only_sibling(write.roster, caller.chair, typed)
         if sibling and not draft.guided and write.roster.route(typed).chair != sibling:
-            warnings.append(f"{token(typed)} is your own name: write to {sibling.short_id} for its other session")
+            warnings.append(
+                f"{token(typed)} is your own name: write to {token(sibling.short_id)} for its other session"
+            )
         meant.append(sibling.short_id if sibling and draft.guided else typed)
     return draft.replace(to=tuple(meant)), tuple(warnings)
 
@@ -203,7 +205,8 @@ def _refuse_unknown(write: Write, recipients: list[str]) -> None:
         blocker = routes.why_nobody(write.roster, write.roster.route(routes.meant_by(write.roster, to)))
         if blocker and blocker.implies(NOBODY):
             suggestions = blocker.suggestions
-            advice = f"did you mean {' or '.join(suggestions)}?" if suggestions else "valxos-peers lists who is"
+            near = tokens(suggestions, between=" or ")
+            advice = f"did you mean {near}?" if suggestions else "valxos-peers lists who is"
             raise Refusal(
                 "unknown-recipient",
                 f"nobody is in service as {token(short(to))}, so nothing was sent: {advice}",

@@ -6,7 +6,7 @@ from ...model.address import TABLE, checked_address, checked_name, split_address
 from ...model.errors import BadInput, Refusal
 from ...model.letter import check_recipient_count
 from ...model.peer import Caller, Table
-from ...model.quoting import token
+from ...model.quoting import token, tokens
 from ...store import tables
 from ..office import Write
 from ..roster import Roster
@@ -22,13 +22,13 @@ def change(write: Write, caller: Caller, action: str, name: str, members: Sequen
     if action != "create" and not members:
         raise BadInput(f"name the members to {action}")
     if action == "create" and not tables.create(write.db, name, write.now):
-        raise Refusal("table-exists", f"table:{name} exists already: add members to it")
+        raise Refusal("table-exists", f"{_called(name)} exists already: add members to it")
     _existing(write, name)
     for member in members:
         if action != "remove":
             tables.add_member(write.db, name, member, write.now)
         elif not tables.remove_member(write.db, name, member, write.now):
-            raise Refusal("not-a-member", f"{token(member)} is not a member of table:{name}")
+            raise Refusal("not-a-member", f"{token(member)} is not a member of {_called(name)}")
     table = _existing(write, name)
     check_recipient_count(len(table.members))
     write.record(f"table-{action}", caller.id, table=name, members=members)
@@ -43,7 +43,7 @@ def others_at(write: Write, caller: Caller, name: str) -> list[str]:
     members = _existing(write, name.strip().lower()).members
     others = [member for member in members if not write.roster.route(member).leads_to(caller)]
     if not others:
-        raise Refusal("table-empty", f"table:{name} has no other member: add some first")
+        raise Refusal("table-empty", f"{_called(name)} has no other member: add some first")
     return others
 
 
@@ -60,7 +60,11 @@ def _delete(write: Write, caller: Caller, name: str, members: Sequence[str]) -> 
 def _existing(write: Write, name: str) -> Table:
     if table := tables.by_name(write.db, name):
         return table
-    known = ", ".join(table.name for table in tables.every(write.db)[:20])
+    known = tokens(table.name for table in tables.every(write.db)[:20])
     raise Refusal(
-        "unknown-table", f"there is no table:{name}: " + (f"choose among {known}" if known else "create it first")
+        "unknown-table", f"there is no {_called(name)}: " + (f"choose among {known}" if known else "create it first")
     )
+
+
+def _called(name: str) -> str:
+    return token(f"table:{name}")

@@ -6,6 +6,7 @@ from ...host import worktree
 from ...model import routing
 from ...model.address import is_name, to_name
 from ...model.peer import Chair, chairs_among
+from ...model.quoting import token
 from ...store import peers
 from ..roster import Roster
 
@@ -32,8 +33,8 @@ def mix_up(roster: Roster, chair: Chair, typed: str) -> str | None:
     if twin is None:
         return None
     ours = peers.place_name(roster.db, twin)
-    advice = f"write to {ours} for yours" if ours else "no session has worked in yours yet"
+    advice = f"write to {token(ours)} for yours" if ours else "no session has worked in yours yet"
     return (
-        f"{typed} is in another repository, and yours has a worktree of that name too: "
-        f"{advice}; write to {other.short_id} for the other"
+        f"{token(typed)} is in another repository, and yours has a worktree of that name too: "
+        f"{advice}; write to {token(other.short_id)} for the other"
     )

@@ -6,7 +6,7 @@ from ...model.address import POST_OFFICE, checked_name, fold_title, parse
 from ...model.errors import BadInput, Refusal
 from ...model.letter import ID_LIMIT, SUBJECT_LIMIT, checked_line
 from ...model.peer import Caller, Chair, Peer, Profile, chairs_among
-from ...model.quoting import token
+from ...model.quoting import token, tokens
 from ...model.record import Json
 from ...model.reports import Reaping
 from ...store import foremost, peers
@@ -39,7 +39,8 @@ def unregister(write: Write, caller: Caller, typed: str, *, force: bool = False)
     if peer.is_chair and peer.in_service and peer.id != caller.id and not force:
         raise Refusal(
             "chair-is-live",
-            f"{peer.short_id} is a session that has not been proven dead: end it, or use valxos-unregister --force",
+            f"{token(peer.short_id)} is a session that has not been proven dead: "
+            "end it, or use valxos-unregister --force",
             caller=caller,
             id=peer.id,
         )
@@ -110,7 +111,7 @@ def _peer(write: Write, typed: str) -> Peer:
         return peer
     found = write.roster.chairs_at(address) if address.name != typed else write.roster.bearers(typed)
     if len(found) > 1:
-        names = ", ".join(peer.short_id for peer in found)
+        names = tokens(peer.short_id for peer in found)
         raise Refusal("ambiguous-peer", f"{token(typed)} could be any of {names}: name one", id=typed)
     if not found:
         raise Refusal("unknown-peer", f"nobody has the id {token(typed)}: valxos-peers --all lists them", id=typed)

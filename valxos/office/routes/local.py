@@ -7,6 +7,7 @@ from ...host import bell, worktree
 from ...model.address import TABLE
 from ...model.letter import Envelope
 from ...model.peer import Chair, Peer, chairs_among
+from ...model.quoting import token
 from ...model.reasons import Reason
 from ...model.reports import BellResult, Blocker, Colleague
 from ...model.routing import Route
@@ -85,7 +86,7 @@ class Local(Destination):
         left_at = None if route.direct else peers.last_present(roster.db, route.name)
         if left_at is None:
             return BadNews(cause="unknown", words="nobody has that name.") if letter.stage == "waiting" else None
-        words = f"{route.name} has been away for {(roster.now - left_at) // 60_000} min."
+        words = f"{token(route.name)} has been away for {(roster.now - left_at) // 60_000} min."
         return BadNews(cause="away", words=words, since=left_at)
 
     def suggest(self, roster: Roster, route: Route) -> list[str]:
