@@ -65,3 +65,30 @@ def test_a_letter_to_ones_own_name_goes_to_the_one_other_chair(office, at_work, 
     assert two.chair.short_id in warning and unread(office, two.caller) == ["FOR THE OTHER"]
     at_work("api")
     assert "3 live chairs" in call(one, "send", to="api", body="NOT GUESSED")
+
+
+def test_a_task_a_resend_and_a_table_do_not_reach_the_wrong_repository_either(office, town, call):
+    shop_api, _, blog = town
+    call(blog, "send", to="blog-api", body="Ours", msg_id="ours")
+    for tool, arguments in (
+        ("task", {"to": "api", "tasks": [{"body": "Work"}]}),
+        ("task", {"to": "blog-api", "tasks": [{"body": "Work", "to": "api"}]}),
+        ("letter", {"action": "resend", "msg_id": "ours", "to": "api"}),
+        ("table", {"action": "create", "name": "crew", "members": ["op, api"]}),
+    ):
+        with pytest.raises(Refusal, match="write to blog-api for yours"):
+            call(blog, tool, **arguments)
+    assert unread(office, shop_api.caller) == []
+    assert "task-" in call(blog, "task", to=shop_api.chair.short_id, tasks=[{"body": "Meant"}])
+
+
+def test_a_correction_or_a_reply_leaves_no_doubt_and_a_corrected_broadcast_rings_only_at_home(office, town, call):
+    shop_api, blog_api, blog = town
+    call(blog, "broadcast", body="WRONG", msg_id="news")
+    call(blog, "send", replaces="news", body="RIGHT")
+    for reader, priority in ((blog_api, "normal"), (shop_api, "low")):
+        letter = acts.collect(office, reader.caller).letters[-1].letter
+        assert (letter.body, letter.priority) == ("RIGHT", priority)
+
+    asked = post(office, shop_api.caller, "blog", "Well?")
+    assert "and acked" in call(blog, "send", to="api", reply_to=asked.id, body="Yes.")

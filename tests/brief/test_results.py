@@ -136,6 +136,7 @@ def test_idle_names_can_be_retired_and_keep_their_mail(office, clock, session):
     acts.announce(office, "ci")
     assert "leave out --id" in run("valxos-unregister", "--idle", "30d", "--id", "ci", code=2).err
     assert "not a duration" in run("valxos-unregister", "--idle", "soon", code=2).err
+    assert "needs a unit" in run("valxos-unregister", "--idle", "30", code=2).err
     assert [peer["id"] for peer in run("valxos-unregister", "--idle", "30d").json["peers"]] == ["old", "older"]
     assert [peer.lineage for peer in office.roster().everyone()] == ["api", "ci"]
     assert acts.unread(office, "older") == ["KEPT"]
@@ -144,6 +145,7 @@ def test_idle_names_can_be_retired_and_keep_their_mail(office, clock, session):
 def test_a_deleted_table_keeps_its_records_and_its_name_can_be_used_again(office):
     acts.change_table(office, "ada", "create", "crew", ["bo", "cy"])
     assert run("valxos-messenger", "table", "delete", "crew").json["deleted"]
+    assert "nothing to delete" in run("valxos-messenger", "table", "delete", "crew", code=1).err
     assert "no table:crew" in run("valxos-send", "--to", "table:crew", "Hello", who="ada", code=1).err
     assert acts.change_table(office, "ada", "create", "crew", ["di"]).members == ("di",)
     assert office.db.column("SELECT address FROM members ORDER BY address") == ["bo", "cy", "di"]

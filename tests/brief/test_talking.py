@@ -173,3 +173,40 @@ def test_a_script_gets_just_the_answer_and_acknowledges_it(office, spawn):
     late = run("valxos-send", "--to", "bo", "--wait", "0", "--print-body", "?", who="ada", code=4)
     assert late.out == "" and "No answer came in time" in late.err
     assert "add --wait" in run("valxos-send", "--to", "bo", "--ack", "?", who="ada", code=2).err
+
+
+def test_a_script_that_asked_several_is_told_whose_answer_is_missing(office):
+    send(office, "bo", reply_to=post(office, "ada", "bo,cy", "?", key="q").letters[0].letter.id, body="ONE")
+    done = run("valxos-send", "--to", "bo,cy", "--msg-id", "q", "--wait", "0", "--print-body", "?", who="ada", code=4)
+    assert done.out == "ONE\n" and "No answer came in time from cy." in done.err
+
+
+@pytest.mark.parametrize("body", ["WORK", "WORK\n" * 200_000], ids=["short", "long"])
+@pytest.mark.parametrize("reader", ["session", "card"])
+def test_a_letter_that_is_kept_open_does_not_end_a_wait_for_news(office, at_work, call, reader, body):
+    api = at_work("api") if reader == "session" else "api"
+    send(office, "bo", "api", body, key="job")
+    assert "> WORK" in call(api, "inbox", wait_seconds=30)
+    assert call(api, "inbox", wait_seconds=0.01).startswith("No new mail.\nShown before, and still open: job.")
+
+    text = call(api, "inbox", wait_seconds=30, limit=1, meanwhile=lambda: send(office, "cy", "api", "NEWS"))
+    assert "> NEWS" in text and "still open: job." in text and "WORK" not in text
+    assert "> WORK" in call(api, "inbox")
+
+
+def test_a_senders_follow_up_is_no_answer_and_stays_open(office, at_work, call):
+    api = at_work("api")
+    acts.ack(office, api.caller, send(office, "bo", "api", "Fix the login.", key="job"))
+    send(office, "bo", reply_to="job", body="And the logout.")
+    assert call(api, "inbox", wait_seconds=30).endswith("or ack once dealt with.")
+    hook(office, api, "Stop")
+    assert unread(office, api.caller) == ["And the logout."]
+
+
+def test_a_correction_keeps_the_priority_type_and_lifetime_unless_it_has_its_own(office, clock):
+    old = send(office, "ada", "bo", priority="critical", type="task", expires_seconds=60)
+    clock.advance(hours=1)
+    new = send(office, "ada", replaces=old.id)
+    assert (new.priority, new.type, new.expires_at) == ("critical", "task", office.now() + 60_000)
+    own = send(office, "ada", replaces=new.id, priority="low", type="message", expires_seconds=5)
+    assert (own.priority, own.type, own.expires_at) == ("low", "message", office.now() + 5_000)

@@ -60,7 +60,10 @@ def await_mail(
     for_a_model: bool = False,
     few_bodies: bool = False,
 ) -> Wait[Inbox]:
-    """The caller's inbox: at once if it holds a letter, or else when one comes or the time is up."""
+    """The caller's inbox: at once if it holds a letter, or else when one comes or the time is up.
+
+    A model that waits wants news. A letter that it has read and keeps open, such as its task, is only named.
+    """
     clerk.note_reader()
     clerk.post_notices()
 
@@ -68,11 +71,14 @@ def await_mail(
         clerk.advance_tasks()
         with clerk.read() as (roster, caller):
             dealt_with = answers.in_hand(roster, caller.chair) if for_a_model and caller.chair else set()
-            most = limit + len(dealt_with)
-            found = inbox.collect(
-                roster, caller, most, after, uninjected=uninjected, for_a_model=for_a_model, few_bodies=few_bodies
-            )
-            found = found.replace(letters=tuple(item for item in found.letters if item.letter.seq not in dealt_with))
+            kept_open = unseen.kept_open(roster, caller) if for_a_model and seconds else {}
+            which = {"uninjected": uninjected, "for_a_model": for_a_model, "few_bodies": few_bodies}
+            found = inbox.collect(roster, caller, limit, after, but=dealt_with | kept_open.keys(), **which)
+            if for_a_model and seconds:
+                found = found.replace(
+                    kept_open=tuple(letter_id for seq, letter_id in kept_open.items() if seq not in dealt_with),
+                    answers=replies.to_own_letters(roster, caller, found.letters),
+                )
             return found, bool(found.letters)
 
     return Wait(clerk, seconds, look)

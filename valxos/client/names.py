@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..model.peer import Caller, Chair, Forward, Peer, Profile, Table
 from ..model.reports import Colleague, Lineage, PlainSession, Reaping, Redirection
-from ..office.names import forwards, groups, registry
+from ..office.names import forwards, groups, projects, registry
 from ..office.operator import peers
 from ..office.routes import unhooked
 from .clerk import Clerk
@@ -90,6 +90,13 @@ def end_forward(clerk: Clerk, old: str) -> Forward:
 
 def tables(clerk: Clerk) -> list[Table]:
     return groups.every(clerk.office.roster())
+
+
+def refuse_mix_ups(clerk: Clerk, addresses: Sequence[str]) -> None:
+    """If the caller most likely means its own repository's worktree by another's name."""
+    with clerk.read() as (roster, caller):
+        if caller.chair:
+            projects.refuse_mix_ups(roster, caller.chair, addresses)
 
 
 def change_table(clerk: Clerk, action: str, name: str, members: Sequence[str]) -> Table:

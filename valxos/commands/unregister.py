@@ -11,6 +11,8 @@ def run(arguments: Arguments, console: Console) -> None:
     if (idle := arguments.duration("--idle")) is not None:
         if arguments.has("--id") or arguments.has("--force"):
             raise BadInput("--idle chooses the names itself, and never a session: leave out --id and --force")
+        if not (arguments.get("--idle") or "").strip()[-1].isalpha():  # 30 would be seconds, and retire them all
+            raise BadInput("--idle needs a unit, as in 30d or 12h")
         _retire_idle(idle, console)
         return
     if not (typed := arguments.get("--id")):

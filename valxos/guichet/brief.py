@@ -3,6 +3,7 @@
 from functools import partial
 
 from ..client import letters, names, past
+from ..model.address import split_addresses
 from ..model.letter import MOST_FOR_A_MODEL
 from ..model.reports import Selection
 from ..views.brief import Said, mail, paged, people, said
@@ -73,6 +74,7 @@ class BriefCall(Call):
     async def letter(self) -> Said:
         clerk, typed, action = self._clerk, self._get("msg_id", ""), self._letter_action()
         if action == "resend":
+            self._refuse_mix_ups(self._get("to", ""))
             return self._mail.posting(letters.resend(clerk, typed, self._get("to")))
         if action == "withdraw":
             return mail.done("Withdrew", letters.withdraw(clerk, typed))
@@ -83,11 +85,18 @@ class BriefCall(Call):
         if action == "list":
             lines = list(map(people.table, names.tables(self._clerk))) or ["There are no tables."]
             return paged(self._budget, lines, get("offset", 0))
+        if action in ("create", "add"):
+            self._refuse_mix_ups(*get("members", []))
         table = names.change_table(self._clerk, action, get("name", ""), get("members", []))
         return said(f"Deleted {token(table.name)}." if action == "delete" else people.table(table))
 
     async def task(self, brief: bool = True) -> Result:
+        self._refuse_mix_ups(*(each.get("to", self._get("to", "")) for each in self._get("tasks", [])))
         return await super().task(brief)
+
+    def _refuse_mix_ups(self, *typed: str) -> None:
+        if addresses := sorted({address for each in typed for address in split_addresses(each)}):
+            names.refuse_mix_ups(self._clerk, addresses)
 
     async def overlaps(self, brief: bool = True) -> Result:
         return await super().overlaps(brief)

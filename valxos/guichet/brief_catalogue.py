@@ -45,7 +45,7 @@ TOOLS = {
     "inbox": _described(
         "inbox",
         "Your letters that are not yet answered or acked, oldest first.",
-        wait_seconds={**_WAIT, "description": "if there are none, wait this long for one"},
+        wait_seconds={**_WAIT, "description": "if none is new, wait this long for one"},
         after=of("integer", "for the next page, as a result gives it", minimum=0),
         msg_id=of("string", "read only this letter"),
         offset=of("integer", "with msg_id: the character to start at", minimum=0),

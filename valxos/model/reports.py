@@ -72,6 +72,8 @@ class Inbox(Record):
     more_urgent: int = 0
     withdrawn: int = 0  # before anybody saw them, and left out of a model's list
     withheld: Blocker | None = None  # why a bare name is not given its own name's mail
+    kept_open: tuple[str, ...] = ()  # ids that a model's wait left out, as it has read them
+    answers: tuple[Item, ...] = ()  # those of a model's wait that answer its own letters
 
     @property
     def shown(self) -> Shown:

@@ -1,8 +1,9 @@
 """Letters that their reader has yet to see, and answers that a turn has in hand."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ..model.address import box_of
+from ..model.delivery import State
 from ..model.letter import Envelope
 from ..model.peer import Chair
 from .database import Database
@@ -29,6 +30,19 @@ def unseen_urgent(db: Database, address: str, chair: Chair, now: int, limit: int
         "AND withdrawn_at IS NULL AND (expires_at IS NULL OR expires_at > ?4) LIMIT ?5",
         (chair.key, box_of(address), address, now, limit),
     )
+
+
+def seen_among(db: Database, seqs: Sequence[int], chair: Chair | None) -> dict[int, str]:
+    """Ids by seq. That a letter was withdrawn since is news, so such a one is left out."""
+    if chair:
+        seen = "EXISTS (SELECT 1 FROM deliveries WHERE letter = seq AND peer = ? AND standing != ?)"
+    else:
+        seen = "(delivered_at IS NOT NULL OR EXISTS (SELECT 1 FROM events WHERE letter = seq AND kind = 'begun'))"
+    rows = db.rows(
+        f"SELECT seq, id FROM letters WHERE seq IN ({', '.join('?' * len(seqs))}) AND withdrawn_at IS NULL AND {seen}",
+        (*seqs, chair.key, State.UNSEEN) if chair else tuple(seqs),
+    )
+    return {row["seq"]: row["id"] for row in rows}
 
 
 def note_crossing(db: Database, letter: Envelope, unseen: Iterable[Envelope]) -> None:

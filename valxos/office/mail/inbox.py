@@ -1,6 +1,6 @@
 """Reading mail. It takes two steps, so that nothing is marked as shown before it has been put out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ...model import lease
 from ...model.delivery import Event, State
@@ -29,25 +29,29 @@ def collect(
     uninjected: bool = False,
     for_a_model: bool = False,
     few_bodies: bool = False,
+    but: Collection[int] = (),
 ) -> Inbox:
-    """The caller's unacknowledged letters past seq `after`, oldest first.
+    """The caller's unacknowledged letters past seq `after`, oldest first, `but` for some that it knows.
 
     For a model, letters that were withdrawn unseen are only counted.
     For it, and with `few_bodies`, long bodies end the list early.
     """
     db, mailbox, which = roster.db, roster.mailbox(caller), {"uninjected": uninjected, "but_withdrawn": for_a_model}
-    seqs = sorted(seq for at in mailbox.own for seq in pending.oldest(db, at, limit, after, **which))
+    oldest = [seq for at in mailbox.own for seq in pending.oldest(db, at, limit + len(but), after, **which)]
+    seqs = sorted(seq for seq in oldest if seq not in but)
     listed = (first_items if for_a_model or few_bodies else items)(roster, seqs[:limit])
     has_more = len(seqs) >= limit or len(listed) < len(seqs)
     counts = [pending.count(db, at, after, **which) for at in mailbox.own] if has_more else []
+    more = max(0, sum(count for count, _ in counts) - len(listed) - (len(oldest) - len(seqs)))
+    more_urgent = max(0, sum(urgent for _, urgent in counts) - sum(item.letter.urgent for item in listed))
     return Inbox(
         caller=caller,
         now=roster.now,
         letters=listed,
         after=after,
         copies=copies(roster, caller.chair, mailbox) if caller.chair else (),
-        more=max(0, sum(count for count, _ in counts) - len(listed)),
-        more_urgent=max(0, sum(urgent for _, urgent in counts) - sum(item.letter.urgent for item in listed)),
+        more=more,
+        more_urgent=min(more, more_urgent),
         withdrawn=sum(pending.count_withdrawn_unseen(db, at) for at in mailbox.own) if for_a_model else 0,
         withheld=_withheld(roster, caller),
     )

@@ -60,6 +60,17 @@ def explained(roster: Roster, outcome: Outcome) -> Outcome:
     return outcome.replace(blockers=outcome.blocked + unwoken)
 
 
+def to_own_letters(roster: Roster, caller: Caller, found: Sequence[Item]) -> tuple[Item, ...]:
+    """Those that answer the caller. A sender's reply to its own letter is a follow-up, and may be more work."""
+    mine = roster.scope(caller.name)
+
+    def answers(letter: Letter) -> bool:
+        question = letters.by_id(roster.db, letter.reply_to) if letter.reply_to else None
+        return question is not None and question.sender != letter.sender and mine.holds(question.sender)
+
+    return tuple(item for item in found if answers(item.letter))
+
+
 def _blocked(roster: Roster, unanswered: Sequence[Envelope]) -> tuple[Blocker, ...]:
     found = []
     for chair in filter(None, (roster.route(letter.address).chair for letter in unanswered)):

@@ -51,8 +51,9 @@ def outlook(write: Write, letter: Letter) -> Posted:
 
 
 def _store(write: Write, caller: Caller, draft: Draft, replaced: Sequence[Letter]) -> Posting:
-    draft, warnings = _as_meant(write, caller, draft)
     question = _question(write, caller, draft.reply_to) if draft.reply_to else None
+    correspondents = [old.address for old in replaced] + ([question.sender] if question else [])
+    draft, warnings = _as_meant(write, caller, draft, set(map(box_of, correspondents)))
     recipients = _recipients(write, caller, draft, question)
     several = draft.broadcast or len(recipients) > 1 or len(draft.to) > 1 or any(map(_is_table, draft.to))
     if draft.strict:
@@ -62,9 +63,10 @@ def _store(write: Write, caller: Caller, draft: Draft, replaced: Sequence[Letter
     ids = [each if each and not letters.by_id(write.db, each) else new_id() for each in wanted]
     stored, crossed = [], {}
     for to, letter_id in zip(recipients, ids, strict=True):
-        letter = _letter(write, caller, draft, question, to, letter_id, batch)
+        old = _predecessor(routes.meant_by(write.roster, to), replaced)
+        letter = _letter(write, caller, _in_place_of(old, draft) if old else draft, question, to, letter_id, batch)
         missed = [each for each in unseen.from_reader_of(write.roster, caller, letter.address) if each != question]
-        letter = letter.replace(crossed=tuple(each.id for each in missed), resent_from=_predecessor(letter, replaced))
+        letter = letter.replace(crossed=tuple(each.id for each in missed), resent_from=old.id if old else None)
         stored.append(store_letter(write, letter, key=draft.key, review=True))
         conversations.note_crossing(write.db, stored[-1], missed)
         crossed.update({each.seq: each for each in missed})
@@ -88,13 +90,16 @@ def _store(write: Write, caller: Caller, draft: Draft, replaced: Sequence[Letter
     )
 
 
-def _as_meant(write: Write, caller: Caller, draft: Draft) -> tuple[Draft, tuple[str, ...]]:
-    """A guided draft with its addresses put right. Any other goes where it says, with warnings."""
+def _as_meant(write: Write, caller: Caller, draft: Draft, known: set[str]) -> tuple[Draft, tuple[str, ...]]:
+    """A guided draft with its addresses put right. Any other goes where it says, with warnings.
+
+    The `known` names are those of the letter that it answers or replaces, so their repository is not in doubt.
+    """
     if caller.chair is None:
         return draft, ()
     meant, warnings = [], []
     for typed in draft.to:
-        if mix_up := projects.mix_up(write.roster, caller.chair, typed):
+        if box_of(typed) not in known and (mix_up := projects.mix_up(write.roster, caller.chair, typed)):
             if draft.guided:
                 raise Refusal("other-repository", mix_up)
             warnings.append(mix_up)
@@ -107,9 +112,19 @@ def _as_meant(write: Write, caller: Caller, draft: Draft) -> tuple[Draft, tuple[
     return draft.replace(to=tuple(meant)), tuple(warnings)
 
 
-def _predecessor(letter: Letter, replaced: Sequence[Letter]) -> str | None:
-    to_its_reader = [old for old in replaced if box_of(old.address) == box_of(letter.address)]
-    return next((old.id for old in [*to_its_reader, *replaced]), None)
+def _predecessor(address: str, replaced: Sequence[Letter]) -> Letter | None:
+    to_its_reader = [old for old in replaced if box_of(old.address) == box_of(address)]
+    return next(iter(to_its_reader or replaced), None)
+
+
+def _in_place_of(old: Letter, draft: Draft) -> Draft:
+    """The correction of an alarm is as urgent, that of a quiet note wakes nobody, and that of a task is a task."""
+    lifetime = None if old.expires_at is None else (old.expires_at - old.created_at) / 1000
+    return draft.replace(
+        priority=draft.priority or old.priority,
+        type=draft.type or (old.type if old.type in ("task", "status") else None),
+        expires_seconds=lifetime if draft.expires_seconds is None else draft.expires_seconds,
+    )
 
 
 def _priority(write: Write, caller: Caller, draft: Draft, to: str) -> str:

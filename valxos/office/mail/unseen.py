@@ -6,10 +6,11 @@ from ...model.letter import Envelope, Letter
 from ...model.peer import Caller
 from ...model.reports import Outcome
 from ...model.turn import Item
-from ...store import conversations, letters
+from ...store import conversations, letters, pending
 from ..roster import Roster
 
 WINDOW = 20  # of a correspondent's latest letters
+MOST_KEPT_OPEN = 100  # at one address, so that a look costs the same whatever the backlog
 
 
 def from_reader_of(roster: Roster, caller: Caller, address: str) -> list[Letter]:
@@ -44,6 +45,13 @@ def interrupted(roster: Roster, caller: Caller, outcome: Outcome) -> Outcome:
     answers = {item.letter.seq for item in outcome.replies}  # an urgent answer does not cut the others short
     urgent = items(roster, letters.by_seqs(roster.db, sorted(set(seqs) - answers)))
     return outcome.replace(reason="urgent", urgent=urgent) if urgent else outcome
+
+
+def kept_open(roster: Roster, caller: Caller) -> dict[int, str]:
+    """The ids, by seq, of the letters that the caller has been shown and has yet to acknowledge."""
+    db, addresses = roster.db, roster.mailbox(caller).own
+    seqs = [seq for address in addresses for seq in pending.oldest(db, address, MOST_KEPT_OPEN, 0)]
+    return conversations.seen_among(db, seqs, caller.chair)
 
 
 def items(roster: Roster, found: Iterable[Letter]) -> tuple[Item, ...]:

@@ -51,19 +51,17 @@ def _delete(write: Write, caller: Caller, name: str, members: Sequence[str]) -> 
     """Gives it as it was."""
     if members:
         raise BadInput("delete ends the whole table: leave out the members, or use remove")
-    table = _existing(write, name)
+    table = _existing(write, name, "there is nothing to delete")
     tables.delete(write.db, name, write.now)
     write.record("table-delete", caller.id, table=name, members=table.members)
     return table
 
 
-def _existing(write: Write, name: str) -> Table:
+def _existing(write: Write, name: str, if_none: str = "create it first") -> Table:
     if table := tables.by_name(write.db, name):
         return table
     known = tokens(table.name for table in tables.every(write.db)[:20])
-    raise Refusal(
-        "unknown-table", f"there is no {_called(name)}: " + (f"choose among {known}" if known else "create it first")
-    )
+    raise Refusal("unknown-table", f"there is no {_called(name)}: " + (f"choose among {known}" if known else if_none))
 
 
 def _called(name: str) -> str:

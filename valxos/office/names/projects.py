@@ -1,10 +1,12 @@
 """What a session most likely means by a bare name, given where it works."""
 
 import os
+from collections.abc import Iterable
 
 from ...host import worktree
 from ...model import routing
 from ...model.address import is_name, to_name
+from ...model.errors import Refusal
 from ...model.peer import Chair, chairs_among
 from ...model.quoting import token
 from ...store import peers
@@ -20,10 +22,18 @@ def only_sibling(roster: Roster, chair: Chair, typed: str) -> Chair | None:
     return eligible[0] if len(eligible) == 1 else None
 
 
+def refuse_mix_ups(roster: Roster, chair: Chair, addresses: Iterable[str]) -> None:
+    for typed in addresses:
+        if words := mix_up(roster, chair, typed):
+            raise Refusal("other-repository", words)
+
+
 def mix_up(roster: Roster, chair: Chair, typed: str) -> str | None:
     """If the name is another repository's by default, and the session's own has such a worktree: both addresses."""
+    if not (chair.repository and is_name(typed)):
+        return None
     route = roster.route(typed)
-    if not (chair.repository and is_name(typed)) or route.name.lower() != typed.lower() or route.kind == "card":
+    if route.name.lower() != typed.lower() or route.kind == "card":
         return None
     other = route.chair or next(iter(route.candidates or peers.named(roster.db, typed)), None)
     if not isinstance(other, Chair) or other.named or other.repository == chair.repository:

@@ -46,11 +46,15 @@ class Mail:
         return self._with_letters([*lines, *_ending(outcome)], list(items.values()), answers=outcome.replies)
 
     def inbox(self, inbox: Inbox, *, waited: bool) -> Said:
-        withdrawn = [fence.withdrawn(inbox.withdrawn)] if inbox.withdrawn else []
+        notes = [fence.withdrawn(inbox.withdrawn)] if inbox.withdrawn else []
+        if inbox.kept_open:
+            ids = _listed([fence.handle(letter_id) for letter_id in inbox.kept_open], 3)
+            notes.append(f"Shown before, and still open: {ids}. inbox with no wait has the text.")
         if not (inbox.letters or inbox.copies):
-            return said("No mail.", *withdrawn, reasons.words(inbox.withheld) if inbox.withheld else "")
-        answers = [item for item in inbox.letters if waited and item.letter.reply_to]
-        result = self._with_letters(withdrawn, inbox.letters, answers, inbox.copies, announce_rest=False)
+            nothing = "No new mail." if inbox.kept_open else "No mail."
+            return said(nothing, *notes, reasons.words(inbox.withheld) if inbox.withheld else "")
+        answers = inbox.answers if waited else ()
+        result = self._with_letters(notes, inbox.letters, answers, inbox.copies, announce_rest=False)
         given = result.shown.whole + result.shown.begun
         if more := inbox.more + len(inbox.letters) - len(given):
             urgent = inbox.more_urgent + sum(item.letter.urgent for item in inbox.letters[len(given) :])

@@ -192,6 +192,9 @@ def wait_ending(outcome: Outcome, acking: bool = False) -> str:
     if outcome.reason == "answered" and acking:
         return "Answered."
     ending = _WAIT_ENDINGS[outcome.reason].format(ended=tokens(outcome.ended), fate=reasons.after_ending(outcome))
+    if outcome.reason == "timeout" and outcome.replies:
+        silent = tokens([letter.recipient for letter in outcome.unanswered])
+        ending = f"No answer came in time from {silent}. The letter still stands, and answers will arrive as mail."
     return " ".join([ending, *(f"Now: {reasons.words(each)}" for each in outcome.blockers)])
 
 
