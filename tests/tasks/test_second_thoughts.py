@@ -47,3 +47,24 @@ def test_a_late_word_is_said_to_be_kept_only_if_it_is(office, task):
         with pytest.raises(Refusal, match=words):
             tasks.end(office, "bot", task, body=body, key="once")
     assert [note.body for note in tasks.show(office, task).notes] == ["late"]
+
+
+def test_a_handout_is_not_replaced_by_a_letter_that_nobody_owns(office):
+    acts.announce(office, "bo")
+    task = tasks.add(office, to="bo")
+    with pytest.raises(Refusal, match=f"task cancel {task}"):
+        acts.send(office, "lead", body="rather this", replaces=f"{task}.1")
+    assert (tasks.stands(office, task), acts.unread(office, "bo")) == (("taken", "bo"), ["the work"])
+
+
+def test_to_withdraw_a_handout_too_late_names_the_way_to_stop_the_work(office, task):
+    with pytest.raises(Refusal, match=f"task cancel {task}"):
+        acts.withdraw(office, "lead", task)
+
+
+@pytest.mark.parametrize("other", [{"body": "other work"}, {"to": "bo"}])
+def test_other_work_under_a_used_key_is_refused_and_not_dropped(office, other):
+    first = tasks.add(office, key="build")
+    with pytest.raises(Refusal, match="give this one its own"):
+        tasks.add(office, key="build", **other)
+    assert tasks.add(office, to="any:Crew", key="build") == first

@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support import acts
-from tests.support.tasks import add, cancel, end, look, retry, show, stands
+from tests.support.tasks import add, cancel, end, look, retry, show, stands, take
+from valxos.client import tasks
 from valxos.facteur import housekeeping
 from valxos.model.errors import Refusal
 from valxos.model.peer import Profile
@@ -172,6 +173,41 @@ def test_a_question_ends_a_sessions_wait_and_a_note_does_not(office, worker):
     assert look(office, lead.caller, task).reason == "timeout"
     acts.send(office, holder.caller, body="Which branch?", reply_to=task, wait_seconds=60)
     assert look(office, lead.caller, task).reason == "question"
+
+
+def wait_for_result(office, lead):
+    task = add(office, lead.caller)
+    take(office, "bot"), end(office, "bot", task)
+    (report,) = look(office, lead.caller, task).reports
+    tasks.mark_given(acts.clerk(office, lead.caller), [report.result])
+
+
+def test_a_result_that_a_wait_gave_is_acknowledged_when_the_turn_ends(office, worker):
+    lead = worker("lead")
+    lead.prompt()
+    wait_for_result(office, lead)
+    assert (lead.hook("PostToolBatch"), lead.hook("Stop"), acts.unread(office, lead.caller)) == ("", "", [])
+
+
+def test_a_result_that_a_wait_gave_comes_again_after_esc(office, worker):
+    lead = worker("lead")
+    lead.prompt()
+    wait_for_result(office, lead)
+    assert "> the result" in lead.prompt()
+
+
+def test_a_result_that_a_wait_gave_outlives_a_crash_of_its_asker(office, worker):
+    lead = worker("lead")
+    lead.prompt()
+    wait_for_result(office, lead)
+    lead.session.kill()
+    assert "> the result" in worker("lead").prompt()
+
+
+def test_a_wait_in_the_background_leaves_its_result_to_wake_the_session(office, worker):
+    lead = worker("lead")
+    wait_for_result(office, lead)
+    assert acts.carry(office) == {"rung": 1} and "> the result" in lead.wake()
 
 
 def test_couriers_pause_after_a_costly_round_that_found_nothing_and_commands_do_not(office, worker, monkeypatch):

@@ -8,7 +8,6 @@ from ..model.errors import BadInput, OfficeFailure
 from ..model.letter import Letter, one_of
 from ..model.task import Order, Report, State, Task, Waited, check_count, checked_order, pool_target
 from ..office import Write
-from ..office.mail import ack
 from ..office.names import cards
 from ..office.tasks import asking, handouts, reports, rounds
 from ..store import tasks
@@ -105,13 +104,11 @@ def in_need(clerk: Clerk) -> list[Report]:
 
 
 def mark_given(clerk: Clerk, given: Sequence[Letter]) -> None:
-    """A wait has put out these results, and their tasks keep them, so they need not come again as mail."""
+    """A wait has put out these results in full. If this fails, they only come again as mail."""
     unacknowledged = [letter for letter in given if not letter.acked_at]
     if unacknowledged:
         with suppress(OfficeFailure), clerk.office.write() as write:
-            for letter in unacknowledged:
-                if write.roster.route(letter.address).leads_to(clerk.caller):
-                    ack.mark_acked(write, clerk.caller.id, letter)
+            asking.receive(write, clerk.caller, unacknowledged)
 
 
 def _once_advanced(write: Write, changed: Sequence[Task]) -> list[Report]:

@@ -161,8 +161,12 @@ def checked(draft: Draft) -> Draft:
         raise BadInput("only a broadcast can be limited to the repository")
     if (draft.reply_all or draft.keep_open) and not draft.reply_to:
         raise BadInput("only a reply can go to all or keep a letter open: name the letter to reply to")
-    if draft.outcome is not None and (not draft.reply_to or draft.keep_open or not draft.outcome.strip()):
-        raise BadInput("an outcome is done, failed or released, and ends a task: reply to it, and do not keep it open")
+    if draft.outcome is not None and not draft.outcome.strip():
+        raise BadInput("the outcome is empty: use done, failed or released")
+    if draft.outcome and not draft.reply_to:
+        raise BadInput("only a reply can have an outcome: name the task to reply to")
+    if draft.outcome and draft.keep_open:
+        raise BadInput("an outcome ends its task, so it cannot keep it open: leave out one of the two")
     if draft.outcome and draft.replaces:
         raise BadInput("an outcome replaces no letter: withdraw that one by itself")
     check_recipient_count(len(draft.to))

@@ -58,6 +58,7 @@ def withdraw(write: Write, caller: Caller, typed: str) -> list[Letter]:
     if len(found) == 1:
         _refuse_if_resent(write, found[0], "withdraw")
     if all(letter.acked_at and not letter.withdrawn_at for letter in found):
+        _refuse_if_handout(found[0])
         raise Refusal("already-acknowledged", f"{token(typed)} was already acknowledged: write to its reader instead")
     return [mark_withdrawn(write, caller.id, letter) for letter in found]
 
@@ -72,8 +73,7 @@ def resend(write: Write, caller: Caller, typed: str, to: str | None = None) -> P
         raise Refusal("ambiguous-id", f"{token(typed)} went to several: give the id of one letter", id=typed)
     first, kept = found[0], ("sender", "thread", "subject", "body", "priority", "type", "sender_model", "reply_to")
     _refuse_if_resent(write, first, "resend")
-    if first.is_handout:  # the copy would be the work without the task, and two would do it
-        raise Refusal("wrong-state", f"{token(typed)} hands out a task: cancel that task, then retry it or add another")
+    _refuse_if_handout(first)
     if first.source == SOURCE:  # its own office would never hear of the new one
         raise Refusal(
             "not-its-office",
@@ -104,6 +104,7 @@ def replace(write: Write, caller: Caller, draft: Draft, typed: str) -> Posting:
     """
     found = _authored(write, caller, typed, "replace")
     first = found[0]
+    _refuse_if_handout(first)
     if not (draft.to or draft.broadcast or draft.reply_to):
         draft = draft.replace(to=tuple(old.address for old in found), reply_to=first.reply_to, keep_open=first.interim)
     if not draft.reply_to:
@@ -132,6 +133,13 @@ def _as_it_stands(roster: Roster, event: Event) -> Event:
     if event.kind == "answered" and letters.is_withdrawn(roster.db, event.detail.get("reply", "")):
         return event.replace(detail={**event.detail, "withdrawn": True})
     return event
+
+
+def _refuse_if_handout(letter: Letter) -> None:
+    """A copy or a correction would be the work without the task, and nobody would own it."""
+    if letter.is_handout:
+        advice = f"reply to it with a note, or run `valxos-messenger task cancel {token(letter.thread)}`"
+        raise Refusal("wrong-state", f"{token(letter.id)} hands out a task: {advice}")
 
 
 def _refuse_if_resent(write: Write, letter: Letter, verb: str) -> None:

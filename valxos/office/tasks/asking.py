@@ -1,14 +1,19 @@
-"""What an asker does: add tasks, cancel one, or have one tried again."""
+"""What an asker does: add tasks, cancel one, have one tried again, or receive results."""
 
 import os
 from collections.abc import Sequence
 
+from ...model.delivery import Event as DeliveryEvent
 from ...model.errors import BadInput, Refusal
-from ...model.letter import TASK_PREFIX
+from ...model.letter import TASK_PREFIX, Letter
 from ...model.peer import Caller
+from ...model.quoting import token
 from ...model.task import CANCELLED, GIVEN_UP, MOST_UNFINISHED, NEXT, Event, Order, State, Task
+from ...model.turn import Shown
 from ...store import peers, tasks
+from ..mail import ack, inbox
 from ..office import Write
+from ..wake import answers
 from . import moves, reports
 
 
@@ -19,6 +24,7 @@ def add(write: Write, caller: Caller, orders: Sequence[Order]) -> tuple[list[Tas
     repeated = set()
     for order in orders:
         if known := tasks.by_key(write.db, order.key, caller.id) if order.key else None:
+            _refuse_other_work(write, known, order)
             added.append(known)
             repeated.add(known.seq)
             continue
@@ -52,6 +58,25 @@ def retry(write: Write, caller: Caller, typed: str) -> Task:
     if caller.chair:
         _count_nudge(write, caller)
     return moves.reconsider(write, moves.move(write, task, Event.RETRIED, caller.id, **fresh))
+
+
+def receive(write: Write, caller: Caller, results: Sequence[Letter]) -> None:
+    """Results that a wait gave need not come again as mail, unless Esc or a crash may have kept them from a model."""
+    own = [letter for letter in results if write.roster.route(letter.address).leads_to(caller)]
+    chair = caller.chair and peers.reread(write.db, caller.chair)
+    if chair is None or not chair.turn.hooked:  # no turn's end will be seen
+        for letter in own:
+            ack.mark_acked(write, caller.id, letter)
+    elif chair.turn.busy:  # else the wait ran in the background, and the letter must still wake the session
+        inbox.mark(write, caller, Shown(whole=tuple(own)), "task wait", DeliveryEvent.TOLD)
+        answers.take(write, chair, own)
+
+
+def _refuse_other_work(write: Write, known: Task, order: Order) -> None:
+    """To answer with the first task would drop the second unseen."""
+    if (known.target.lower(), tasks.body(write.db, known)) != (order.to.lower(), order.body):
+        words = f"{token(order.key or '')} is the key of a task with another body or taker: give this one its own"
+        raise Refusal("key-taken", words, id=order.key)
 
 
 def _prerequisite(write: Write, caller: Caller, named: str | int, earlier: list[Task]) -> Task:
