@@ -8,6 +8,8 @@ from ..findings import Finding
 class Wiring:
     name = ""  # as `--harness` takes it
     title = ""
+    tool_event = ""  # the name of the hook event that follows a tool call
+    home_spellings: tuple[str, ...] = ()  # what it replaces with the home folder, in a command line
 
     def is_present(self, settings: Settings) -> bool:
         """Whether a bare `install` should wire it."""
@@ -28,6 +30,14 @@ class Wiring:
     def next_steps(self, settings: Settings) -> list[str]:
         """What only the user may do, such as trusting hooks or pasting a block. A step may span lines."""
         return []
+
+    def wired_server(self, settings: Settings) -> list[str] | None:
+        """The command line of our MCP server, as its config has it now."""
+        return None
+
+    def wired_hook(self, settings: Settings) -> list[str] | None:
+        """The same for our hook at `tool_event`, with the shell through which it is run."""
+        return None
 
     def checks(self, settings: Settings) -> list[Finding]:
         """Empty if it was never wired."""

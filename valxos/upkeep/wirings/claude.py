@@ -26,6 +26,7 @@ _SKIP_SERVERS = "CLAUDE_CODE_SKIP_PLUGIN_MCP_SERVERS"
 
 class Claude(Wiring):
     name, title = "claude", "Claude Code"
+    tool_event = "PostToolBatch"
 
     def __init__(self, *, enable: bool = True, status_line: bool = False) -> None:
         self._status_line = status_line
@@ -53,7 +54,7 @@ class Claude(Wiring):
         return plugin.declared(plugin.folder(settings), ".mcp.json", "mcpServers", plugin.NAME)
 
     def wired_hook(self, settings: Settings) -> list[str] | None:
-        return plugin.declared(plugin.folder(settings), "hooks/hooks.json", "hooks", "PostToolBatch", 0, "hooks", 0)
+        return plugin.declared(plugin.folder(settings), "hooks/hooks.json", "hooks", self.tool_event, 0, "hooks", 0)
 
     def program_version(self, settings: Settings) -> str:
         """Read from where it is installed: to run it would let it write to its config."""

@@ -24,6 +24,7 @@ _TRUST = 'start `codex` and trust the hooks at "Hooks need review", or with /hoo
 
 class Codex(Wiring):
     name, title = "codex", "Codex"
+    tool_event = "PostToolUse"
 
     def is_present(self, settings: Settings) -> bool:
         return _house(settings).is_dir() or bool(shutil.which("codex", path=settings.env.get("PATH")))
@@ -39,6 +40,13 @@ class Codex(Wiring):
         if _hooks(settings).is_installed() and not _untrusted(settings):
             return []
         return [f"Only you may let Codex run hooks: {_TRUST}. Until then it is shown no mail, and is not woken."]
+
+    def wired_server(self, settings: Settings) -> list[str] | None:
+        return entries.wired_server(_config(settings), "mcp_servers")
+
+    def wired_hook(self, settings: Settings) -> list[str] | None:
+        hooks = entries.read(_hooks(settings).path)
+        return entries.wired_hook(hooks, self.tool_event, codex.Codex().hook_shell(settings))
 
     def checks(self, settings: Settings) -> list[Finding]:
         server, hooks = _server(settings), _hooks(settings)

@@ -1,6 +1,7 @@
 """Our entries in the config of a harness that takes no plugin: one MCP server, and a hook for each event."""
 
 import shlex
+import shutil
 import tomllib
 from collections.abc import Callable, Mapping, MutableMapping
 from pathlib import Path
@@ -115,6 +116,21 @@ def hooks_work(config: Json, moments: Mapping[str, str]) -> bool:
     """Whether a hook of ours runs at each moment that mail cannot do without. `moments` is by event."""
     events = [event for event in moments if programs.runs_this_installation(value_at(config, "hooks", event))]
     return {moments[event] for event in events} >= {"start", "prompt", "tool", "stop", "end"}
+
+
+def wired_server(config: Json, section: str) -> list[str] | None:
+    """None if it is missing or runs another program, which is not ours to start."""
+    entry = value_at(config, section, SERVER)
+    if not (isinstance(entry, dict) and programs.is_ours(entry)):
+        return None
+    return list(programs.texts_in([entry.get("command"), entry.get("args")]))
+
+
+def wired_hook(config: Json, event: str, shell: str | None) -> list[str] | None:
+    for line in programs.texts_in(value_at(config, "hooks", event)):
+        if programs.is_ours(line) and not programs.is_edit_hook(line):
+            return [shutil.which(shell or "sh") or "/bin/sh", "-c", line]
+    return None
 
 
 def read(path: Path) -> Json:

@@ -20,6 +20,8 @@ _HOOK_NAME = "valxos-messenger"
 
 class Gemini(Wiring):
     name, title = "gemini", "Gemini CLI"
+    tool_event = "AfterTool"
+    home_spellings = ("$HOME", "${HOME}")
 
     def is_present(self, settings: Settings) -> bool:
         """Not by its folder alone, which Antigravity uses too."""
@@ -37,6 +39,13 @@ class Gemini(Wiring):
             "Gemini CLI runs hooks and servers only in a folder that you trust: answer its question when it starts.",
             "Mail cannot wake Gemini CLI. To keep it listening, ask it to wait for mail with inbox(wait_seconds).",
         ]
+
+    def wired_server(self, settings: Settings) -> list[str] | None:
+        return entries.wired_server(entries.read(_config(settings).path), "mcpServers")
+
+    def wired_hook(self, settings: Settings) -> list[str] | None:
+        values = entries.read(_config(settings).path)
+        return entries.wired_hook(values, self.tool_event, gemini.Gemini().hook_shell(settings))
 
     def checks(self, settings: Settings) -> list[Finding]:
         if not entries.is_wired(settings, config := _config(settings)):

@@ -22,6 +22,8 @@ _MARK = "VALXOS Messenger's plugin for OpenCode"
 
 class OpenCode(Wiring):
     name, title = "opencode", "OpenCode"
+    tool_event = "tool"
+    home_spellings = ("{env:HOME}",)
 
     def is_present(self, settings: Settings) -> bool:
         return _house(settings).is_dir() or bool(shutil.which("opencode", path=settings.env.get("PATH")))
@@ -40,6 +42,17 @@ class OpenCode(Wiring):
 
     def next_steps(self, settings: Settings) -> list[str]:
         return ["Restart OpenCode if it is running (version 2: `opencode reload`)."]
+
+    def wired_server(self, settings: Settings) -> list[str] | None:
+        return entries.wired_server(entries.read(_chosen(_configs(settings)).path), "mcp")
+
+    def wired_hook(self, settings: Settings) -> list[str] | None:
+        """The command that the plugin runs. The plugin itself needs OpenCode."""
+        line = re.search(r"(?m)^const HOOK = (\[.*\])", changes.text_of(_plugin(settings)))
+        try:
+            return list(programs.texts_in(json.loads(line[1]))) if line else None
+        except ValueError:
+            return None
 
     def checks(self, settings: Settings) -> list[Finding]:
         config, plugin = _chosen(_configs(settings)), _plugin(settings)
