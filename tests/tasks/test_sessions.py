@@ -135,6 +135,19 @@ def test_cancel_tells_the_holder_and_only_the_asker_may(office, worker):
     assert stands(office, task) == ("cancelled", None) and show(office, task).notes == ()
 
 
+def test_a_session_that_gets_its_task_back_is_not_told_to_stop(office, worker):
+    holder = worker()
+    task = add(office)
+    holder.prompt(), holder.hook("Stop"), holder.hook("Stop")
+    cancel(office, "lead", task), retry(office, "lead", task)
+    shown = holder.prompt()
+    assert f"{task}.2" in shown and "no longer yours" not in shown
+    with pytest.raises(Refusal, match=f"yours anew: .* {task}.2"):
+        holder.end(f"{task}.1")
+    holder.end(f"{task}.2")
+    assert stands(office, task)[0] == "done"
+
+
 def test_a_released_task_goes_to_another_member_and_never_to_its_asker(office, worker):
     lead, first = worker(), worker()
     task = add(office, lead.caller)

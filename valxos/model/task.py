@@ -10,6 +10,7 @@ from .record import Record
 POOL = "any:"
 HANDOUT = "handout"  # the role of the letter that gives a task to its holder
 PATIENCE = 120_000  # for a pool's member to be shown its task, and for a holder that sits idle
+SILENCE = 3_600_000  # for a holder with no lease, of whom nothing can tell whether it lives
 LEASE_SECONDS = 600
 MOST_LOSSES, MOST_ATTEMPTS = 3, 20
 MOST_AT_ONCE, MOST_UNFINISHED = 100, 20_000
@@ -75,12 +76,15 @@ class Why(StrEnum):
     RELEASED = "released"
     PREREQUISITE = "prerequisite-failed"
     NOBODY = "nobody"
+    TABLE = "is-a-table"
     AMBIGUOUS = "ambiguous"
     NO_TAKER = "no-taker"
     QUEUED = "queued"
     AFTER = "prerequisites"
     NOT_YET = "not-yet"
     HOLDER_IDLE = "holder-idle"
+    HOLDER_SILENT = "holder-silent"
+    HOLDER_LOST = "holder-lost"
     HOLDER_ASLEEP = "holder-asleep"
     OFFICE_AWAY = "office-away"
 
@@ -92,12 +96,15 @@ WHY = {
     Why.RELEASED: "the one whom it was for has released it",
     Why.PREREQUISITE: "a task that it needs has failed, is stuck or was cancelled",
     Why.NOBODY: "nobody is there to take it",
+    Why.TABLE: "nobody has that name, but a table does (any:NAME is for one of its members)",
     Why.AMBIGUOUS: "several sessions have that name, and none is designated (any:NAME is for whichever is free)",
     Why.NO_TAKER: "each member of its pool has released it, or cannot be woken",
     Why.QUEUED: "it waits for somebody to be free",
     Why.AFTER: "it waits for other tasks",
     Why.NOT_YET: "its time has not come",
     Why.HOLDER_IDLE: "its holder sits idle, and has given no outcome",
+    Why.HOLDER_SILENT: "its holder has written no note for an hour, and nothing can tell whether it lives",
+    Why.HOLDER_LOST: "its holder has ended, or has let its lease run out",
     Why.HOLDER_ASLEEP: "its holder cannot be woken, and will see it at its next turn",
     Why.OFFICE_AWAY: "its holder's office is away",
 }
@@ -194,6 +201,12 @@ def remedy(report: Report) -> str:
         step = f"{run} show {task.id}` to see which, and retry that"
     elif report.why is Why.HOLDER_IDLE:
         step = f"look at that session, or {run} cancel {task.id}`"
+    elif report.why is Why.HOLDER_SILENT:
+        step = f"if it has ended, {run} cancel {task.id}`, then retry it"
+    elif report.why is Why.HOLDER_LOST:
+        step = f"{run} show {task.id}`, which passes it on"
+    elif report.why is Why.TABLE:
+        step = f"{run} cancel {task.id}`, and add it again"
     elif report.why is Why.AMBIGUOUS:
         step = "choose one with `valxos-chaise designate`"
     elif task.state is State.STUCK:

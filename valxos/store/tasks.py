@@ -116,10 +116,10 @@ def under_way(db: Database) -> list[Attempt]:
 
 
 def has_lately_given(db: Database, target: str, since: int) -> bool:
-    """Whether one of the office's last attempts was at a task for this target, and is no older than this."""
+    """Whether one of the office's last attempts was a script's at this target, is no older, and has not lapsed."""
     sql = (
         "SELECT 1 FROM (SELECT * FROM attempts ORDER BY letter DESC LIMIT 200) JOIN tasks ON seq = task "
-        "WHERE target = ? AND lease AND (ended_at IS NULL OR ended_at >= ?)"
+        "WHERE target = ? AND lease AND ending IS NOT 'lapsed' AND (ended_at IS NULL OR ended_at >= ?)"
     )
     return db.value(sql, (target, since)) is not None
 

@@ -1,13 +1,13 @@
 """Giving a task to one holder, as an ordinary letter from its asker."""
 
-from ...model.address import short
+from ...model.address import POST_OFFICE, short
 from ...model.delivery import Event as DeliveryEvent
 from ...model.letter import BODY_BYTES, Letter
 from ...model.peer import Caller
-from ...model.task import ENDINGS, HANDOUT, LEASE_SECONDS, Attempt, Event, Task
+from ...model.task import CANCELLED, ENDINGS, HANDOUT, LEASE_SECONDS, Attempt, Event, Task
 from ...model.turn import Shown
 from ...store import letters, task_marks, tasks
-from ..mail import ack, inbox, send
+from ..mail import ack, inbox, send, status
 from ..office import Write
 from . import moves, reports
 from .members import Member
@@ -17,6 +17,8 @@ _LONGEST_QUOTE, _MOST_NOTES = 8_000, 20
 
 def hand(write: Write, task: Task, member: Member, lease: int | None = None) -> Letter:
     earlier = tasks.attempts(write.db, task)
+    if earlier and member.chair:
+        _void_recalls(write, task, member)
     number = len(earlier) + 1
     while letters.by_id(write.db, f"{task.id}.{number}"):  # a sender may choose any id
         number += 1
@@ -51,6 +53,13 @@ def take(write: Write, caller: Caller, target: str, lease_seconds: float | None)
     inbox.mark(write, caller, Shown(whole=(letter,)), "take", DeliveryEvent.TOLD)
     ack.mark_acked(write, caller.id, letter)
     return tasks.by_seq(write.db, task.seq)
+
+
+def _void_recalls(write: Write, task: Task, member: Member) -> None:
+    """A session that gets a task back must not read, beside it, that it is to stop. Scripts may share a name."""
+    for reply in tasks.replies(write.db, task):
+        if reply.address == member.id and task_marks.role(write.db, reply) == CANCELLED:
+            status.mark_withdrawn(write, POST_OFFICE, reply)
 
 
 def _text(write: Write, task: Task, earlier: list[Attempt]) -> str:

@@ -1,11 +1,11 @@
 """Who can be given a task, and whether its holder still lives."""
 
-from ...model import routing
+from ...model import routing, schedule
 from ...model.address import box_of, parse, split_office
 from ...model.link import FarPeer, standing_of
 from ...model.peer import Caller, Chair, chairs_among
 from ...model.record import Record
-from ...model.task import Attempt
+from ...model.task import SILENCE, Attempt
 from ...store import offices, peers, tables, tasks
 from .. import routes
 from ..roster import Roster
@@ -77,6 +77,15 @@ def state_of(roster: Roster, attempt: Attempt) -> str:
     if where and parse(attempt.holder).handle:
         return next((each.far_state or "unknown" for each in _far(roster, attempt.holder)), "dead")
     return "unknown"
+
+
+def has_lapsed(roster: Roster, attempt: Attempt, noted_at: int) -> bool:
+    return attempt.lease is not None and schedule.after(noted_at, attempt.lease, roster.now) <= roster.now
+
+
+def is_silent(roster: Roster, attempt: Attempt, noted_at: int) -> bool:
+    """Of a holder whose state is unknown. With no lease, nothing else would ever show that it has died."""
+    return attempt.lease is None and schedule.after(noted_at, SILENCE, roster.now) <= roster.now
 
 
 def can_be_woken(roster: Roster, member: Member) -> bool:

@@ -105,7 +105,17 @@ def _too_late(
     if note.dropped.keys() & {"body", "reply_to"}:
         raise _key_taken()
     words = f"{token(handout.thread)} is no longer yours: {ENDINGS[attempt.ending or '']}. Your text is kept as a note"
+    if anew := _held_anew(write, caller, attempt):
+        words = f"{handout.id} has ended, and its task is yours anew: give the outcome in reply to {anew.id}"
     return note, Refusal("former-holder", words, id=handout.thread, note=note.id)
+
+
+def _held_anew(write: Write, caller: Caller, attempt: Attempt) -> Letter | None:
+    """The handout by which a session holds the same task again. Another script may hold it under the same name."""
+    for each in tasks.under_way(write.db) if caller.chair and attempt.task else ():
+        if each.task == attempt.task and each.chair and members.is_holder(write.roster, each, caller):
+            return letters.by_seqs(write.db, [each.letter])[0]
+    return None
 
 
 def _key_taken() -> Refusal:

@@ -8,13 +8,14 @@ from ...model.letter import ID_LIMIT, TASK_PREFIX, Letter, checked_line
 from ...model.peer import Caller
 from ...model.quoting import token
 from ...model.task import CANCELLED, UNFINISHED, Attempt, Report, State, Task, Why
-from ...store import letters, pending, task_marks, tasks
+from ...store import letters, pending, tables, task_marks, tasks
 from ..mail.lookup import SHORTEST_PREFIX
 from ..roster import Roster
 from ..routes import blockers
 from . import members
 
 MOST_IN_NEED = 100
+_NO_WORK = (Why.HOLDER_IDLE, Why.HOLDER_SILENT, Why.HOLDER_LOST)
 
 
 def lookup(roster: Roster, caller: Caller, typed: str) -> Task | None:
@@ -65,11 +66,18 @@ def latest(roster: Roster, states: Sequence[State], party: str | None, limit: in
 
 
 def in_need(roster: Roster) -> list[Report]:
-    """What no round will mend: the stuck, those with an idle holder, and the first of each queue that nobody serves."""
+    """The stuck, those whose holder does no work, and the first of each queue that nobody serves.
+
+    The doctor only reads, and with no courier no round has run. So a lost holder must be seen here too.
+    """
     db = roster.db
-    idle = [tasks.by_seq(db, each.task) for each in tasks.under_way(db) if each.task and each.reported_idle]
+    unworked = [
+        tasks.by_seq(db, attempt.task)
+        for attempt in tasks.under_way(db)
+        if attempt.task and _why_taken(roster, attempt) in _NO_WORK
+    ]
     heads = filter(None, (tasks.next_open(db, target) for target in tasks.open_targets(db)))
-    found = (line(roster, task) for task in (*tasks.latest(db, [State.STUCK], None, MOST_IN_NEED), *idle, *heads))
+    found = (line(roster, task) for task in (*tasks.latest(db, [State.STUCK], None, MOST_IN_NEED), *unworked, *heads))
     return [each for each in found if each.why not in (None, Why.QUEUED)][:MOST_IN_NEED]
 
 
@@ -108,22 +116,29 @@ def _why(roster: Roster, task: Task, attempt: Attempt | None) -> Why | None:
 
 
 def _why_taken(roster: Roster, attempt: Attempt) -> Why | None:
-    state, chair = members.state_of(roster, attempt), members.chair_of(roster, attempt)
+    state = members.state_of(roster, attempt)
+    was_read, _, noted_at = tasks.facts(roster.db, attempt)
+    if state == "dead" or members.has_lapsed(roster, attempt, noted_at):
+        return Why.HOLDER_LOST
+    if state == "unknown" and was_read and members.is_silent(roster, attempt, noted_at):
+        return Why.HOLDER_SILENT
     if state == "away":
         return Why.OFFICE_AWAY
     if state != "idle":
         return None
     if attempt.reported_idle:
         return Why.HOLDER_IDLE
-    was_read, _, _ = tasks.facts(roster.db, attempt)
+    chair = members.chair_of(roster, attempt)
     return Why.HOLDER_ASLEEP if chair and not was_read and blockers.reach(roster, chair).obstacle else None
 
 
 def _why_open(roster: Roster, task: Task) -> Why:
     if not task.pool and roster.route(task.target).kind == "ambiguous":
         return Why.AMBIGUOUS
+    if not task.pool and members.named(roster, task.target):
+        return Why.QUEUED
     if not task.pool:
-        return Why.QUEUED if members.named(roster, task.target) else Why.NOBODY
+        return Why.TABLE if tables.by_name(roster.db, task.target.lower()) else Why.NOBODY
     if roster.bells.is_listening(bell.WAITER, bell.name_topic(task.target)):
         return Why.QUEUED
     if tasks.has_lately_given(roster.db, task.target, roster.now - roster.rules.remind_after):

@@ -64,7 +64,7 @@ def _tend(roster: Roster, attempt: Attempt) -> Step | None:
     was_read, was_withdrawn, noted_at = tasks.facts(roster.db, attempt)
     if was_withdrawn:
         return partial(end, ending=CANCELLED)
-    if attempt.lease and has_passed(noted_at, attempt.lease):
+    if members.has_lapsed(roster, attempt, noted_at):
         return partial(end, ending=LAPSED)
     state = members.state_of(roster, attempt)
     if state == "dead":
@@ -77,7 +77,11 @@ def _tend(roster: Roster, attempt: Attempt) -> Step | None:
     if not was_read:
         successor = _successor(roster, task)
         return partial(_pass_on, attempt=attempt, successor=successor) if successor else None
-    if state != "idle" or attempt.reported_idle:
+    if attempt.reported_idle:
+        return None
+    if state == "unknown" and members.is_silent(roster, attempt, noted_at):
+        return partial(_report_idle, task=task, attempt=attempt, how="has written no note for an hour")
+    if state != "idle":
         return None
     chair = members.chair_of(roster, attempt)
     is_waiting = chair and tasks.waits_on_somebody(roster.db, attempt, chair.id)
@@ -104,7 +108,7 @@ def _pass_on(write: Write, attempt: Attempt, successor: Member) -> None:
         handouts.hand(write, task, successor)
 
 
-def _report_idle(write: Write, task: Task, attempt: Attempt) -> None:
+def _report_idle(write: Write, task: Task, attempt: Attempt, how: str = "sits idle") -> None:
     tasks.update_attempt(write.db, attempt, reported_idle=True)
-    words = f"{token(short(attempt.holder))} holds it, and sits idle. Write to it, or cancel the task and retry it."
+    words = f"{token(short(attempt.holder))} holds it, and {how}. Write to it, or cancel the task and retry it."
     moves.tell_asker(write, task, "has no outcome", words, "low" if attempt.holder == task.asker else "normal")
