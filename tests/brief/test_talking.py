@@ -210,3 +210,12 @@ def test_a_correction_keeps_the_priority_type_and_lifetime_unless_it_has_its_own
     assert (new.priority, new.type, new.expires_at) == ("critical", "task", office.now() + 60_000)
     own = send(office, "ada", replaces=new.id, priority="low", type="message", expires_seconds=5)
     assert (own.priority, own.type, own.expires_at) == ("low", "message", office.now() + 5_000)
+
+
+def test_an_answer_that_is_withdrawn_during_the_turn_is_not_acknowledged_in_silence(office, clock, at_work, call, ask):
+    api = at_work("api")
+    ask(api)
+    clock.advance(hours=0.01)
+    call("bo", "letter", action="withdraw", msg_id="a")
+    hook(office, api, "Stop")
+    assert "withdrawn" in hook(office, api, "UserPromptSubmit", prompt="typed").lower()

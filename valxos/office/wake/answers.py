@@ -42,6 +42,8 @@ def settle(write: Write, chair: Chair, signal: Signal) -> None:
         delivery = pending.delivery(write.db, answer, chair)
         if event is not Event.WENT_ON:
             pending.save(write.db, chair, [(answer, delivery.after(Event.FORGOT))])
+        elif answer.withdrawn_at:
+            continue  # the turn may have acted on it, so its reader must hear of that
         elif not delivery.owes_body and ack.may_acknowledge(write, Caller.at(chair), answer):
             ack.mark_acked(write, chair.id, answer)
     conversations.empty_hand(write.db, chair)
