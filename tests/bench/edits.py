@@ -2,7 +2,9 @@
 
 import json
 import os
+import tempfile
 from contextlib import chdir
+from pathlib import Path
 
 from tests.support.repository import NUMBERED, Tree
 from valxos import harnesses
@@ -20,7 +22,11 @@ def edit(bench):
     """The hooks before and after an edit: alone in a repository, and among eight worktrees."""
     size, rounds, site = bench.pick(50_000, 300), bench.pick(40, 3), bench.site()
     files = {f"src/{number // 100}/{number}.py": f"value = {number}\n" for number in range(size - 2)}
-    main = Tree.create(bench.home() / "main", files | {"shared.py": NUMBERED, "own.py": NUMBERED})
+    # In memory, where git would find them anyway: on a disk, making and removing the worktrees takes minutes.
+    main = Tree.create(
+        Path(bench.enter_context(tempfile.TemporaryDirectory()), "main"),
+        files | {"shared.py": NUMBERED, "own.py": NUMBERED},
+    )
     with chdir(main.root):
         agent = Agent(bench, site, resident=False)
 
