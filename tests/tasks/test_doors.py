@@ -58,6 +58,16 @@ def test_brief_results_are_short_text_with_each_result_in_a_fence(office, guiche
     assert said("task", action="cancel", ids=ids[:1]).startswith(f"{ids[0]}: cancelled")
 
 
+def test_no_inbox_tells_a_holder_to_acknowledge_its_task(office, guichet):
+    acts.announce(office, "bo")
+    task, holder = add(office, to="bo"), guichet(who="bo", brief=True)
+    assert "ack" not in holder.text("inbox")
+    assert f"task done {task}.1" in run("valxos-inbox", "--text", who="bo").out
+    letter = acts.send(office, "lead", "bo")
+    advice = holder.text("inbox").splitlines()[-1]
+    assert letter.id[:12] in advice and "ack" in advice and task not in advice
+
+
 def test_python_has_the_same_verbs():
     with valxos.Client("lead") as lead, valxos.Client("bot") as bot:
         first = lead.add_task("any:crew", "build", msg_id="build")

@@ -68,3 +68,13 @@ def test_other_work_under_a_used_key_is_refused_and_not_dropped(office, other):
     with pytest.raises(Refusal, match="give this one its own"):
         tasks.add(office, key="build", **other)
     assert tasks.add(office, to="any:Crew", key="build") == first
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [({"expires_seconds": 1}, "does not expire"), ({"keep_open": True}, "cannot keep it open")],
+)
+def test_an_outcome_that_would_not_stand_is_refused(office, task, fields, cause):
+    with pytest.raises(Refusal, match=cause):
+        tasks.end(office, "bot", task, **fields)
+    assert tasks.stands(office, task) == ("taken", "bot")

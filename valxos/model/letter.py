@@ -167,6 +167,8 @@ def checked(draft: Draft) -> Draft:
         raise BadInput("only a reply can have an outcome: name the task to reply to")
     if draft.outcome and draft.keep_open:
         raise BadInput("an outcome ends its task, so it cannot keep it open: leave out one of the two")
+    if draft.outcome and draft.expires_seconds is not None:
+        raise BadInput("an outcome does not expire, as its asker must hear of it: leave out the expiry")
     if draft.outcome and draft.replaces:
         raise BadInput("an outcome replaces no letter: withdraw that one by itself")
     check_recipient_count(len(draft.to))

@@ -158,10 +158,13 @@ def _ending(outcome: Outcome) -> list[str]:
 
 
 def _next_step(in_hand: Sequence[Envelope], still_open: Sequence[Envelope], now: int) -> str:
-    if not still_open:
+    # The letter of a task says how to end it, which an ack does not do.
+    ordinary = [letter for letter in still_open if letter.withdrawn_at or not letter.is_handout]
+    if not ordinary:
         return "No ack is needed." if in_hand else ""
-    which = _ids(still_open) if in_hand else "it" if len(still_open) == 1 else "each"
-    if all(letter.lapsed_at(now) is not None for letter in still_open):
+    is_only_some = in_hand or len(ordinary) < len(still_open)
+    which = _ids(ordinary) if is_only_some else "it" if len(ordinary) == 1 else "each"
+    if all(letter.lapsed_at(now) is not None for letter in ordinary):
         return f"Ack {which}: no answer is wanted."
     return f"Answer {which} with send(reply_to), or ack once dealt with."
 

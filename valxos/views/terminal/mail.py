@@ -53,7 +53,10 @@ def inbox(inbox: Inbox, office: str, style: Style) -> str:
             more = f"{inbox.more:,} more waiting, {inbox.more_urgent:,} urgent"
             summary += f" {style('red' if inbox.more_urgent else 'yellow', more)}"
             summary += f" (--after {inbox.letters[-1].letter.seq} lists them)."
-        hint = f"When one is dealt with: valxos-inbox --ack {short_id(inbox.letters[0].letter)}"
+        first = inbox.letters[0].letter
+        hint = f"When one is dealt with: valxos-inbox --ack {short_id(first)}"
+        if first.is_handout and not first.withdrawn_at:
+            hint = f"When the task is done: valxos-messenger task done {first.id} --body RESULT"
         blocks.append(f"{summary}\n{style('dim', hint)}")
     else:
         who = f"{style('bold', short(inbox.caller.id))} (named by {inbox.caller.origin})"
