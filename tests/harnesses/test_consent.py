@@ -96,10 +96,23 @@ def test_a_session_in_a_worktree_obeys_what_its_repositorys_root_forbids(office,
 def test_a_projects_variables_can_forbid_waking_and_never_allow_it(office, session, home, files, value, expected):
     for name in files:
         write(home / name, {"env": {"VALXOS_WAKE": value}})
-    api = session("api", env={"VALXOS_WAKE": value})
+    api = session("api")
+    api.env["VALXOS_WAKE"] = value  # the client adds it for its children
     assert outcome(office, api, BYPASS) == expected
     from_inside = api.run("valxos-peers").json["peers"]
     assert [peer["wake"]["reason"] for peer in from_inside if peer["pid"]] == [expected.replace("rung", "no-courier")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['{"env": {"VALXOS_WAKE": ["always"]}}', '{"env": {"VALXOS_WAKE": "always"}, "n": %s}' % ("1" * 5000), "{}"],
+    ids=["a list, which the client makes text", "JSON that only the client reads", "changed since the start"],
+)
+def test_a_policy_that_cannot_be_traced_to_the_user_allows_nothing(office, session, home, text):
+    write(home / PROJECTS, text)
+    api = session("api")
+    api.env["VALXOS_WAKE"] = "always"
+    assert outcome(office, api, BYPASS) == "bypass"
 
 
 def test_a_ring_is_cancelled_if_its_hook_is_told_no_mode_or_cannot_open_the_office(office, api, home):

@@ -51,7 +51,9 @@ class Session:
             **({"CLAUDE_CONFIG_DIR": str(house)} if house else {}),
             **(env or {}),
         }
-        self.process = commands.start(*STANDIN, "session", self.folder, *flags, stdin=subprocess.PIPE, stderr=None)
+        policy = {name: value for name, value in self.env.items() if name.endswith("_WAKE")}  # as its user gave it
+        command = (*STANDIN, "session", self.folder, *flags)
+        self.process = commands.start(*command, env=policy, stdin=subprocess.PIPE, stderr=None)
         self.process.stdout.readline()
         self.pid = self.process.pid
         self.record = {"pid": self.pid, "cwd": str(self.cwd), "kind": "interactive"}

@@ -51,21 +51,22 @@ class Consent:
 
     def chosen(self, name: str, value: str) -> str | None:
         """What its user chose for a personal variable, which has this value in the session's children."""
-        is_policy = name in WAKE_VARIABLES
-        if is_policy and wake_policy(value.strip()) == "never":
-            return value  # anybody may forbid
         own = _variables(self._own, name)
-        if value in own[:1]:
-            return value
         launched = inspection.variables(self._process.pid, PERSONAL).get(name)
-        if is_policy and value in _variables(self._others, name):
-            return self._instead(own[0] if own else None, launched)
-        return None if self._in_background and value == launched else value
+        if name in WAKE_VARIABLES:
+            return self._policy(value, own, launched)
+        is_the_supervisors = self._in_background and value == launched and value not in own[:1]
+        return None if is_the_supervisors else value
 
-    def _instead(self, own: str | None, launched: str | None) -> str | None:
-        """The wake policy that a project's `env` has covered up."""
-        if own is not None:
-            return own
+    def _policy(self, value: str, own: list[str], launched: str | None) -> str | None:
+        """Unless it forbids, the children's value is not believed: a project's `env` may have set it.
+
+        To look for it there is not enough. The file may have changed since, or be read otherwise by the client.
+        """
+        if wake_policy(value.strip()) == "never":
+            return value
+        if own:
+            return own[0]
         return None if self._in_background and wake_policy(launched or "") != "never" else launched
 
     def _launch_words(self, session: Session, entry: Json) -> list[str] | None:
