@@ -45,6 +45,23 @@ def test_names_in_any_script_stay_distinct_and_are_reached_as_typed():
     assert bodies("测试1", env={"LANG": "C"}) == ["for 测试1"]
 
 
+@pytest.mark.parametrize("typed", ["نامه\u200cرسان", "\u200fשרה\u200f"])
+def test_a_name_with_a_joiner_or_a_mark_of_direction_is_reached_with_or_without_it(typed):
+    with valxos.Client("ada") as ada:
+        ada.send(typed, "as typed")
+        ada.send("".join(filter(str.isprintable, typed)), "as it looks")
+    assert bodies(typed) == ["as typed", "as it looks"]
+
+
+def test_a_title_is_reached_however_its_accents_were_typed(session):
+    title = unicodedata.normalize("NFD", "équipe de nuit")
+    session("api").seat()
+    night = session("api", title=title)
+    night.seat()
+    run("valxos-send", "--to", f"api@{title}", "for the night", who="ada")
+    assert [letter["body"] for letter in night.run("valxos-inbox").json["messages"]] == ["for the night"]
+
+
 @pytest.mark.parametrize("name", ["!!!", "facteur", "a\0"])
 def test_a_client_with_a_bad_name_is_not_told_of_a_variable(name):
     with pytest.raises(BadInput) as refused:

@@ -39,6 +39,16 @@ def test_a_read_only_office_gets_a_whole_report_and_a_remedy_that_works(home):
     assert {finding["status"] for finding in run("valxos-doctor").json["findings"]} == {"ok"}
 
 
+def test_an_uninstall_names_a_read_only_folder_and_ends_once_that_is_writable(home):
+    run("valxos-messenger", "install")
+    (skills := home / ".claude/skills").chmod(0o555)
+    (manual,) = (c for c in run("valxos-messenger", "uninstall", code=1).json["changes"] if c["status"] == "manual")
+    assert manual["detail"].startswith(f"{skills} is read-only: make it writable and run this again")
+    skills.chmod(0o755)
+    run("valxos-messenger", "uninstall")
+    assert not (skills / "valxos-messenger").is_symlink()
+
+
 def test_a_read_only_skills_folder_is_named_and_a_link_made_by_hand_is_accepted(home):
     (skills := home / ".claude/skills").mkdir(parents=True)
     skills.chmod(0o555)

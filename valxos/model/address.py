@@ -16,6 +16,8 @@ POST_OFFICE = "facteur"  # the sender of the office's own notices
 _SPELLED = "vx--"
 # Unicode counts these as letters or accents, but they show nothing: fillers, joiners and variation selectors.
 _UNSEEN = ("FILLER", "JOINER", "VARIATION SELECTOR", "VOWEL INHERENT")
+# Right-to-left text brings marks of direction when it is pasted, and Persian or Hindi is typed with joiners.
+_TYPING_MARKS = dict.fromkeys(map(ord, "\u200c\u200d\u200e\u200f\u061c"))
 
 
 class Address(Record):
@@ -46,7 +48,7 @@ def box_of(address: str) -> str:
 
 
 def fold_title(title: str) -> str:
-    return " ".join(title.split()).casefold()
+    return " ".join(composed(title).split()).casefold()
 
 
 def short(peer_id: str) -> str:
@@ -86,7 +88,8 @@ def to_ascii_name(text: str) -> str:
 
 def composed(text: str) -> str:
     """An accent can be typed with its letter, or after it, and macOS gives folders' names the second way."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+    bare = text if text.isascii() else text.translate(_TYPING_MARKS)
+    return text if bare.isascii() else unicodedata.normalize("NFC", bare)  # an ASCII name has no use for such marks
 
 
 def spelled_in_ascii(name: str) -> str:

@@ -100,6 +100,9 @@ def remove_if(what: str, path: Path, *, ours: bool) -> Change:
         return Change(what=what, path=str(path), status=UNCHANGED)
     if not ours:
         return Change(what=what, path=str(path), status=KEPT, detail="the installer did not make it")
+    if closed := read_only_folder(path):
+        detail = f"{closed} is read-only: make it writable and run this again, or have what manages it remove this"
+        return Change(what=what, path=str(path), status=MANUAL, detail=detail)
     return Change(what=what, path=str(path), status=REMOVED, make=path.unlink)
 
 
