@@ -75,6 +75,25 @@ def test_a_forward_in_another_script_is_ended_in_any_case():
     run("valxos-chaise", "end", "Émile", code=1)
 
 
+def test_every_command_takes_a_name_in_another_case_and_with_separate_accents(session):
+    zoe, emile = (unicodedata.normalize("NFD", name) for name in ("ZOÉ", "ÉMILE"))
+    (seated := session("Zoé")).seat()
+    for chair in (seated.session_id[:8], f"{zoe}#{seated.session_id[:8]}"):
+        run("valxos-chaise", "designate", zoe, chair)
+        assert "no longer" in run("valxos-chaise", "release", zoe, "--text").out
+    run("valxos-chaise", "alias", "émile", zoe)
+    run("valxos-chaise", "end", emile)
+    run("valxos-chaise", "end", "émile", code=1)
+
+    assert run("valxos-messenger", "table", "create", "all", "Zoé", zoe, "--text").out.split() == ["table:all", "Zoé"]
+    run("valxos-messenger", "table", "remove", "all", zoe)
+
+    run("valxos-send", "--from", emile, "--to", zoe, "bonjour", who="Émile")
+    run("valxos-inbox", "--self", emile, who="Émile")
+    assert "bonjour" in run("valxos-messenger", "history", "--peer", zoe, who="Émile").out
+    run("valxos-unregister", "--id", emile)
+
+
 def test_folders_in_any_script_give_their_own_names(home, session):
     nfd = unicodedata.normalize("NFD", "データ")
     folders = {

@@ -72,3 +72,12 @@ def test_a_line_that_starts_from_the_home_is_run_from_there_and_left_to_its_user
     GEMINI.write_text(json.dumps({**json.loads(GEMINI.read_text()), "mcpServers": {}}))
     follow(messenger, broken.remedy)
     assert examine("guichet")[0].detail.endswith("answered (Gemini CLI)")
+
+
+def test_a_harness_that_is_here_and_not_wired_is_listed_as_such(messenger):
+    CODEX.parent.mkdir()
+    messenger("install", "--harness", "claude")
+    (codex,) = (each for each in examine("harnesses") if each.name == "codex")
+    assert (codex.status, codex.detail[:9]) == ("ok", "not wired")
+    follow(messenger, f"run {codex.detail[codex.detail.index('`') :]}")
+    assert not [each for each in examine("harnesses") if "not wired" in each.detail]

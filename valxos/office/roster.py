@@ -7,7 +7,7 @@ from .. import harnesses
 from ..host import bell, machine, processes
 from ..host.settings import Settings
 from ..model import routing
-from ..model.address import Address, box_of, fold_title, parse
+from ..model.address import Address, box_of, composed, fold_title, parse
 from ..model.delivery import Backlog, Pending
 from ..model.letter import Envelope, Letter
 from ..model.link import LinkedOffice
@@ -77,9 +77,10 @@ class Roster:
         return self.offices[office].via if office in self.offices else None
 
     def forward(self, name: str) -> Forward | None:
-        return self.forwards.get(name.lower())
+        return self.forwards.get(composed(name).lower())
 
     def bearers(self, name: str) -> list[Peer]:
+        name = composed(name)
         if (box := name.lower()) not in self._bearers:
             self._bearers[box] = self._living(peers.in_service(self.db, name))
         return self._bearers[box]
@@ -87,7 +88,7 @@ class Roster:
     def spelling(self, name: str) -> str:
         """The name as its bearers write it, where that leaves no doubt."""
         spellings = {peer.lineage for peer in self.bearers(name)}
-        return spellings.pop() if len(spellings) == 1 else name
+        return spellings.pop() if len(spellings) == 1 else composed(name)
 
     def everyone(self) -> list[Peer]:
         """All who are in service, by id."""

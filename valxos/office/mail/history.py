@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from ...model.address import box_of, parse
+from ...model.address import box_of, composed, parse
 from ...model.errors import BadInput, Refusal
 from ...model.letter import Letter, checked_line, heap
 from ...model.peer import Caller
@@ -76,6 +76,7 @@ class _Sieve:
         self._theirs: Scope | None = None
         self._chair: str | None = None
         if (peer := checked_line("peer", selection.peer, QUERY_LIMIT)) and not self._thread:
+            peer = composed(peer)
             route = roster.route(peer)
             theirs = roster.scope(route.name)
             self._theirs = theirs.replace(boxes=theirs.boxes | {box_of(peer)})

@@ -35,7 +35,7 @@ def file(
 def end(write: Write, actor: str, old: str) -> Forward:
     if (forward := write.roster.forward(old)) is None:
         raise Refusal("unknown-forward", f"{old} is not forwarded: `valxos-chaise forwards` lists those that are")
-    forwards.end(write.db, old, write.now)
+    forwards.end(write.db, forward.old, write.now)
     write.record("forward-ended", actor, old=forward.old, new=forward.new)
     write.alert_everyone()
     return forward

@@ -23,8 +23,9 @@ def change(write: Write, caller: Caller, action: str, name: str, members: Sequen
         raise BadInput(f"name the members to {action}")
     if action == "create" and not tables.create(write.db, name, write.now):
         raise Refusal("table-exists", f"{_called(name)} exists already: add members to it")
-    _existing(write, name)
-    for member in members:
+    spellings = {member.lower(): member for member in _existing(write, name).members}
+    for typed in members:
+        member = spellings.setdefault(typed.lower(), typed)  # SQLite ignores the case of ASCII letters alone
         if action != "remove":
             tables.add_member(write.db, name, member, write.now)
         elif not tables.remove_member(write.db, name, member, write.now):

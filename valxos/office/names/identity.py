@@ -7,7 +7,7 @@ from ... import harnesses
 from ...harnesses.base import Evidence
 from ...host import processes
 from ...model import routing
-from ...model.address import ADDRESS_LIMIT, parse
+from ...model.address import ADDRESS_LIMIT, composed, parse
 from ...model.errors import Refusal
 from ...model.letter import checked_line
 from ...model.peer import BY_HOSTNAME, Caller, Chair, Session, chairs_among
@@ -60,6 +60,7 @@ def check_name(office: Office, caller: Caller, claimed: str | None, code: str) -
     """A `self` or `from` is a request, not a credential: it must lead back to the caller."""
     if not (claimed := checked_line("claimed name", claimed, ADDRESS_LIMIT)):
         return
+    claimed = composed(claimed)
     roster, address = office.roster(), parse(claimed)
     if address.handle or address.title:
         if (route := roster.route(claimed)).leads_to(caller) and not route.earlier:

@@ -2,7 +2,7 @@
 
 from ...host import bell, processes
 from ...model import lease
-from ...model.address import POST_OFFICE, checked_name, fold_title, parse
+from ...model.address import POST_OFFICE, checked_name, composed, fold_title, parse
 from ...model.errors import BadInput, Refusal
 from ...model.letter import ID_LIMIT, SUBJECT_LIMIT, checked_line
 from ...model.peer import Caller, Chair, Peer, Profile, chairs_among
@@ -35,7 +35,7 @@ def register(write: Write, caller: Caller, name: str | None, profile: Profile, *
 
 def unregister(write: Write, caller: Caller, typed: str, *, force: bool = False) -> Peer:
     """Anyone may retire a card. A live chair is retired only by itself, or by force."""
-    peer = write.roster.probed(_peer(write, typed.strip()))
+    peer = write.roster.probed(_peer(write, composed(typed.strip())))
     if peer.is_chair and peer.in_service and peer.id != caller.id and not force:
         raise Refusal(
             "chair-is-live",
@@ -63,7 +63,7 @@ def unregister_idle(write: Write, caller: Caller, idle: float) -> list[Peer]:
 
 def designate(write: Write, actor: str, lineage: str, typed: str) -> Chair:
     """Choose which of a lineage's chairs gets its mail."""
-    chair = _chair(write, lineage, typed.strip())
+    chair = _chair(write, lineage, composed(typed.strip()))
     peers.release_designation(write.db, chair.lineage)
     chair = peers.update(
         write.db, chair, designated=True, ring=chair.ring.after(lease.Event.DESIGNATED, write.roster.rules)

@@ -10,7 +10,7 @@ from ...views import briefing
 from .. import launchers, programs
 from ..findings import FAILED, FORCE_INSTALL, INSTALL, OK, WARNING, Finding
 from ..ledger import LINKS, Ledger
-from ..wirings import WIRINGS
+from ..wirings import PLUGIN, WIRINGS
 from .visit import Visit
 
 
@@ -43,6 +43,12 @@ def commands(visit: Visit) -> Iterator[Finding]:
 def harnesses(visit: Visit) -> Iterator[Finding]:
     found = [each._replace(name=name) for name in WIRINGS for each in _checks(name, visit.settings)]
     yield from found or [Finding(OK, "none is wired; `valxos-messenger install` wires those that it finds")]
+    wired = {each.name for each in found}
+    for name, wiring in WIRINGS.items():
+        if wired and name not in wired and wiring is not PLUGIN and wiring.is_present(visit.settings):
+            # Its user may want it so. But "healthy" must not be read as covering it.
+            detail = f"not wired, so it gets no mail; `valxos-messenger install --harness {name}` wires it"
+            yield Finding(OK, detail)._replace(name=name)
 
 
 def _noisy_shell(name: str, settings: Settings) -> list[Finding]:
