@@ -4,6 +4,8 @@ import json
 import os
 import shlex
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -11,6 +13,7 @@ import pytest
 from tests.support import acts, run, tasks, wait_until
 from valxos.facteur import notifier
 from valxos.host import envfile, notifying, singleton
+from valxos.upkeep.doctor import notifier as doctor
 
 COLLECT = "sh -c 'cat >> told'"
 
@@ -139,4 +142,34 @@ def test_install_sets_it_sends_a_test_and_turns_it_off(office, told, home):
     done = run("valxos-messenger", "install", "--notify", shlex.join([str(script), "--flag"])).json
     assert (done["next_steps"][0], [each["event"] for each in told()]) == ("A test notification was sent.", ["test"])
     run("valxos-messenger", "install", "--notify", "off")
+    assert office.settings.notifier == ""
+
+
+@pytest.mark.parametrize(
+    ("written", "words"),
+    [
+        ('"~/my tools/tell" -t "build #1"  # mine', ["-t", "build #1"]),
+        ("""'~/my tools/tell' "it's" 'x'""", ["it's", "x"]),
+        ('"~/my tools/tell"', []),
+        ("""  "'./my tools/tell' -q" # all in quotes""", ["-q"]),
+    ],
+)
+def test_a_command_line_keeps_its_quotes_in_a_file_as_windows_saves_it(office, home, monkeypatch, written, words):
+    (script := home / "my tools/tell").parent.mkdir()
+    script.write_text('#!/bin/sh\nfor word; do echo "$word"; done > words\n')
+    script.chmod(0o700)
+    path = Path(office.paths.file("office.env"))
+    path.write_text(f"\ufeffVALXOS_NOTIFY={written}\r\n")
+    assert notifying.deliver(office.settings, {"title": "", "text": ""}) is None
+    assert (home / "words").read_text().splitlines() == words
+
+    envfile.put(str(path), "VALXOS_NOTIFY", line := office.settings.notifier)
+    assert office.settings.notifier == line
+    monkeypatch.chdir("/")
+    assert [each.status for each in doctor.check(SimpleNamespace(settings=office.settings))] == ["ok"]
+
+
+@pytest.mark.parametrize("written", ["Off", '""', " # none yet"])
+def test_it_can_be_turned_off_by_hand(office, written):
+    Path(office.paths.file("office.env")).write_text(f"VALXOS_NOTIFY={written}\n")
     assert office.settings.notifier == ""

@@ -5,6 +5,8 @@ import os
 from ..model.errors import BadInput
 from . import files
 
+_COMMAND_KEY = "VALXOS_NOTIFY"  # its value is a command line, which has quotes of its own
+
 
 def read(path: str) -> dict[str, str]:
     if not os.access(path, os.F_OK):  # the usual case, and asked often
@@ -24,9 +26,26 @@ def parse_line(line: str) -> tuple[str, str] | None:
     if not equals or not words or words[:-1] not in ([], ["export"]) or not words[-1].isidentifier():
         return None
     value = value.strip()
+    if words[-1] == _COMMAND_KEY:
+        return words[-1], _command_line(value)
     if value[:1] in ("'", '"') and (end := value.find(value[0], 1)) > 0:
         return words[-1], value[1:end]
     return words[-1], (" " + value).replace("\t#", " #").partition(" #")[0].strip()
+
+
+def _command_line(value: str) -> str:
+    """Up to a comment that is outside its quotes. Only a pair of quotes around all of it is taken off."""
+    quote = ""
+    for at, character in enumerate(value):
+        if character == quote:
+            quote = ""
+        elif not quote and character in "'\"":
+            quote = character
+        elif not quote and character == "#" and (at == 0 or value[at - 1].isspace()):
+            value = value[:at].rstrip()
+            break
+    is_wrapped = value[:1] in ("'", '"') and value[1:].find(value[0]) == len(value) - 2 >= 0
+    return value[1:-1] if is_wrapped else value
 
 
 def put(path: str, key: str, value: str | None) -> None:

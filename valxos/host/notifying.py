@@ -26,6 +26,8 @@ def command(line: str, settings: Settings, title: str = "", text: str = "") -> l
         return ["osascript", *(word for part in _APPLESCRIPT for word in ("-e", part)), title, text]
     if line.lower() == DESKTOP:  # it reads markup and backslash escapes in the text
         return ["notify-send", "--app-name=VALXOS", "--", title, html.escape(text, quote=False).replace("\\", "\\\\")]
+    if os.path.isfile(whole := paths.expand(line, settings.env)) and os.path.isabs(whole):
+        return [whole]  # a path with spaces, whose quotes the reading of office.env has taken off
     try:
         words = shlex.split(line)
     except ValueError as error:

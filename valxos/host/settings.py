@@ -80,7 +80,8 @@ class Settings:
     @property
     def notifier(self) -> str:
         """From the office's file alone: a project can set a session's variables, and must not choose a command."""
-        return _lookup(envfile.read(self.paths.file(OFFICE_FILE)), "NOTIFY")
+        line = _lookup(envfile.read(self.paths.file(OFFICE_FILE)), "NOTIFY")
+        return "" if line.lower() == "off" else line
 
     @property
     def notifies_bodies(self) -> bool:
