@@ -54,3 +54,9 @@ def test_uninstall_gives_the_users_own_back_after_they_have_changed_other_settin
     path.write_text(json.dumps({**json.loads(path.read_text()), "theme": "dark"}))
     run("valxos-messenger", "uninstall")
     assert json.loads(path.read_text()) == {"statusLine": THEIRS, "theme": "dark"}
+
+
+def test_it_makes_no_office(home):
+    before = set(home.iterdir())
+    assert run("valxos-messenger", "statusline").out == "✉ no office\n"
+    assert set(home.iterdir()) == before

@@ -66,3 +66,11 @@ def test_a_filter_leaves_out_the_rest(office, session, watch, home, flag):
 def test_a_bad_filter_is_refused():
     assert "in no git repository" in run("valxos-messenger", "watch", "--repo", "nowhere", code=2).err
     assert "not an address" in run("valxos-messenger", "watch", "--name", "", code=2).err
+
+
+def test_it_ends_with_its_reader_though_nothing_more_happens(session, spawn):
+    session("api").seat()
+    watching = spawn("valxos-messenger", "watch", stdout=subprocess.PIPE)
+    assert json.loads(watching.stdout.readline())["name"] == "api"
+    watching.stdout.close()
+    assert watching.wait(30) == 141

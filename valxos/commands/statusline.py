@@ -1,5 +1,7 @@
 """valxos-messenger statusline"""
 
+import os
+
 from ..client import person
 from ..model.errors import Problem
 from ..views.text import clipped, one_line
@@ -8,7 +10,8 @@ from .cli import Arguments, Command, Console
 
 def run(_: Arguments, console: Console) -> None:
     try:
-        line = person.status_line(console.clerk)
+        # It runs every few seconds, and must not bring back an office that its user has just removed.
+        line = person.status_line(console.clerk) if os.path.isdir(console.settings.paths.root) else "✉ no office"
     except Problem as problem:  # a client shows nothing at all of a command that fails
         line = one_line(clipped(f"✉ {problem}", 100))
     console.show(lambda: {"text": line}, lambda _: line)

@@ -1,6 +1,7 @@
 """valxos-messenger watch"""
 
 import os
+import select
 import signal
 from collections.abc import Iterator
 from contextlib import closing
@@ -65,6 +66,15 @@ def _print(looks: Looks, console: Console) -> None:
             words = f"{local_time(board.now)[-8:]} {change.get('address', change['event'])} {change['text']}"
             console.say(one_line(words) if console.as_text else as_json(change))
         last = board
+        _check_reader()
+
+
+def _check_reader() -> None:
+    """In a quiet office no write would fail, and `watch | head` would never end."""
+    output = select.poll()
+    output.register(1, select.POLLOUT)
+    if any(happened & (select.POLLERR | select.POLLHUP) for _, happened in output.poll(0)):
+        raise BrokenPipeError
 
 
 COMMAND = Command(
