@@ -1,13 +1,14 @@
 """The verbs of the person who runs the office. None marks a letter."""
 
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 
 from ..facteur import lookout
 from ..host import bell, statusline
 from ..model.address import OPERATOR
 from ..model.operator_view import Board, Focus, Happening
 from ..model.peer import Caller
+from ..model.reports import Colleague
 from ..office.mail import history
 from ..office.operator import board, browse, mailbox, needs
 from .clerk import Clerk
@@ -56,15 +57,18 @@ def watch(clerk: Clerk, focus: Focus, *, recall: bool) -> Generator[tuple[Board,
             with clerk.look() as roster:
                 if rung or latest != after or started >= survey_at:
                     seen = board.board(roster, focus)
-                    # A client may note a dialog just after our hook has rung, and no hook says that it has closed.
-                    unsettled = rung or any(each.reach.blocked for each in seen.chairs)
-                    survey_at = 0.0 if unsettled else started + SURVEY_SECONDS
+                    survey_at = started + survey_pause(seen.chairs, rung=rung)
                 news, after = board.happenings(roster, focus, after)
             worked = time.monotonic() - started
             yield seen.replace(now=roster.now), news
             if after >= latest:
                 time.sleep(min(3 * worked, 0.5))  # under a flood of bells, one look serves many
                 rung = listener.wait(GLANCE_SECONDS)
+
+
+def survey_pause(chairs: Iterable[Colleague], *, rung: bool) -> float:
+    """A client may note a dialog just after our hook has rung, and no hook says that it has closed."""
+    return 0.0 if rung or any(each.reach.blocked for each in chairs) else SURVEY_SECONDS
 
 
 def _lately(clerk: Clerk) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from flask import Blueprint, Response, request
 
-from valxos.client import Clerk, page
+from valxos.client import Clerk, names, page, person
 from valxos.host import bell, failures
 from valxos.model.errors import Refusal
 from valxos.model.record import Json
@@ -18,7 +18,7 @@ from valxos.web.routes.desk import survey
 
 GLANCE_SECONDS = 1.0  # not every write rings the bell, and a client that has gone must be noticed
 KEEP_ALIVE_SECONDS = 15.0
-# What writes no event (a turn that ends, a letter that ages) is looked for less often, the more a look costs.
+# What writes no event and is no session's state (a letter that ages) is looked for less often, the more a look costs.
 LOOK_SECONDS, SLOWEST_LOOK_SECONDS, IDLE_SHARE = 5.0, 120.0, 0.001
 
 Look = Callable[[Clerk], Iterator[tuple[str, Json]]]
@@ -28,7 +28,8 @@ routes = Blueprint("live", __name__, url_prefix="/api")
 
 @routes.get("/live")
 def desk_events() -> Response:
-    return _stream(_Desk(door()).look, "data: still here\n\n")  # the page listens for it, and cannot see a comment
+    keep_alive = "data: still here\n\n"  # the page listens for it, and cannot see a comment
+    return _stream(_Desk(door()).look, keep_alive, _States())
 
 
 @routes.get("/evenements")
@@ -47,6 +48,22 @@ class _Desk:
             yield "desk", found
 
 
+class _States:
+    """A turn, a dialog and a kill write no event, so the sessions are looked at as often as `watch` does."""
+
+    def __init__(self) -> None:
+        self._last: list[object] = []
+        self._due = 0.0
+
+    def have_changed(self, clerk: Clerk, *, rung: bool) -> bool:
+        if not rung and time.monotonic() < self._due:
+            return False
+        colleagues = names.colleagues(clerk)
+        self._due = time.monotonic() + person.survey_pause(colleagues, rung=rung)
+        before, self._last = self._last, [(each.peer.id, each.reach.state, each.reach.blocked) for each in colleagues]
+        return self._last != before
+
+
 class _OwnMail:
     def __init__(self) -> None:
         self._names: Json = {}
@@ -57,9 +74,9 @@ class _OwnMail:
         starting, now = self._seq is None, clerk.office.now()
         entries = page.own_since(clerk, self._seq, self._open)
         self._seq = max([self._seq or 0, *(entry.letter.seq for entry in entries)])
-        if (names := wire.name_summaries(page.name_summaries(clerk), now)) != self._names:
-            self._names = names
-            yield wire.PEERS_EVENT, names
+        if (found := wire.name_summaries(page.name_summaries(clerk), now)) != self._names:
+            self._names = found
+            yield wire.PEERS_EVENT, found
         for entry in entries:
             before, now_stands = self._open.pop(entry.letter.seq, None), (entry.letter.stage, entry.overdue)
             if entry.letter.acked_at is None:
@@ -68,7 +85,7 @@ class _OwnMail:
                 yield wire.STATE_EVENT if before else wire.LETTER_EVENT, wire.view(entry, now)
 
 
-def _stream(look: Look, keep_alive: str) -> Response:
+def _stream(look: Look, keep_alive: str, states: _States | None = None) -> Response:
     found, cookies = door(), request.cookies.getlist(door().cookie)
     by_token, gone = guard.has_bearer(), request.environ["waitress.client_disconnected"]
 
@@ -77,33 +94,39 @@ def _stream(look: Look, keep_alive: str) -> Response:
 
     if not found.streams.acquire(blocking=False):
         raise Refusal("too-many-streams", f"{STREAMS} live streams are open already: close one", ceiling=STREAMS)
-    frames = _frames(found, look, keep_alive, wanted)
+    frames = _frames(found, look, keep_alive, wanted, states)
     response = Response(frames, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
     response.call_on_close(found.streams.release)
     return response
 
 
-def _frames(door: Door, look: Look, keep_alive: str, wanted: Callable[[], bool]) -> Iterator[str]:
+def _frames(
+    door: Door, look: Look, keep_alive: str, wanted: Callable[[], bool], states: _States | None
+) -> Iterator[str]:
     paths, revision, look_at, spoke_at = door.settings.paths, -1, 0.0, time.monotonic()
     try:
         with (
             Office(door.settings, create="never") as office,
             bell.Listener(paths, bell.WATCHER, bell.EVERYTHING) as listener,
         ):
+            rung = False
             while wanted():
                 office.db.check_ground()  # a look remembers seqs, so a new file needs a new stream
                 clerk = Clerk(office, door.operator)
-                if (latest := page.revision(clerk)) != revision or time.monotonic() >= look_at:
+                began = time.thread_time()
+                stirred = states is not None and states.have_changed(clerk, rung=rung)
+                if (latest := page.revision(clerk)) != revision or stirred or time.monotonic() >= look_at:
                     revision, started = latest, time.thread_time()
                     frames = [f"event: {name}\ndata: {json.dumps(data)}\n\n" for name, data in look(clerk)]
                     cost = time.thread_time() - started
                     look_at = time.monotonic() + min(SLOWEST_LOOK_SECONDS, max(LOOK_SECONDS, cost / IDLE_SHARE))
                     if frames:
                         yield "".join(frames)
-                    door.closing.wait(max(0.1, 3 * cost))  # under a flood, one look serves many letters
+                    door.closing.wait(0.1)  # or every letter of a burst would be a frame
                 if time.monotonic() - spoke_at >= KEEP_ALIVE_SECONDS:
                     spoke_at = time.monotonic()
                     yield keep_alive
-                listener.wait(GLANCE_SECONDS)
+                door.closing.wait(3 * (time.thread_time() - began))  # under a flood, one look serves many bells
+                rung = listener.wait(GLANCE_SECONDS)
     except Exception as error:  # the status has gone out, so the stream just ends, and its client comes back
         failures.record(paths, "web", error)

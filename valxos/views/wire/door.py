@@ -230,7 +230,7 @@ def colleague(colleague: Colleague) -> Json:
     return {
         **{key: one_line(listed[key]) or None for key in ("description", "project", "model", "harness")},
         "title": one_line(listed["session_name"]) or None,
-        **{key: listed[key] for key in ("unread", "wake")},
+        **{key: listed[key] for key in ("unread", "wake", "blocked")},
         "address": peer.short_id,
         "lineage": peer.lineage,
         "branch": one_line(colleague.branch) or None,

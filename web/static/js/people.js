@@ -71,16 +71,22 @@ function lineage({ name, people, own }, inFull) {
   return hole(name, own ? "you" : people[0].linked ? "linked office" : rivals && count(chairs.length, "chair"), seats);
 }
 
+function blockedAt(dialog) {
+  if (!dialog) return null;
+  if (dialog.on !== "permission") return "blocked at a question";
+  return `blocked at a permission prompt${dialog.tool ? ` for ${dialog.tool}` : ""}`;
+}
+
 function seat(person, { own, inFull, rivals }) {
   const { address, chair, harness, wake, unread, overdue, designated } = person;
-  const state = chair ? (STATES[person.state] ?? "state unknown") : "no session";
+  const state = chair ? (blockedAt(person.blocked) ?? STATES[person.state] ?? "state unknown") : "no session";
   const reach = chair ? (wake.ok ? "can be woken" : "cannot be woken") : "reads its inbox";
   const tag = (kind, text) => h("span", { class: `tag ${kind}` }, text);
   return h(
     "div",
     { class: "seat" },
     standing(
-      own ? "idle" : person.state,
+      own ? "idle" : person.blocked ? "blocked" : person.state,
       h("span", { title: !own && wake.message }, own ? "at the counter" : `${state} · ${reach}`),
       unread > 0 && tag(overdue ? "overdue" : "unread", `${unread.toLocaleString("en")} unread`),
     ),
