@@ -6,6 +6,8 @@ import subprocess
 import pytest
 
 from tests.support import acts, run, wait_until
+from valxos.model.operator_view import Focus
+from valxos.office.operator import board
 
 
 @pytest.fixture
@@ -74,3 +76,9 @@ def test_it_ends_with_its_reader_though_nothing_more_happens(session, spawn):
     assert json.loads(watching.stdout.readline())["name"] == "api"
     watching.stdout.close()
     assert watching.wait(30) == 141
+
+
+def test_the_name_operator_shows_the_operators_mail(office, operator):
+    acts.send(office, "api", "operator", "Help")
+    acts.send(office, "api", "web", "Not this")
+    assert board.board(office.roster(), Focus(names=("Operator",))).open_mail == ((operator, 1),)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...model.address import box_of
+from ...model.address import OPERATOR, box_of
 from ...model.operator_view import Board, Focus, Happening
 from ...store import events, letters, peers, pending
 from ..roster import Roster
@@ -45,6 +45,8 @@ def happenings(roster: Roster, focus: Focus, after: int) -> tuple[list[Happening
 def _names(roster: Roster, focus: Focus) -> set[str] | None:
     """The names in focus, in lower case. None stands for all."""
     asked = {box_of(name) for name in focus.names} or None
+    if asked and OPERATOR in asked and roster.settings.operator:  # letters to that address are kept under their name
+        asked.add(box_of(roster.settings.operator))
     if focus.repository is None:
         return asked
     there = {peer.lineage.lower() for peer in peers.everyone(roster.db) if peer.repository == focus.repository}
