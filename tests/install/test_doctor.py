@@ -14,6 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.release import stored
 from tests.support import run, wait_until
 from valxos.host import failures, singleton
 from valxos.host.settings import Settings
@@ -181,12 +182,13 @@ def test_an_office_with_no_optional_part_is_healthy(messenger, office, quick):
     assert messenger("doctor").json["ok"]
 
 
-def test_an_older_format_is_reported_and_not_upgraded(installed, messenger, monkeypatch, quick):
-    for module in (schema, premises):
-        monkeypatch.setattr(module, "VERSION", module.VERSION + 1)
+def test_an_older_format_is_reported_and_not_upgraded(installed, messenger, quick):
+    stored.unpack("office.db", OFFICE)
     behind = messenger("doctor", code=1).json["checks"]["schemaBehind"]
-    assert behind["expected"] == behind["version"] + 1
+    assert (behind["version"], behind["expected"]) == (1, schema.VERSION)
     assert reported("schema", "failed", "install")
+    messenger("install", "--harness", "claude")
+    assert [check.status for check in examine("schema")] == ["ok"]
 
 
 @pytest.mark.parametrize(("free", "status"), [(premises.DISK_LOW - 1, "warning"), (0, "failed")])
