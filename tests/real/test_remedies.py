@@ -73,6 +73,17 @@ def test_a_projects_config_keeps_us_out_of_codex(rig):
     assert has_our_tools(codex)
 
 
+@pytest.mark.parametrize(("name", "file"), [("codex", ".codex/hooks.json"), ("gemini", ".gemini/settings.json")])
+def test_a_byte_order_mark_that_the_client_cannot_read(rig, name, file):
+    client, path = wired.install(rig, name), rig.home / file
+    text = path.read_text().replace("\n", "\r\n")
+    path.write_bytes(text.encode("utf-8-sig"))
+    assert "without BOM" in failures(rig, name)[0].remedy
+    path.write_bytes(text.encode())
+    plugin.turn(client.terminal())
+    assert not failures(rig, name) and len(plugin.chairs(rig)) == 1
+
+
 def test_a_projects_list_of_allowed_servers_keeps_us_out_of_gemini(rig):
     gemini = wired.install(rig, "gemini")
     path = put(rig.project / ".gemini/settings.json", {"mcp": {"allowed": ["github"]}})

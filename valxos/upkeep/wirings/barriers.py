@@ -3,6 +3,7 @@
 Each function reads the files that apply in the working folder, and names the setting and its file.
 """
 
+import codecs
 import json
 import os
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ...harnesses.claude import registry
-from ...host import worktree
+from ...host import files, worktree
 from ...host.settings import Settings
 from ...model.record import Json
 from ..findings import FAILED, Finding
@@ -51,6 +52,7 @@ def claude(house: Path, state_file: Path, name: str, command: list[str]) -> Iter
 def codex(house: Path) -> Iterator[Finding]:
     project = [folder / ".codex/config.toml" for folder in _project()]
     layers = _read(CODEX_SYSTEM / "managed_config.toml", *project, house / "config.toml", CODEX_SYSTEM / "config.toml")
+    yield from _marked(house / "hooks.json", "so Codex skips it, and sessions are shown no mail")
     yield from _switched_off(layers, ("mcp_servers", SERVER, "enabled"), NO_TOOLS)
     yield from _switched_off(layers, ("features", "hooks"), NO_MAIL)
     yield from _left_out(layers, ("mcp_servers", SERVER, "enabled_tools"), TOOLS, NO_TOOLS)
@@ -66,6 +68,7 @@ def gemini(settings: Settings, house: Path, hook_name: str) -> Iterator[Finding]
     system = [named] if (named := settings.env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")) else list(GEMINI_SYSTEM)
     project = [folder / ".gemini/settings.json" for folder in _project()[:1]]
     layers = _read(*system, *project, house / "settings.json")
+    yield from _marked(house / "settings.json", "so Gemini CLI does not start")
     yield from _switched_off(layers, ("hooksConfig", "enabled"), NO_MAIL)
     yield from _shut_out(layers, ("hooksConfig", "disabled"), [hook_name], NO_MAIL)
     yield from _left_out(layers, ("mcp", "allowed"), [SERVER], NO_TOOLS)
@@ -88,6 +91,12 @@ def opencode(house: Path) -> Iterator[Finding]:
                 allowing = json.dumps({f"{SERVER}_*": True if table == "tools" else "allow"})[1:-1]
                 detail = f"{table} in {path} turns off {pattern}, {NO_TOOLS}"
                 yield Finding(FAILED, detail, f"put `{allowing}` last in that table")
+
+
+def _marked(path: Path, so: str) -> Iterator[Finding]:
+    """Some editors put the mark there. We read past it, and these clients do not."""
+    if (files.read_small(str(path)) or b"").startswith(codecs.BOM_UTF8):
+        yield Finding(FAILED, f"{path} starts with a byte-order mark, {so}", "save it as UTF-8 without BOM")
 
 
 def _switched_off(layers: Layers, keys: tuple[str, ...], so: str) -> Iterator[Finding]:
