@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import subprocess
 import tempfile
 from contextlib import chdir
 from pathlib import Path
@@ -21,12 +23,8 @@ WORKTREES = 8
 def edit(bench):
     """The hooks before and after an edit: alone in a repository, and among eight worktrees."""
     size, rounds, site = bench.pick(50_000, 300), bench.pick(40, 3), bench.site()
-    files = {f"src/{number // 100}/{number}.py": f"value = {number}\n" for number in range(size - 2)}
     # In memory, where git would find them anyway: on a disk, making and removing the worktrees takes minutes.
-    main = Tree.create(
-        Path(bench.enter_context(tempfile.TemporaryDirectory()), "main"),
-        files | {"shared.py": NUMBERED, "own.py": NUMBERED},
-    )
+    main, *others = _worktrees(Path(bench.enter_context(tempfile.TemporaryDirectory())), size)
     with chdir(main.root):
         agent = Agent(bench, site, resident=False)
 
@@ -50,8 +48,7 @@ def edit(bench):
     alone = sampler("own.py", ("", ""), "no Python starts, which always prints JSON")
     yield Figure(f"An edit, alone among {size:,} files: no Python", *timing.interleave(rounds, alone))
 
-    for number in range(1, WORKTREES):
-        tree = main.worktree(f"tree{number}")
+    for number, tree in enumerate(others, 1):
         tree.write(f"new{number}.py", "its own commit\n")
         tree.commit()
         tree.change("shared.py", f"line {number * 5}\n", "theirs\n")
@@ -74,6 +71,26 @@ def edit(bench):
     main.change("shared.py", "line 5\n", "through the shell\n")
     prove("colleague1" in site.hook(agent.session, "Stop", stop_hook_active=False).out, "a stop finds a conflict")
     yield Figure("The end of a turn there, which looks at every file", *stops)
+
+
+def _worktrees(folder, size):
+    """Only the first is checked out. The others get hard links to the files that nobody edits, and its index."""
+    main = Tree.create(folder / "main")
+    files = {f"src/{number // 100}/{number}.py": f"value = {number}\n" for number in range(size - 2)}
+    files |= {"shared.py": NUMBERED, "own.py": NUMBERED}
+    stream = "commit refs/heads/main\ncommitter t <t@example.org> 0 +0000\ndata 0\n"
+    stream += "".join(f"M 644 inline {path}\ndata {len(text)}\n{text}" for path, text in files.items())
+    subprocess.run(["git", "-C", main.root, "fast-import", "--quiet"], input=stream, text=True, check=True)
+    main.git("reset", "--hard")
+    others = [Tree(folder / f"tree{number}") for number in range(1, WORKTREES)]
+    for tree in others:
+        main.git("worktree", "add", "--no-checkout", tree.root)
+        subprocess.run(["cp", "-al", main.root / "src", tree.root], check=True)
+    main.git("update-index", "--refresh")  # a link changes a file's ctime, so every `git status` would read them all
+    for tree in others:
+        shutil.copy(main.root / ".git/index", main.root / ".git/worktrees" / tree.root.name)
+        tree.git("checkout", "--", "shared.py", "own.py")
+    return [main, *others]
 
 
 def _hook(site, session, event, file):
