@@ -109,6 +109,17 @@ def test_odd_files_get_a_right_answer_or_none(look, main, side):
     assert look() == conflicts | {"app.py": "same-file", ".gitattributes": "same-file"}
 
 
+@pytest.mark.parametrize("mark", ["binary", "-merge", "merge=binary"])
+def test_text_that_is_marked_as_binary_conflicts_wherever_both_change_it(look, main, side, mark):
+    main.write(".gitattributes", f"app.py {mark}\n")
+    main.change("app.py", "line 10\n", "mine\n")
+    side.change("app.py", "line 30\n", "theirs\n")
+    assert look() == {"app.py": "conflict"}
+    main.commit()
+    side.commit()
+    assert "CONFLICT" in main.git("merge", "side", check=False)
+
+
 def test_worktrees_that_cannot_be_compared_are_named(office, look, main, side):
     def unchecked():
         return overlaps.look(acts.clerk(office), str(main.root)).unchecked

@@ -59,6 +59,16 @@ def test_in_one_checkout_an_edit_over_a_colleagues_is_refused_once(seated, main)
     assert web.edit("lib/util.py", "free", "its editor is dead") == ""
 
 
+def test_an_edit_that_was_reverted_and_made_anew_is_guarded_anew(seated, main):
+    api, web = seated("api", main), seated("web", main)
+    for _ in range(2):
+        api.prompt()
+        assert api.edit("app.py", "line 10\n", "a try\n") == ""
+        assert web.edit("app.py", "line 30\n", "mine\n").startswith("refused: ")
+        main.git("checkout", "app.py")
+        api.stop()
+
+
 def test_edits_made_while_alone_are_known_to_a_newcomer_but_a_persons_are_nobodys(seated, main):
     main.change("lib/util.py", "one", "by the person, before any session")
     api = seated("api", main)

@@ -49,6 +49,13 @@ def test_a_colleagues_first_edit_in_any_worktree_is_refused_with_the_note(seated
     assert api.session.run("valxos-messenger", "unreserve").json == {"unreserved": ["*.md", "lib"]}
 
 
+def test_two_reservations_that_read_the_same_are_told_as_one(office, seated, main, side):
+    api, web = seated("api", main), seated("web", side)
+    reserve(office, api, "lib", "*.py", note="New API")
+    assert web.edit("lib/util.py", "two", "theirs").count("New API") == 1
+    assert web.edit("lib/util.py", "two", "theirs") == ""
+
+
 def test_a_person_can_reserve_against_a_session_that_is_alone(seated, main):
     api = seated("api", main)
     run("valxos-messenger", "reserve", "util.py", "--note", "Mine", who="ada", cwd=main.root / "lib")

@@ -31,6 +31,7 @@ class Git:
         self._env = {name: value for name, value in env.items() if not name.startswith("GIT_")} | _READ_ONLY
         self._objects: dict[str, tuple[str, bytes] | None] = {}
         self._uncommitted: dict[str, set[str]] = {}
+        self._attributes: dict[str, list[str]] = {}
 
     def load(self, names: Iterable[str]) -> None:
         """Read many objects, such as `COMMIT:PATH`, with one process."""
@@ -82,8 +83,11 @@ class Git:
 
     def has_driver(self, path: str) -> bool:
         """Whether its attributes give it a filter, an encoding or a way of merging, which we do not follow."""
-        answer = _names(self._run("check-attr", "-z", "filter", "merge", "working-tree-encoding", "--", path))
-        return any(value not in ("unspecified", "unset", "set", "text", "binary") for value in answer[2::3])
+        return any(value not in ("unspecified", "unset", "set", "text", "binary") for value in self._marks(path))
+
+    def is_marked_binary(self, path: str) -> bool:
+        """Whether its attributes, such as `binary` or `-merge`, forbid a merge line by line."""
+        return self._marks(path)[0] in ("unset", "binary")
 
     def merged(self, mine: bytes, base: bytes, theirs: bytes, marker_size: int) -> bytes:
         """The three-way merge of some text, with a conflict between the usual markers."""
@@ -98,6 +102,12 @@ class Git:
         finally:
             for path in copies:
                 files.remove(path)
+
+    def _marks(self, path: str) -> list[str]:
+        if path not in self._attributes:
+            asked = ("check-attr", "-z", "merge", "filter", "working-tree-encoding", "--", path)
+            self._attributes[path] = _names(self._run(*asked))[2::3]
+        return self._attributes[path]
 
     def _bases(self, ours: str, commits: list[str]) -> dict[str, list[str]]:
         """For each `A...B`, git prints B, A, and then every merge base after a caret."""

@@ -21,9 +21,11 @@ def save_edit(db: Database, edit: Edit) -> None:
 
 
 def mark_undone(db: Database, edit: Edit) -> None:
-    """Unless its session has edited the file again meanwhile."""
+    """Unless its session has edited the file again meanwhile. Its next edit there is news again to the others."""
     sql = "UPDATE edits SET base = :base WHERE root = :root AND path = :path AND chair = :chair AND at = :at"
-    db.run(sql, vars(edit.replace(base=UNDONE)))
+    if db.run(sql, vars(edit.replace(base=UNDONE))):
+        sql = "DELETE FROM cautions WHERE kind = 'edited' AND other = :chair AND root = :root AND path = :path"
+        db.run(sql, vars(edit))
 
 
 def edits(db: Database, root: str, path: str) -> list[Edit]:

@@ -29,10 +29,12 @@ def summary(conflicts: Sequence[Caution]) -> str:
 
 
 def _listed(cautions: Sequence[Caution], now: int) -> str:
-    lines = [f"VALXOS Messenger: {_line(caution, now)}" for caution in cautions[:MOST_LINES]]
+    # Two reservations of one colleague may cover one file, and read the same.
+    distinct = list(dict.fromkeys(f"VALXOS Messenger: {_line(caution, now)}" for caution in cautions))
+    lines = distinct[:MOST_LINES]
     while len(lines) > 1 and len("\n".join(lines).encode()) > MOST_BYTES:
         lines.pop()
-    if rest := len(cautions) - len(lines):
+    if rest := len(distinct) - len(lines):
         lines.append(f"And {count(rest, 'more collision')}: the overlaps tool lists them.")
     return "\n".join(lines)
 

@@ -86,7 +86,7 @@ class Pair:
             return Outcome()  # a file that git ignores is not among the changed
         if self.mine.old_names(path) & self.theirs.old_names(path):
             return Outcome()  # both have given one file this name, and it is judged under its old one
-        return self._texts(mine, b"", theirs)
+        return self._texts(path, mine, b"", theirs)
 
     def _old_file(self, path: str, original: bytes) -> Outcome:
         their_name, theirs = self.theirs.follow(path, original)
@@ -99,16 +99,16 @@ class Pair:
             return Outcome(kind=CONFLICT)  # each has given it another name
         if mine is None or theirs is None:
             return Outcome(kind=SAME_FILE if mine == theirs else CONFLICT)
-        return self._texts(mine, original, theirs)
+        return self._texts(path, mine, original, theirs)
 
-    def _texts(self, mine: bytes, original: bytes, theirs: bytes) -> Outcome:
+    def _texts(self, path: str, mine: bytes, original: bytes, theirs: bytes) -> Outcome:
         if mine == theirs or original in (mine, theirs):
             return Outcome(kind=SAME_FILE)
         if any(b"\0" in text[:8000] for text in (mine, original, theirs)):  # git's own test for a binary file
             return Outcome(kind=CONFLICT)
         merged = self._git.merged(mine, original, theirs, _MARKER_SIZE).split(b"\n")
         if _DIVIDES not in merged:
-            return Outcome(kind=SAME_FILE)
+            return Outcome(kind=CONFLICT if self._git.is_marked_binary(path) else SAME_FILE)
         my_lines = _ranges(merged, mine, (_OPENS, _DIVIDES), (_DIVIDES, _CLOSES))
         return Outcome(
             kind=CONFLICT, lines=(my_lines, _ranges(merged, theirs, (_DIVIDES, _CLOSES), (_OPENS, _DIVIDES)))
