@@ -68,7 +68,8 @@ def test_theirs_survives_ours_appears_once_and_an_uninstall_gives_the_same_bytes
     assert set(install(name)) == {"unchanged"}
     after = b"".join(configs(home)[file] for file in before)
     assert (after.count(b"valxos_messenger"), after.count(b"mine"), b"docs" in after) == (1, 1, True)
-    assert statuses(name) == {"warning" if name == "codex" else "ok"}
+    cannot_read_it = saved == "windows" and name != "opencode"  # for its byte-order mark, which we keep
+    assert statuses(name) == {"failed" if cannot_read_it else "warning" if name == "codex" else "ok"}
     uninstall(name)
     assert (configs(home), statuses(name)) == (before, set())
 

@@ -1,5 +1,6 @@
 """The page, in real Chromium."""
 
+import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -202,8 +203,8 @@ def test_a_task_that_nobody_can_take_shows_until_it_is_cancelled(page, expect, o
 
 
 def test_hostile_markup_in_every_field_shows_as_text(page, door, expect, office, session):
-    def shows_as_text(where):
-        expect(where).to_contain_text(HOSTILE)
+    def shows_as_text(where, text=HOSTILE):
+        expect(where).to_contain_text(text)
         assert page.evaluate("!window.hit && !document.querySelector('#hit, img[src=x]')")
 
     requests = []
@@ -218,8 +219,9 @@ def test_hostile_markup_in_every_field_shows_as_text(page, door, expect, office,
     post(office, caller, HOSTILE, f"{HOSTILE} `{HOSTILE}` \u202e\n```{HOSTILE}\n{HOSTILE}\n```", **fields)
     visit(page, "All traffic")
     button(page, "Timeline").click()
-    for part in (".thread h2", ".parties", ".body > p", ".body > p code", ".code pre", ".timeline", ".letter .trouble"):
+    for part in (".thread h2", ".parties", ".body > p", ".body > p code", ".code pre", ".timeline"):
         shows_as_text(page.locator(part))
+    shows_as_text(page.locator(".letter .trouble"), json.dumps(HOSTILE))  # a reason quotes an odd name
     expect(page.locator(".body")).to_contain_text("\\u{202e}")
     button(page, "Reply").click()
     shows_as_text(page.get_by_role("dialog"))
