@@ -102,7 +102,7 @@ def test_behind_a_wrapper_a_terminal_keeps_its_name_and_policy_and_its_chair_end
     ada = codex.terminal(env={"VALXOS_SELF": "ada", "VALXOS_WAKE": "never"})
     bo = codex.terminal("--no-daemon", cwd=rig.worktree("two"), env={"VALXOS_SELF": "bo"})
     turn(ada)
-    assert '"bo#' in turn(bo, tool("whoami"))[1].new_text.replace("\\", "")
+    assert "this session: bo#" in turn(bo, tool("whoami"))[1].new_text
     assert send(rig, "ada", "MUST-NOT-WAKE")["attente"]["motif"] == "wake-never"
     wake(rig, bo, "bo", "WAKE-BO")
     ada.quit()
