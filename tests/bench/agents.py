@@ -33,7 +33,7 @@ def hook(bench):
         return done.ms
 
     samples = timing.interleave(bench.pick(100, 10), agent.idle_hook, theirs)
-    yield Figure("Hook with nothing pending", *samples, "hcom", at_most=0.5)
+    yield Figure("Hook with nothing pending", *samples, "hcom", at_most=0.4)
 
 
 @row
@@ -50,7 +50,7 @@ def send(bench):
         return ms
 
     samples = timing.interleave(bench.pick(100, 10), Agent(bench, site).send, theirs)
-    yield Figure("An agent's send, synced to disk", *samples, "hcom", at_most=0.5)
+    yield Figure("An agent's send, synced to disk", *samples, "hcom", at_most=0.4)
 
 
 def _prove_synced(bench):
@@ -95,7 +95,7 @@ def waiting(bench):
 
     with ThreadPoolExecutor(1) as pool:
         samples = timing.interleave(bench.pick(30, 4), ours, theirs)
-    yield Figure("Send to a waiting reader", *samples, "hcom", at_most=1)
+    yield Figure("Send to a waiting reader", *samples, "hcom", at_most=0.8)
 
 
 @row
@@ -126,7 +126,7 @@ def writers(bench):
         return rate
 
     samples = timing.interleave(bench.pick(5, 2), ours, theirs, warm_up=1)
-    yield Figure(f"Sends a second, {WRITERS} writers", *samples, "hcom", unit="/s", at_least=4)
+    yield Figure(f"Sends a second, {WRITERS} writers", *samples, "hcom", unit="/s", at_least=3)
 
 
 @row

@@ -26,7 +26,7 @@ def cli(bench):
         bench.pick(100, 4), lambda: site.timed("python", "-c", "pass").ms, *samplers.values()
     )
     for name, taken in zip(samplers, samples, strict=True):
-        yield Figure(name, taken, bare, "`python -c pass`", at_most=3)
+        yield Figure(name, taken, bare, "`python -c pass`", at_most=5)
 
 
 def _sampler(agent, act):

@@ -96,7 +96,7 @@ class Past:
         for kind, actor, at in (("posted", sender, 0), ("shown", reader, 200), ("acknowledged", reader, 9000)):
             events.add(self.db, Event(at=self.now + at, kind=kind, actor=actor.id, letter=letter.seq, detail={}))
         if reader.is_chair:
-            pending.save(self.db, reader, [(letter, Delivery(standing="seen", told_at=letter.delivered_at))])
+            pending.save(self.db, reader, [(letter, Delivery(state="seen", told_at=letter.delivered_at))])
 
     def peer(self, name):
         """Sessions come and go, so ended chairs pile up with the letters."""

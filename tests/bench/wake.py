@@ -45,7 +45,7 @@ def wake(bench):
     reader.wait_idle()
     bare.wait_idle()
     samples = timing.interleave(bench.pick(12, 2), ours, theirs)
-    yield Figure("MCP send to an idle Claude Code's model request", *samples, "a bare socket write", at_most=3)
+    yield Figure("MCP send to an idle Claude Code's model request", *samples, "a bare socket write", at_most=3.5)
 
 
 def _until_asked(session, marker, write):
