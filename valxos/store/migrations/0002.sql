@@ -93,7 +93,6 @@ CREATE INDEX notified_letters ON notified (letter);
 
 -- Tasks.
 
-
 -- The fields are those of model.task.Task.
 CREATE TABLE tasks (
     seq        INTEGER PRIMARY KEY,
