@@ -2,6 +2,8 @@
 
 import json
 import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -224,3 +226,20 @@ def test_an_answer_that_is_too_long_for_a_letter_says_that_it_was_cut(office, pl
     plain.answer("é" * 600_000)
     (body,) = answer_for(office, "ada")
     assert body.startswith("[This answer had 1,200,000 bytes") and 2**20 - 2 <= len(body.encode()) <= 2**20
+
+
+def test_facteurs_that_start_together_leave_the_reply_socket_to_one(office, session, cleanup, monkeypatch):
+    bind, told = socket.socket.bind, []
+
+    def slowly(listener, address):
+        time.sleep(0.05)  # so that each has looked before any has bound
+        bind(listener, address)
+
+    session()
+    monkeypatch.setattr(socket.socket, "bind", slowly)
+    rivals = [reply_socket.ReplySockets(office, Journal(told.append)) for _ in range(4)]
+    with ThreadPoolExecutor(len(rivals)) as pool:
+        list(pool.map(reply_socket.ReplySockets.open_for_all, rivals))
+    for each in rivals:
+        cleanup(each.close)
+    assert (told, sorted(len(each._listeners) for each in rivals)) == ([], [0, 0, 0, 1])

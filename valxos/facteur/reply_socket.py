@@ -12,11 +12,12 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
 from ..harnesses import DIRECT
 from ..host import failures, files
+from ..host.writelock import WriteLock
 from ..model.errors import BadInput, OfficeBusy
 from ..model.peer import Session
 from ..model.push import Answer, ClientReport
@@ -75,10 +76,16 @@ class ReplySockets:
             if lost := self._listeners.pop(path, None):
                 lost.close()
             try:
+                self._take_over(path)
+            except (OSError, OfficeBusy) as error:
+                self._journal.once("failure", error=f"cannot listen for answers at {path}: {error}")
+
+    def _take_over(self, path: str) -> None:
+        """One Facteur at a time: a rival's socket that is bound, but not yet listening, looks like a dead one's."""
+        with closing(WriteLock(self._office.paths.file("run", "reply-socket.lock"))) as lock, lock.held():
+            if not _is_served(path):
                 files.remove(path)
                 self._listeners[path] = _Listener(path, self._serve)
-            except OSError as error:
-                self._journal.once("failure", error=f"cannot listen for answers at {path}: {error}")
 
     def _serve(self, connection: socket.socket, pid: int) -> None:
         try:
