@@ -107,7 +107,8 @@ def _answer(
         if due.cancel:
             _cancel(settings, harness, briefing.RING_CANCELLED, give)
             return
-        text, shown = briefing.compose(due, signal, harness.hook_budget, partial(letters.file_of, clerk))
+        filer = partial(letters.file_of, clerk)
+        text, shown = briefing.compose(due, signal, harness.hook_budget, filer, teach=not harness.passes_instructions)
         if text:
             headline = briefing.headline(due, shown) if signal.moment != "stop" else ""  # a held stop is printed whole
             give({**harness.hook_output(signal, text), **({"systemMessage": headline} if headline else {})})

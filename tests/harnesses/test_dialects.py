@@ -58,7 +58,8 @@ def test_a_command_line_says_what_a_process_is_for(name, line, role):
 def test_gemini_is_one_chair_for_hooks_and_shell_and_a_held_stop_is_no_prompt(program):
     session = program("gemini")
     session.run("valxos-messenger", "whoami")
-    assert "inbox(wait_seconds" in session.hook("SessionStart", "s1")["hookSpecificOutput"]["additionalContext"]
+    greeting = session.hook("SessionStart", "s1")["hookSpecificOutput"]["additionalContext"]
+    assert "inbox(wait_seconds" in greeting and "your prose never does" in greeting
     session.hook("SessionEnd", "s1", reason="clear")
     run("valxos-send", "--to", "project", "--body", "HELLO", who="op")
     held = session.hook("AfterAgent", "s2")

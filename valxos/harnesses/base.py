@@ -48,6 +48,7 @@ class Harness:
     variables: tuple[str, ...] = ()  # those that give the session's id to its shell
     client = ""  # a pattern for the name that it gives to an MCP server, in lower case
     publishes_folder = False  # any door can learn where a session works, and not only a prompt's hook
+    passes_instructions = True  # its model is given an MCP server's instructions; if not, the greeting teaches
     edit_hooks: tuple[tuple[str, str], ...] = ()  # the event and the tools' pattern: before an edit, then after it
     hook_budget = turn.Budget(most=9_000, unit="UTF-16 units")
     result_budget = turn.Budget(most=16_000, unit="bytes")

@@ -19,17 +19,13 @@ MOMENTS = {
     "SessionEnd": "end",
     "Notification": "dialog",
 }
-# A freshly started terminal does not give its model the Guichet's own instructions.
-_PRIMER = (
-    "Its MCP tools carry mail between the agents on this machine: list_peers, send, inbox, ack. "
-    "Mail cannot wake you once your turn has ended. To wait for an answer, add wait_seconds to send; "
-    "to wait for any mail, call inbox(wait_seconds=600)."
-)
+_NO_WAKE = "Mail cannot wake you once your turn has ended. To wait for any mail, call inbox(wait_seconds=600)."
 
 
 class Gemini(Harness):
     name, title, client = "gemini", "Gemini CLI", "*gemini*"
     programs = ("gemini", "gemini.js")
+    passes_instructions = False  # not in a freshly started terminal
     edit_hooks = (("BeforeTool", "^(write_file|replace)$"), ("AfterTool", "^(write_file|replace)$"))
 
     def is_run_by(self, words: list[str]) -> bool:
@@ -67,7 +63,7 @@ class Gemini(Harness):
     def hook_output(self, signal: Signal, context: str) -> Json:
         if signal.moment == "stop":
             return {"decision": "block", "reason": context}
-        return super().hook_output(signal, f"{context}\n{_PRIMER}" if signal.moment == "start" else context)
+        return super().hook_output(signal, f"{context}\n{_NO_WAKE}" if signal.moment == "start" else context)
 
     def refusal_output(self, signal: Signal, reason: str) -> Json:
         return {"decision": "deny", "reason": reason}
