@@ -102,7 +102,7 @@ def approve_in_the_browser(hub, asked):
             page.get_by_role("button", name=f"Approve {each['request_id']}").click()
         for each in asked:  # each attaches by itself: one in a session's Guichet, the other in a Facteur
             expect(page.get_by_role("region", name=f"Office {each['name']}")).to_contain_text("is connected")
-        page.get_by_role("navigation", name="Views").get_by_role("link", name="Who is here").click()
+        page.get_by_role("navigation", name="Views").get_by_role("link", name="Team").click()
         expect(page.get_by_role("main").get_by_role("heading", name="lab/tester")).to_be_visible()
     door.terminate()
 

@@ -32,7 +32,11 @@ def stamp(page, text, step):
 
 
 def visit(page, view):
-    page.get_by_role("navigation", name="Views").get_by_role("link", name=view).click()
+    is_mail = view in ("My mail", "All traffic")
+    if not (is_mail and page.get_by_role("navigation", name="Whose mail").is_visible()):
+        page.get_by_role("navigation", name="Views").get_by_role("link", name="Mail" if is_mail else view).click()
+    if is_mail:
+        page.get_by_role("navigation", name="Whose mail").get_by_role("link", name=view).click()
 
 
 def button(within, name):
@@ -227,7 +231,7 @@ def test_hostile_markup_in_every_field_shows_as_text(page, door, expect, office,
     shows_as_text(page.get_by_role("dialog"))
     page.get_by_role("combobox", name="To", exact=True).fill("session")
     shows_as_text(page.get_by_role("listbox"))
-    for view in ("Needs attention", "Who is here"):
+    for view in ("Needs attention", "Team"):
         visit(page, view)
         shows_as_text(page.get_by_role("main"))
     shows_as_text(page.locator(".hole", has_text="postmaster folder"))
@@ -303,7 +307,7 @@ def test_every_view_fits_a_phone_and_names_its_controls(page, expect, office, se
         tree = page.locator("body").aria_snapshot()
         assert not re.findall(r"- (?:button|link|textbox|combobox|searchbox|img)(?::.*)?$", tree, re.M), page.url
 
-    for view in ("My mail", "Needs attention", "All traffic", "Who is here"):
+    for view in ("My mail", "Needs attention", "All traffic", "Team"):
         visit(page, view)
         expect(page.get_by_role("heading", level=1)).to_have_text(view)
         expect(page.get_by_role("main").get_by_text(name).locator("visible=true").first).to_be_visible()

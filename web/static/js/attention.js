@@ -33,7 +33,9 @@ const isSingle = (address) => !/^table:|,/i.test(address);
 
 export const attention = {
   name: "attention",
+  key: "3",
   title: "Needs attention",
+  brief: "Attention",
   icon: "flag",
   lede: "Mail and tasks that will not move without you. None of it is lost.",
   panel: "attention",

@@ -20,6 +20,7 @@ export function h(tag, attributes = {}, ...children) {
 export function render(parent, items, keyOf, make) {
   const old = new Map([...parent.children].map((node) => [node.key, node]));
   const focused = document.activeElement;
+  const focusedAt = [...parent.children].findIndex((node) => node.contains(focused));
   let refocus = focused;
   const nodes = items.map((item) => {
     const key = keyOf(item);
@@ -38,22 +39,29 @@ export function render(parent, items, keyOf, make) {
   for (const node of [...parent.children]) if (!nodes.includes(node)) node.remove();
   nodes.forEach((node, at) => parent.children[at] === node || parent.insertBefore(node, parent.children[at]));
   if (document.activeElement === document.body && focused !== document.body) {
-    const nearest = refocus?.isConnected ? refocus : parent.closest("[tabindex]");
-    nearest?.focus({ preventScroll: true });
+    // The item that took its place, and not that item's button: a second Enter must do nothing.
+    const successor = nodes[Math.min(focusedAt, nodes.length - 1)];
+    focusOn(refocus?.isConnected ? refocus : (successor ?? parent.closest("[tabindex]")));
   }
+}
+
+export function focusOn(node) {
+  if (node && !node.matches(`${FOCUSABLE}, [tabindex]`)) node.tabIndex = -1;
+  node?.focus({ preventScroll: true });
 }
 
 // One node, made anew only when `data` changes; none if there is no data.
 export const renderOne = (parent, data, make) => render(parent, data ? [data] : [], () => "", make);
 
-export function slip(text, kind = "") {
+export function slip(text, kind = "", button = null) {
   const dismiss = h("button", { class: "quiet", "aria-label": "Dismiss", onclick: () => note.remove() }, "×");
-  const note = h("div", { class: `slip ${kind}` }, h("p", {}, text), dismiss);
+  const note = h("div", { class: `slip ${kind}` }, h("p", {}, text), button, dismiss);
   const shown = [...$("slips").children];
   // Routine news gives way first, so that a burst of mail does not sweep a warning off.
-  if (shown.length >= MOST_SLIPS) (shown.find((each) => !each.matches(".warning, .alarm")) ?? shown[0]).remove();
+  if (shown.length >= MOST_SLIPS) (shown.find((each) => !each.matches(".warning, .alarm, .undoable")) ?? shown[0]).remove();
   $("slips").append(note);
   setTimeout(() => note.remove(), kind ? 20_000 : 4_000);
+  return note;
 }
 
 export const empty = (picture, title, ...words) =>

@@ -1,6 +1,7 @@
 const PATHS = {
   letter: "M3 6h18v13H3zM3 7l9 7 9-7",
-  traffic: "M4 8h15M15 4l4 4-4 4M20 16H5M9 12l-4 4 4 4",
+  talk: "M3 4h13v9H8l-5 4zM19 9h2v12l-4-3h-7v-2",
+  board: "M4 4h4v16H4zM10 4h4v10h-4zM16 4h4v13h-4z",
   flag: "M6 21V4M6 5h13l-3 4.5 3 4.5H6",
   holes: "M3 4h18v16H3zM3 12h18M9 4v16M15 4v16",
   link: "M10 14a4 4 0 005.7 0l3.3-3.3A4 4 0 0013.3 5L12 6.3M14 10a4 4 0 00-5.7 0L5 13.3a4 4 0 005.7 5.7l1.3-1.3",

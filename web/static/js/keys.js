@@ -6,11 +6,12 @@ import { href } from "./place.js";
 
 export function start(views) {
   const shortcuts = {
-    ...Object.fromEntries(views.map((view, at) => [at + 1, () => location.assign(href(view.name))])),
+    ...Object.fromEntries(views.map((view) => [view.key, () => location.assign(href(view.name))])),
     c: () => compose(),
     j: () => step(1),
     k: () => step(-1),
     r: () => document.activeElement.closest(".letter")?.querySelector(".reply").click(),
+    u: () => [...document.querySelectorAll(".undo")].at(-1)?.click(),
     "/": () => $("filters").elements.q.focus(),
     "?": () => $("shortcuts").showModal(),
   };

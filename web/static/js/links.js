@@ -8,6 +8,7 @@ import { refresh } from "./live.js";
 
 export const links = {
   name: "links",
+  key: "5",
   title: "Links",
   icon: "link",
   lede: "Other offices that exchange mail with this one. None gets in until you approve it.",

@@ -14,7 +14,9 @@ const TYPING_PAUSE = 250;
 
 export const mine = {
   name: "mine",
+  key: "1",
   title: "My mail",
+  tab: "Mail",
   icon: "letter",
   lede: "Reading an ordinary letter acknowledges it. Anything else waits for your click.",
   panel: "mail",
@@ -24,8 +26,9 @@ export const mine = {
 
 export const traffic = {
   name: "all",
+  key: "2",
   title: "All traffic",
-  icon: "traffic",
+  under: mine,
   lede: "Every letter in the office, as it moves. Looking marks nothing.",
   panel: "mail",
   badge: () => 0,
@@ -44,6 +47,7 @@ function show(scope, desk, query) {
   // Age and reach change a letter with no new revision, and then show in the rest of the desk.
   const state = JSON.stringify([desk.revision, desk.concerns, desk.people]);
   showNames(desk, query);
+  for (const link of $("scopes").children) link.ariaCurrent = link.hash === href(scope) ? "page" : null;
   if (path !== wanted?.path) {
     for (const name of FILTERS) if (name !== "q" || !typing) form.elements[name].value = query[name] ?? "";
     if (scope !== wanted?.scope) {

@@ -16,7 +16,9 @@ const STATES = { idle: "idle", busy: "working", interrupted: "interrupted" };
 
 export const directory = {
   name: "people",
-  title: "Who is here",
+  key: "4",
+  title: "Team",
+  wide: true,
   icon: "holes",
   lede: "Each name has a pigeonhole, and each live session a chair behind it.",
   panel: "directory",
