@@ -8,8 +8,10 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from valxos.host import bell, daemon, failures, singleton
-from valxos.link import membership, packets
-from valxos.link.hub import MOST_WAITS, Hub
+from valxos.link.access import membership
+from valxos.link.exchange import packets
+from valxos.link.http.hub import MOST_WAITS, Hub
+from valxos.link.http.messages import JOIN_BYTES, Refused
 from valxos.model.errors import OfficeFailure, Problem, Refusal
 from valxos.model.link import CARRIER, SERVER_LOCK
 from valxos.office import Office
@@ -37,11 +39,11 @@ def create(hub: Hub) -> Flask:
 
     @app.post("/link/join")
     def join() -> Response:
-        return _answer(hub.join(_secret(), _body(packets.JOIN_BYTES)))
+        return _answer(hub.join(_secret(), _body(JOIN_BYTES)))
 
     @app.post("/link/cancel")
     def cancel() -> Response:
-        return _answer(hub.cancel(_secret(), _body(packets.JOIN_BYTES)))
+        return _answer(hub.cancel(_secret(), _body(JOIN_BYTES)))
 
     @app.post("/link/exchange")
     def exchange() -> Response:
@@ -104,7 +106,7 @@ def _answer(message: packets.Message, status: int = 200) -> Response:
 
 def _refusal(problem: Problem) -> Response:
     fields = {**problem.details, "protocol": packets.PROTOCOL, "error": problem.code, "message": str(problem)[:500]}
-    refused = packets.Refused.model_validate(fields)
+    refused = Refused.model_validate(fields)
     response = _answer(refused, STATUSES.get(problem.code, 400))
     if refused.retry_after:
         response.headers["Retry-After"] = str(refused.retry_after)

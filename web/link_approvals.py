@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response
 
-from valxos.link import admissions
+from valxos.link.access import admissions
 from valxos.model.record import Json
 from valxos.office import Office
 from valxos.views.wire import links as wire

@@ -9,7 +9,8 @@ from contextlib import ExitStack, closing
 
 from tests.support import acts, wait_until
 from valxos.host.settings import Settings
-from valxos.link import admissions, joining, keeper, membership, syncing
+from valxos.link.access import admissions, membership
+from valxos.link.http import joining, keeper, syncing
 from valxos.office import Office
 from valxos.office.routes import linked
 from valxos.store import letters

@@ -8,7 +8,9 @@ import pytest
 
 from tests.link.offices import copy_of, far_peers, parcel, secret_of, state, stored, sync
 from tests.support.acts import send, unread, why
-from valxos.link import admissions, joining, membership, packets, secret
+from valxos.link.access import admissions, membership, secret
+from valxos.link.exchange import packets
+from valxos.link.http import joining
 from valxos.model.errors import Problem
 from valxos.views.terminal import links as terminal
 from valxos.views.terminal.style import Style

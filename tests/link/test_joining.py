@@ -8,7 +8,8 @@ import pytest
 
 from tests.link.offices import copy_of, secret_of, state, stored, sync
 from tests.support.acts import send, unread, why
-from valxos.link import admissions, joining, membership, secret, transport
+from valxos.link.access import admissions, membership, secret
+from valxos.link.http import joining, transport
 from valxos.model.errors import Problem
 from valxos.web import link
 
@@ -75,7 +76,7 @@ def test_an_approval_is_saved_before_the_office_has_attached(net, hub, monkeypat
     lab = net.far("lab")
     admissions.approve(hub, "op", net.ask(lab))
     with monkeypatch.context() as patch:
-        patch.setattr("valxos.link.hub.Hub.exchange", lambda *_: 1 / 0)
+        patch.setattr("valxos.link.http.hub.Hub.exchange", lambda *_: 1 / 0)
         assert refusal(sync, lab) == "hub-failure"
     assert state(lab) == "approved"
     sync(lab)

@@ -12,9 +12,10 @@ from tests.support import acts, run, wait_until
 from tests.support.acts import ack, send, unread
 from valxos.facteur import housekeeping
 from valxos.host import bell, files
-from valxos.link import admissions, joining, keeper, transport
-from valxos.link.hub import Hub
-from valxos.link.packets import JoinAnswer
+from valxos.link.access import admissions
+from valxos.link.http import joining, keeper, transport
+from valxos.link.http.hub import Hub
+from valxos.link.http.messages import JoinAnswer
 from valxos.office.routes import linked
 
 BELLS_ONLY = {"VALXOS_FACTEUR_TOURNEE_CHAQUE_MS": "600000"}
@@ -26,8 +27,8 @@ def waits(hub):
 
 def test_a_kept_link_carries_letters_receipts_and_rosters_at_the_bell(net, hub, monkeypatch):
     hub.settings.rules = hub.rules.replace(look_every=600_000)
-    monkeypatch.setattr("valxos.link.hub.WAIT_SECONDS", 600)
-    monkeypatch.setattr("valxos.link.keeper.WAIT_SECONDS", 600)
+    monkeypatch.setattr("valxos.link.http.hub.WAIT_SECONDS", 600)
+    monkeypatch.setattr("valxos.link.http.keeper.WAIT_SECONDS", 600)
     lab, yard = (net.joined(name, **BELLS_ONLY) for name in ("lab", "yard"))
     net.keep(lab), net.keep(yard)
     acts.announce(yard, "bo")

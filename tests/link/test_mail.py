@@ -5,7 +5,9 @@ import pytest
 from tests.link.offices import copy_of, far_peers, stored, sync
 from tests.support import acts
 from tests.support.acts import ack, caller, post, send, timeline, unread, why
-from valxos.link import admissions, packing, syncing, transport
+from valxos.link.access import admissions
+from valxos.link.exchange import packing
+from valxos.link.http import syncing, transport
 from valxos.model.errors import Problem
 from valxos.model.letter import BODY_BYTES, Letter
 from valxos.model.peer import Profile

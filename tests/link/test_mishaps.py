@@ -13,7 +13,8 @@ from tests.link.offices import copy_of, stored, sync
 from tests.link.relay import lossy_relay
 from tests.support import acts
 from tests.support.acts import ack, send, unread
-from valxos.link import admissions, joining, membership
+from valxos.link.access import admissions, membership
+from valxos.link.http import joining
 from valxos.model.errors import AfterCommit, Problem
 from valxos.upkeep import backups
 

@@ -5,7 +5,8 @@ import pytest
 from tests.link.offices import far_peers, stored, sync
 from tests.release import release
 from tests.support import acts
-from valxos.link import admissions, joining
+from valxos.link.access import admissions
+from valxos.link.http import joining
 from valxos.model.errors import BadInput
 
 

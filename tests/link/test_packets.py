@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from tests.link.offices import parcel, stored
 from tests.support import acts
-from valxos.link import packets, packing, unpacking
-from valxos.link.side import Side
+from valxos.link.exchange import packets, packing, unpacking
+from valxos.link.exchange.side import Side
+from valxos.link.http import messages
 from valxos.model.errors import Refusal
 from valxos.office.mail import status
 from valxos.views import reasons
@@ -56,7 +57,7 @@ def decoded(kind, data):
 @given(st.integers(0, len(json.dumps(WHOLE))), st.integers(0, 20), st.binary(max_size=8))
 def test_damaged_bytes_decode_or_are_refused_in_one_line(at, cut, noise):
     data = json.dumps(WHOLE).encode()
-    for kind in (packets.Packet, packets.Join, packets.JoinAnswer, packets.Refused):
+    for kind in (messages.Poll, messages.Join, messages.JoinAnswer, messages.Refused):
         decoded(kind, data[:at] + noise + data[at + cut :])
 
 

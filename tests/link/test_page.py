@@ -8,7 +8,7 @@ from tests.link.offices import state, sync
 from tests.support import acts
 from tests.support.acts import caller
 from tests.web.doors import Door
-from valxos.link import admissions
+from valxos.link.access import admissions
 from valxos.model.peer import Profile
 
 HOSTILE = "<img src=x onerror=window.hit=1><b id=hit>\"'&amp;</b>"

@@ -6,7 +6,7 @@ from tests.link.offices import sync
 from tests.release import release
 from tests.support import acts
 from tests.support.tasks import Worker, add, cancel, show, stands
-from valxos.link import admissions
+from valxos.link.access import admissions
 from valxos.model.errors import Refusal
 
 

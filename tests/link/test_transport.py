@@ -7,7 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from valxos.link import packets, transport
+from valxos.link.exchange import packets
+from valxos.link.http import transport
 from valxos.model.errors import Problem
 
 

@@ -7,7 +7,8 @@ from tests.link.offices import sync
 from tests.support import wait_until
 from tests.support.acts import send
 from valxos.host.settings import Settings
-from valxos.link import admissions, joining
+from valxos.link.access import admissions
+from valxos.link.http import joining
 from valxos.store import events
 from valxos.upkeep import doctor, programs
 from valxos.upkeep.services import MANAGERS

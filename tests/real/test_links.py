@@ -15,7 +15,7 @@ from tests.real import machines, plugin
 from tests.real.machines import HUB_ADDRESS, TLS_PORT, Machine
 from tests.rigs import wait_until
 from tests.support import acts
-from valxos.link import membership
+from valxos.link.access import membership
 
 URL = f"https://{HUB_ADDRESS}:{TLS_PORT}"
 LETTERS, THROUGH_THE_HUB = 1000, 200

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from ..host.doorsettings import is_port
-from ..link import admissions, joining, membership, syncing
+from ..link.access import admissions, membership
+from ..link.http import joining, syncing
 from ..model.errors import BadInput, Problem
 from ..model.record import Json, Record
 from ..views.terminal import links as terminal

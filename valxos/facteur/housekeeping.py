@@ -19,7 +19,7 @@ def run(office: Office) -> None:
     _share_the_round_of_tasks(office)
     lookout.run(office)
     if os.path.exists(office.paths.file(link.FILE)):
-        from ..link import keeper
+        from ..link.http import keeper
 
         keeper.ensure(office)
 

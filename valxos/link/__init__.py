@@ -1,5 +1,5 @@
 """Office-to-office mail, store and forward.
 
-What is exchanged is in `packets`, and what it does to an office in `packing` and `unpacking`. None
-of those knows of HTTP, which is in `transport` on the far side and in `web/link.py` on the hub.
+`exchange` is what offices say to each other, and `access` is who may join a hub. A transport carries
+the packets: `http` does between a hub and its far offices, with the hub's routes in `web/link.py`.
 """

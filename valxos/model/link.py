@@ -19,6 +19,11 @@ class LinkedOffice(Record):
     edition: str | None = None  # of the rosters that we hold from it
 
 
+def is_a_hubs(offices: dict[str, LinkedOffice]) -> bool:
+    """Whether the office that has this map is the hub."""
+    return HUB in offices and offices[HUB].via is None
+
+
 def standing_of(office: LinkedOffice, offices: dict[str, LinkedOffice], now: int) -> str:
     """An office is no nearer than the neighbour that leads to it."""
     neighbour = offices[office.via or office.name]

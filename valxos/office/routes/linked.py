@@ -5,7 +5,7 @@ from collections import Counter
 from ...model.address import POST_OFFICE, box_of, is_name, parse, short, split_office
 from ...model.errors import BadInput
 from ...model.letter import Envelope
-from ...model.link import CARRIER, HUB, Crossing, FarPeer, LinkedOffice, standing_of
+from ...model.link import CARRIER, Crossing, FarPeer, LinkedOffice, is_a_hubs, standing_of
 from ...model.peer import Peer
 from ...model.quoting import token
 from ...model.reasons import OF_THE_LINK, Reason
@@ -159,7 +159,7 @@ def _far_peers(roster: Roster) -> list[FarPeer]:
 def _link_trouble(roster: Roster, office: LinkedOffice) -> Blocker | None:
     standing = standing_of(office, roster.offices, roster.now)
     if standing in ("linked", "away") and not is_kept(roster):
-        standing = "unkept" if office.via == HUB else "unserved"
+        standing = "unserved" if is_a_hubs(roster.offices) else "unkept"
     neighbour = roster.offices[office.via or office.name]
     broken = office if neighbour.standing == "linked" else neighbour
     return None if standing == "linked" else Blocker(code=Reason(f"link-{standing}"), name=broken.name)

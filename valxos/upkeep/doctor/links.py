@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import closing
 
-from ...link import admissions, membership
-from ...link.line import Line
+from ...link.access import admissions, membership
+from ...link.http.line import Line
 from ...model.errors import Problem
 from ...model.link import FILE, SERVER_LOCK, LinkStatus
 from ...store import schema

@@ -5,11 +5,13 @@ from __future__ import annotations
 import time
 from typing import Protocol
 
-from ..model.errors import Refusal
-from ..office import Office
-from . import packets, transport
-from .membership import Pass
-from .packets import PROTOCOL, Join, JoinAnswer, Packet
+from ...model.errors import Refusal
+from ...office import Office
+from ..access.membership import Pass
+from ..exchange import packets
+from ..exchange.packets import PROTOCOL, Packet
+from . import transport
+from .messages import Join, JoinAnswer, Poll
 
 _TRIES = 4
 
@@ -39,22 +41,22 @@ class Line:
     def cancel(self) -> None:
         self._call("cancel", packets.Message(protocol=PROTOCOL))
 
-    def exchange(self, packet: Packet, tries: int = _TRIES) -> Packet:
+    def exchange(self, packet: Packet, wait: int = 0, tries: int = _TRIES) -> Poll:
         # By the clock, so that it needs no saving. If that went back, or another line got ahead, the hub says so.
         self._number = max(self._number + 1, time.time_ns() // 1000)
         try:
-            answer = self._call("exchange", packet.model_copy(update={"number": self._number}), packet.wait)
+            answer = self._call("exchange", Poll(**dict(packet), number=self._number, wait=wait), wait)
         except Refusal as refusal:
             if refusal.code != "replayed" or tries == 1:
                 raise
             self._number = max(self._number, number_in(refusal, "last_packet"))
-            return self.exchange(packet, tries - 1)
-        return packets.decode(Packet, answer)
+            return self.exchange(packet, wait, tries - 1)
+        return packets.decode(Poll, answer)
 
     def probe(self) -> None:
         """Learn whether the hub takes this pass, and change nothing: packet 0 is always refused as a replay."""
         try:
-            packets.decode(Packet, self._call("exchange", Packet(protocol=PROTOCOL)))
+            packets.decode(Poll, self._call("exchange", Packet(protocol=PROTOCOL)))
         except Refusal as refusal:
             if refusal.code != "replayed":
                 raise

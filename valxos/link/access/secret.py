@@ -2,6 +2,11 @@
 
 import hashlib
 import secrets
+from typing import Annotated
+
+from pydantic import StringConstraints
+
+Secret = Annotated[str, StringConstraints(pattern="^[A-Za-z0-9_-]{43}$")]
 
 
 def new() -> str:

@@ -11,17 +11,19 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 
-from ..host import bell, failures, singleton
-from ..model.errors import Problem, Refusal
-from ..model.link import CARRIER, HUB
-from ..office import Office
-from ..office.routes import linked
-from ..store import offices
-from . import joining, membership
-from .change_watcher import ChangeWatcher
+from ...host import bell, failures, singleton
+from ...model.errors import Problem, Refusal
+from ...model.link import CARRIER, HUB
+from ...office import Office
+from ...office.routes import linked
+from ...store import offices
+from ..access import membership
+from ..access.membership import Pass
+from ..exchange.change_watcher import ChangeWatcher
+from ..exchange.packets import PROTOCOL, Packet
+from . import joining
 from .line import Line, number_in
-from .membership import Pass
-from .packets import PROTOCOL, WAIT_SECONDS, Packet
+from .messages import WAIT_SECONDS, Poll
 from .syncing import Exchange
 
 LOCK = "link-keeper"
@@ -153,7 +155,7 @@ class _Wait:
             if time.monotonic() < self._not_before:
                 return self._not_before
             self._running = True
-        packet = Packet(protocol=PROTOCOL, holds=holds, wait=WAIT_SECONDS)
+        packet = Packet(protocol=PROTOCOL, holds=holds)
         threading.Thread(target=self._call, args=(packet,), daemon=True).start()
         return math.inf
 
@@ -172,9 +174,9 @@ class _Wait:
 
     def _call(self, packet: Packet) -> None:
         started = time.monotonic()
-        outcome: Packet | Exception
+        outcome: Poll | Exception
         try:
-            outcome = self._line.exchange(packet)
+            outcome = self._line.exchange(packet, WAIT_SECONDS)
             # An empty answer that came at once must not become a busy loop.
             self._not_before = max(time.monotonic() + outcome.retry_after, started + (0 if outcome.has_news else 0.05))
         except Exception as error:

@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 
-from ..model.errors import Problem, Refusal
-from ..model.link import HUB
-from ..office import Office
-from ..store import offices
-from . import joining, membership, packing, rosters, unpacking
+from ...model.errors import Problem, Refusal
+from ...model.link import HUB
+from ...office import Office
+from ...store import offices
+from ..access import membership
+from ..access.membership import Pass
+from ..exchange import packing, rosters, unpacking
+from ..exchange.packets import Packet, Verdict
+from ..exchange.side import Side
+from . import joining
 from .line import Line
-from .membership import Pass
-from .packets import Packet, Verdict
-from .side import Side
 
 _MOST_IDLE_EXCHANGES = 20
 

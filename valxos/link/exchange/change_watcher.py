@@ -2,9 +2,9 @@
 
 import time
 
-from ..host import bell
-from ..office import Office
-from ..store import crossings
+from ...host import bell
+from ...office import Office
+from ...store import crossings
 from . import rosters
 from .side import Side
 

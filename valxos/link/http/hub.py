@@ -5,17 +5,19 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
-from ..host.settings import Settings
-from ..model.errors import Refusal
-from ..model.link import HUB, Request
-from ..office import Office
-from ..office.office import wall_clock
-from ..office.pool import Pool
-from ..store import link_requests
-from . import admissions, packets, packing, rosters, unpacking
-from .change_watcher import ChangeWatcher
-from .packets import PROTOCOL, WAIT_SECONDS, Join, JoinAnswer, Packet
-from .side import Side
+from ...host.settings import Settings
+from ...model.errors import Refusal
+from ...model.link import HUB, Request
+from ...office import Office
+from ...office.office import wall_clock
+from ...office.pool import Pool
+from ...store import link_requests
+from ..access import admissions
+from ..exchange import packets, packing, rosters, unpacking
+from ..exchange.change_watcher import ChangeWatcher
+from ..exchange.packets import PROTOCOL
+from ..exchange.side import Side
+from .messages import JOIN_BYTES, WAIT_SECONDS, Join, JoinAnswer, Poll
 
 MOST_WAITS = 32  # each holds a thread; further offices are told to call again later
 _EAGER_FOR = 2 * 60_000  # a person who has just asked is probably watching
@@ -31,20 +33,20 @@ class Hub:
         self._guard = threading.Lock()
 
     def join(self, secret: str, data: bytes) -> JoinAnswer:
-        join = packets.decode(Join, data, packets.JOIN_BYTES)
+        join = packets.decode(Join, data, JOIN_BYTES)
         with self._offices.lent() as office:
             return self._join_answer(admissions.ask(office, secret, join.office, join.renews))
 
     def cancel(self, secret: str, data: bytes) -> JoinAnswer:
-        packets.decode(packets.Message, data, packets.JOIN_BYTES)
+        packets.decode(packets.Message, data, JOIN_BYTES)
         with self._offices.lent() as office:
             return self._join_answer(admissions.cancel(office, secret))
 
-    def exchange(self, secret: str, read: Callable[[], bytes], has_left: Callable[[], bool] = lambda: False) -> Packet:
+    def exchange(self, secret: str, read: Callable[[], bytes], has_left: Callable[[], bool] = lambda: False) -> Poll:
         with self._offices.lent() as office:
             access = admissions.admit(office, secret)  # a stranger's packet is not even read
             side = Side(own=HUB, neighbour=access.office)
-            packet = packets.decode(Packet, read())
+            packet = packets.decode(Poll, read())
             with office.write(durable=bool(packet.letters or packet.receipts)) as write:
                 _count(office, admissions.admit(office, secret), packet.number)
                 verdicts = unpacking.unpack(write, side, packet)
@@ -54,7 +56,7 @@ class Hub:
             elif not (verdicts or packet.verdicts):
                 rosters.reap(office)
             admissions.admit(office, secret)
-            return packing.pack(office, side, packet.holds, verdicts).model_copy(update={"retry_after": retry_after})
+            return Poll(**dict(packing.pack(office, side, packet.holds, verdicts)), retry_after=retry_after)
 
     def close(self) -> None:
         with self._guard:
@@ -63,7 +65,7 @@ class Hub:
             self._waits.clear()
         self._offices.close()
 
-    def _wait(self, office: Office, secret: str, side: Side, packet: Packet, has_left: Callable[[], bool]) -> int:
+    def _wait(self, office: Office, secret: str, side: Side, packet: Poll, has_left: Callable[[], bool]) -> int:
         """Until there is news. Gives how long the office must leave before its next wait."""
         deadline = time.monotonic() + min(packet.wait, WAIT_SECONDS)
         with closing(ChangeWatcher(office)) as watcher, self._place(side.neighbour, watcher):

@@ -10,9 +10,10 @@ from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined
 import httpx2
 import truststore
 
-from ..host import files
-from ..model.errors import BadInput, Problem, Refusal
-from . import packets
+from ...host import files
+from ...model.errors import BadInput, Problem, Refusal
+from ..exchange import packets
+from .messages import Refused
 
 PATIENCE_SECONDS = 20
 _ADVICE = {
@@ -106,7 +107,7 @@ class Http:
         if 300 <= response.status_code < 400:
             return Refusal("hub-redirects", f"{self._url} redirects, which is never followed: give the final URL")
         try:
-            said = packets.decode(packets.Refused, answer)
+            said = packets.decode(Refused, answer)
         except Problem:  # not the hub's, so a proxy's
             pause = response.headers.get("Retry-After", "")
             advice = _ADVICE.get(response.status_code, "check the proxy")

@@ -5,7 +5,7 @@ from the moment of packing, in milliseconds, because two offices' clocks need no
 """
 
 from collections.abc import Callable
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, ClassVar, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -18,18 +18,16 @@ from pydantic import (
     ValidationError,
 )
 
-from ..model.address import ADDRESS_LIMIT, NAME_LIMIT, composed, parse, read_from_ascii, spelled_in_ascii
-from ..model.errors import BadInput, Refusal
-from ..model.letter import BODY_BYTES, ID_LIMIT, PRIORITIES, SUBJECT_LIMIT, TYPES
+from ...model.address import ADDRESS_LIMIT, NAME_LIMIT, composed, parse, read_from_ascii, spelled_in_ascii
+from ...model.errors import BadInput, Refusal
+from ...model.letter import BODY_BYTES, ID_LIMIT, PRIORITIES, SUBJECT_LIMIT, TYPES
 
 PROTOCOL = 1
 PACKET_BYTES = 10 * 1024 * 1024  # JSON can spell one byte of a body as six, and rosters may come with it
-JOIN_BYTES = 4096
 ITEMS = 200
 ROSTER_PEERS = 1000  # in all the rosters of one packet
 ROSTER_OFFICES = 500
 LABEL_LIMIT = 256
-WAIT_SECONDS = 25  # under a proxy's usual time-out, and long enough for at most three requests a minute
 LONGEST_SPAN = 2**40
 
 _NAME = rf"[A-Za-z0-9][A-Za-z0-9_.-]{{0,{NAME_LIMIT - 1}}}"
@@ -66,14 +64,12 @@ _Written = PlainSerializer(_in_ascii, when_used="json")
 _Line = AfterValidator(_printable)
 OfficeName = Annotated[str, StringConstraints(pattern=f"^{_OFFICE}$")]
 Code = Annotated[str, StringConstraints(pattern="^[a-z-]{1,40}$")]
-Secret = Annotated[str, StringConstraints(pattern="^[A-Za-z0-9_-]{43}$")]
 _Edition = Annotated[str, StringConstraints(pattern="^[0-9a-f]{1,64}$")]
 _Id = Annotated[str, StringConstraints(min_length=1, max_length=ID_LIMIT + ADDRESS_LIMIT + 1), _Line]  # key#recipient
 _Address = Annotated[str, StringConstraints(pattern=f"^{_OFFICE}/{_NAME}([#@].+)?$", max_length=ADDRESS_LIMIT), _Line]
 _Label = Annotated[str, StringConstraints(max_length=LABEL_LIMIT), _Line]
-_Count = Annotated[int, Field(ge=0, lt=2**53)]
+Count = Annotated[int, Field(ge=0, lt=2**53)]
 _Span = Annotated[int, Field(ge=-LONGEST_SPAN, le=LONGEST_SPAN)]
-_Seconds = Annotated[int, Field(ge=0, le=3600)]
 
 
 class Part(BaseModel):
@@ -84,7 +80,7 @@ class Item(Part):
     """Something said of one letter."""
 
     id: _Id
-    version: _Count = 1  # of the letter's news in the office that owes it
+    version: Count = 1  # of the letter's news in the office that owes it
 
 
 class Parcel(Item):
@@ -145,39 +141,20 @@ class Rosters(Part):
 
 
 class Message(Part):
+    of_any_version: ClassVar[bool] = False
     protocol: Annotated[int, Field(ge=1)]
 
 
 class Packet(Message):
-    number: _Count = 0  # a far office's only ever grow, so that the hub can tell a replay
     letters: Annotated[tuple[Parcel, ...], Field(max_length=ITEMS)] = ()
     receipts: Annotated[tuple[Receipt, ...], Field(max_length=ITEMS)] = ()
     verdicts: Annotated[tuple[Verdict, ...], Field(max_length=2 * ITEMS)] = ()
     rosters: Rosters | None = None  # left out while the reader holds this edition
     holds: _Edition | None = None  # the edition of the reader's rosters that the writer has
-    wait: _Seconds = 0  # to the hub: with nothing to say, answer only when there is, or after this long
-    retry_after: _Seconds = 0  # from the hub: leave this long before the next wait
 
     @property
     def has_news(self) -> bool:
         return bool(self.letters or self.receipts or self.verdicts or self.rosters)
-
-
-class Join(Message):
-    office: OfficeName
-    renews: Secret | None = Field(default=None, repr=False)
-
-
-class JoinAnswer(Message):
-    state: Literal["pending", "approved", "denied", "expired", "cancelled", "revoked"]
-    retry_after: _Seconds = 0
-
-
-class Refused(Message):
-    error: Code
-    message: Annotated[str, StringConstraints(max_length=500)]
-    retry_after: _Seconds = 0
-    last_packet: _Count = 0
 
 
 Kind = TypeVar("Kind", bound=Message)
@@ -192,7 +169,7 @@ def decode(kind: type[Kind], data: bytes, limit: int = PACKET_BYTES) -> Kind:
         raise too_large(limit)
     try:
         version = Message.model_validate_json(data).protocol  # first, as a newer one may look quite different
-        if version > PROTOCOL and kind is not Refused:
+        if version > PROTOCOL and not kind.of_any_version:
             raise Refusal(
                 "newer-protocol",
                 f"one office speaks link protocol {min(version, 9999)}, the other only {PROTOCOL}: upgrade the older",

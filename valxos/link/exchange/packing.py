@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
-from ..model.address import box_of, split_office
-from ..model.letter import Letter
-from ..model.link import Crossing
-from ..model.reasons import Reason
-from ..office import Office, routes
-from ..store import crossings, letters, offices, task_marks
+from ...model.address import box_of, split_office
+from ...model.letter import Letter
+from ...model.link import Crossing
+from ...model.reasons import Reason
+from ...office import Office, routes
+from ...store import crossings, letters, offices, task_marks
 from . import rosters, unpacking
 from .packets import ITEMS, LONGEST_SPAN, PROTOCOL, Packet, Parcel, Receipt, Verdict
 from .side import Side

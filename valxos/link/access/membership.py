@@ -6,15 +6,15 @@ from typing import Self
 
 from pydantic import Field, ValidationError
 
-from ..host import files
-from ..host.paths import Paths
-from ..model.errors import OfficeFailure
-from ..model.link import FILE, HUB, REQUEST_LIFE, LinkStatus
-from ..office import Office, Write
-from ..office.routes import linked
-from ..store import crossings, offices
+from ...host import files
+from ...host.paths import Paths
+from ...model.errors import OfficeFailure
+from ...model.link import FILE, HUB, REQUEST_LIFE, LinkStatus
+from ...office import Office, Write
+from ...office.routes import linked
+from ...store import crossings, offices
+from ..exchange.packets import OfficeName, Part
 from . import secret as secrets
-from .packets import OfficeName, Part, Secret
 
 
 class _Saved(Part):
@@ -28,7 +28,7 @@ class Pass(_Saved):
     url: str
     name: OfficeName
     ca_file: str | None = None
-    secret: Secret = Field(repr=False)
+    secret: secrets.Secret = Field(repr=False)
     state: str
     made_at: int
     not_before: int = 0  # the hub's back-off

@@ -2,14 +2,14 @@
 
 import hashlib
 
-from ..model.address import is_ascii_name, parse, short, to_name
-from ..model.errors import Refusal
-from ..model.link import HUB, FarPeer, standing_of
-from ..model.peer import Chair, Peer
-from ..model.routing import Route
-from ..office import Office, Write
-from ..office.routes import linked
-from ..store import offices, peers
+from ...model.address import is_ascii_name, parse, short, to_name
+from ...model.errors import Refusal
+from ...model.link import HUB, FarPeer, standing_of
+from ...model.peer import Chair, Peer
+from ...model.routing import Route
+from ...office import Office, Write
+from ...office.routes import linked
+from ...store import offices, peers
 from .packets import LABEL_LIMIT, ROSTER_OFFICES, ROSTER_PEERS, Listed, OfficeRoster, Rosters
 from .side import Side
 

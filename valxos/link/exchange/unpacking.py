@@ -4,15 +4,15 @@ A neighbour can touch only the letters that have crossed its own link. Of any ot
 same answer whether or not there is such a letter.
 """
 
-from ..model.address import POST_OFFICE, box_of, split_office
-from ..model.letter import Letter, new_id
-from ..model.link import HUB, SOURCE, Crossing
-from ..model.quoting import quoted
-from ..model.reasons import OF_THE_LINK, Reason
-from ..office import Write
-from ..office.mail import ack, notices, send, status
-from ..office.tasks import outcomes
-from ..store import crossings, letters, offices
+from ...model.address import POST_OFFICE, box_of, split_office
+from ...model.letter import Letter, new_id
+from ...model.link import HUB, SOURCE, Crossing
+from ...model.quoting import quoted
+from ...model.reasons import OF_THE_LINK, Reason
+from ...office import Write
+from ...office.mail import ack, notices, send, status
+from ...office.tasks import outcomes
+from ...store import crossings, letters, offices
 from . import rosters
 from .packets import Item, Packet, Parcel, Receipt, Verdict
 from .side import Side

@@ -3,14 +3,15 @@
 import os
 from contextlib import closing
 
-from ..model.address import checked_name
-from ..model.errors import BadInput, Problem, Refusal
-from ..model.link import HUB
-from ..office import Office
-from . import admissions, membership, secret, transport
+from ...model.address import checked_name
+from ...model.errors import BadInput, Problem, Refusal
+from ...model.link import HUB
+from ...office import Office
+from ..access import admissions, membership, secret
+from ..access.membership import Membership, Pass
+from ..exchange.packets import PROTOCOL, Packet
+from . import transport
 from .line import Line, number_in
-from .membership import Membership, Pass
-from .packets import PROTOCOL, Packet
 
 _CONNECT = "valxos-messenger link connect URL --name OFFICE"
 

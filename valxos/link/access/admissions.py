@@ -1,11 +1,11 @@
 """A hub's gate: requests to join, the operator's decisions on them, and whose secret opens it."""
 
-from ..host import singleton
-from ..model.errors import BadInput, Refusal
-from ..model.link import HUB, REQUEST_LIFE, SERVER_LOCK, Applicant, Member, Request, standing_of
-from ..office import Office, Write
-from ..office.routes import linked
-from ..store import crossings, link_requests, offices
+from ...host import singleton
+from ...model.errors import BadInput, Refusal
+from ...model.link import HUB, REQUEST_LIFE, SERVER_LOCK, Applicant, Member, Request, is_a_hubs, standing_of
+from ...office import Office, Write
+from ...office.routes import linked
+from ...store import crossings, link_requests, offices
 from . import secret as secrets
 
 MOST_PENDING = 20
@@ -75,7 +75,7 @@ def approve(office: Office, actor: str, request_id: str) -> Applicant:
                 f"an office is linked as {name}, and this request does not come with its secret: "
                 f"deny it, or first run `valxos-messenger link revoke {name}`",
             )
-        if HUB not in (known := offices.every(write.db)) or known[HUB].via:
+        if not is_a_hubs(offices.every(write.db)):
             offices.forget_all(write.db)  # it may once have been a far office itself
             offices.save(write.db, HUB, None, "linked")
         if applicant.name_status != "renewed":
@@ -123,7 +123,7 @@ def members(office: Office) -> list[Member]:
             waiting=crossings.count_unsent(office.db, each.name),
         )
         for each in known.values()
-        if each.via not in (None, HUB)
+        if each.via and is_a_hubs(known)
     ]
 
 

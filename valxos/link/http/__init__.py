@@ -1,0 +1,1 @@
+"""The transport between a hub and its far offices: each of them calls it, and waits there for news."""
