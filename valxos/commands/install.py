@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from .. import harnesses
 from ..host import notifying
 from ..host.settings import Settings
 from ..model.address import POST_OFFICE, checked_name
@@ -66,9 +67,7 @@ def run(arguments: Arguments, console: Console) -> int:
 
 
 def _request(arguments: Arguments, settings: Settings) -> Request:
-    wake, operator = arguments.get("--wake"), arguments.get("--operator")
-    if wake is not None and (wake := wake.strip().lower()) not in POLICIES:
-        raise BadInput(f"--wake takes auto, always or never, not {wake[:40]!r}")
+    (wake_for, wake), operator = _wake(arguments), arguments.get("--operator")
     if operator is not None and checked_name(operator).lower() == POST_OFFICE:
         raise BadInput(f"{operator} is the office's own name: choose another for --operator")
     wirings = setup.named_wirings(arguments) or [each for each in WIRINGS.values() if each.is_present(settings)]
@@ -83,8 +82,28 @@ def _request(arguments: Arguments, settings: Settings) -> Request:
         raise BadInput("launchd and systemd would run the same services twice: choose one")
     force, notify = arguments.has("--force"), _notifier(arguments, settings)
     return Request(
-        wirings=wirings, force=force, operator=operator, wake=wake, notify=notify, write=write, control=control
+        wirings=wirings,
+        force=force,
+        operator=operator,
+        wake=wake,
+        wake_for=wake_for,
+        notify=notify,
+        write=write,
+        control=control,
     )
+
+
+def _wake(arguments: Arguments) -> tuple[str | None, str | None]:
+    """The harness that `--wake` names, if any, and the policy."""
+    if (given := arguments.get("--wake")) is None:
+        return None, None
+    name, is_for_one, policy = given.strip().lower().rpartition("=")
+    if is_for_one and not harnesses.of(name).name:
+        known = ", ".join(sorted(each.name for each in harnesses.ALL))
+        raise BadInput(f"--wake knows no harness {name[:40]!r}: use one of {known}")
+    if policy not in POLICIES and (policy or not is_for_one):
+        raise BadInput(f"--wake takes auto, always or never, not {policy[:40]!r}")
+    return name or None, policy
 
 
 def _notifier(arguments: Arguments, settings: Settings) -> str | None:
@@ -117,10 +136,16 @@ def _next_steps(settings: Settings, request: Request, done: Sequence[Change], *,
             steps += [f"{manager.label(each)} is not running yet: {manager.advice(settings, each)}." for each in late]
             steps += manager.next_steps(settings)
     steps.append("`valxos-doctor` checks everything, and `valxos-messenger up` opens the operator's page.")
-    policy = request.wake or settings.as_filed().wake
+    policy = (not request.wake_for and request.wake) or settings.as_filed().wake
     if (own := settings.from_environment("WAKE")) and own != policy:
         steps.append(f"VALXOS_WAKE={own} outranks the office's policy for what this shell starts, and for that alone.")
-    return [*steps, f"The wake policy is {policy}: {_WAKE[policy]}"]
+    exceptions = {
+        each: settings.as_filed().wake_of(each.name) for each in harnesses.ALL if settings.filed_wake(each.name)
+    }
+    others = "".join(
+        f" For {each.title} alone it is {its}." for each, its in exceptions.items() if its != policy != "never"
+    )
+    return [*steps, f"The wake policy is {policy}: {_WAKE[policy]}{others}"]
 
 
 def _faults(settings: Settings) -> list[str]:
@@ -175,7 +200,7 @@ COMMAND = Command(
         Flag("--dry-run", "", "show the changes, and make none"),
         Flag("--force", "", "move aside what is in the way, such as the Node program's links"),
         Flag("--harness", "NAME", "wire only this one: claude, codex, gemini, opencode…; may be repeated"),
-        Flag("--wake", "POLICY", "who may be woken by mail: auto, always or never"),
+        Flag("--wake", "POLICY", "who may be woken by mail: auto, always or never; NAME=POLICY for one harness"),
         Flag("--operator", "NAME", "your own name in the office (your login name)"),
         Flag("--notify", "COMMAND", "how to notify you: desktop, a command line, or off; it sends a test"),
         Flag("--statusline", "", "add a row to Claude Code's status line, beside your own"),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from ..model.address import POST_OFFICE, box_of, to_name
@@ -77,6 +77,16 @@ class Settings:
     def wake(self) -> str:
         return wake_policy(self.get("WAKE")) or "auto"
 
+    def wake_of(self, harness: str) -> str:
+        """The policy for one harness. Its own line in the office's file yields to the environment, and to "never"."""
+        general = self.wake
+        if general == "never" or self.from_environment("WAKE"):
+            return general
+        return wake_policy(self.filed_wake(harness)) or general
+
+    def filed_wake(self, harness: str) -> str:
+        return _lookup(envfile.read(self.paths.file(OFFICE_FILE)), wake_setting(harness))
+
     @property
     def notifier(self) -> str:
         """From the office's file alone: a project can set a session's variables, and must not choose a command."""
@@ -109,9 +119,9 @@ class Settings:
         """The office's own, whatever this environment says."""
         return Settings({paths.OFFICE_VARIABLES[0]: self.paths.root})
 
-    def idle_lines(self, file: str) -> list[int]:
+    def idle_lines(self, file: str, also_known: Iterable[str] = ()) -> list[int]:
         """The numbers of the lines of a settings file that set nothing."""
-        known = [f"{prefix}_{name}" for prefix in ("VALXOS", "CC2CC") for name in _FILED[file]]
+        known = [f"{prefix}_{name}" for prefix in ("VALXOS", "CC2CC") for name in (*_FILED[file], *also_known)]
         return [number for number, key in envfile.keys(self.paths.file(file)).items() if key not in known]
 
     def check_guard(self) -> None:
@@ -133,6 +143,11 @@ class Settings:
                 return value
         self.ignored.append(f"VALXOS_{name}={text} is ignored: it must be a number, {least} or more")
         return None
+
+
+def wake_setting(harness: str | None) -> str:
+    """The name of the office's wake policy, or of one harness's."""
+    return f"WAKE_{harness.upper()}" if harness else "WAKE"
 
 
 def wake_policy(word: str) -> str | None:

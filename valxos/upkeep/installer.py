@@ -11,7 +11,7 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 
 from ..host import envfile, paths, singleton
-from ..host.settings import OFFICE_FILE, WEB_FILE, Settings
+from ..host.settings import OFFICE_FILE, WEB_FILE, Settings, wake_setting
 from ..model.address import POST_OFFICE, is_name, to_name
 from ..model.errors import OfficeFailure, Problem, Refusal
 from ..model.record import Record
@@ -34,6 +34,7 @@ class Request(Record):
     force: bool = False
     operator: str | None = None
     wake: str | None = None
+    wake_for: str | None = None  # the one harness that `wake` is for; an empty `wake` then ends its exception
     notify: str | None = None  # empty turns notifications off
     write: Sequence[Manager] = ()  # whose service files to write
     control: Sequence[Manager] = ()  # under which to start the services, or to stop them
@@ -73,8 +74,8 @@ def _refuse_sudo(settings: Settings) -> None:
 
 def _plan_install(settings: Settings, request: Request) -> list[Change]:
     plan = [_office(settings), _setting(settings, "operator", WEB_FILE, "WEB_OPERATEUR", operator(settings, request))]
-    if request.wake:
-        plan.append(_setting(settings, "wake policy", OFFICE_FILE, "WAKE", request.wake))
+    if request.wake is not None:
+        plan.append(_setting(settings, "wake policy", OFFICE_FILE, wake_setting(request.wake_for), request.wake))
     if request.notify is not None:
         plan.append(_setting(settings, "notifier", OFFICE_FILE, "NOTIFY", request.notify))
     plan += launchers.install(settings, force=request.force)

@@ -13,11 +13,11 @@ from ..roster import Roster
 
 
 def policy(roster: Roster, chair: Chair) -> str:
-    """The chair's own, or else the office's."""
+    """The chair's own, or else the office's for its harness."""
     settings = roster.settings
     if not chair.wake and settings.from_environment("WAKE") and chair.session.process.pid in processes.ancestors():
         settings = settings.as_filed()  # the chair was not given this value, so it is a daemon's or a project's
-    return chair.wake or settings.wake
+    return chair.wake or settings.wake_of(chair.session.harness)
 
 
 def reach(roster: Roster, chair: Chair) -> Reach:
