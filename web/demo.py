@@ -49,7 +49,7 @@ _LINES = {
 @contextmanager
 def scratch_settings(env: Mapping[str, str]) -> Iterator[Settings]:
     """Its home is thrown away too, so that its Facteur can find no real session."""
-    kept = {key: env[key] for key in ("VALXOS_WEB_HOTE", "VALXOS_WEB_PORT") if env.get(key)}
+    kept = {key: env[key] for key in ("VALXOS_WEB_HOST", "VALXOS_WEB_HOTE", "VALXOS_WEB_PORT") if env.get(key)}
     with tempfile.TemporaryDirectory(prefix="valxos-demo-", ignore_cleanup_errors=True) as folder:
         yield Settings({"VALXOS_WEB_PORT": "0", **kept, "HOME": folder, "VALXOS_MESSENGER_HOME": f"{folder}/office"})
 

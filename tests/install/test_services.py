@@ -59,7 +59,7 @@ def test_the_exact_command_lines_run_in_their_own_environments(home, messenger, 
         command, variables = job(home, name)
         assert variables["VALXOS_MESSENGER_HOME"] == os.environ["VALXOS_MESSENGER_HOME"]
         assert variables["CLAUDE_CONFIG_DIR"] == os.environ["CLAUDE_CONFIG_DIR"]
-        assert variables["VALXOS_MAISONS"] == f"{home}/.claude:{os.environ['CLAUDE_CONFIG_DIR']}"
+        assert variables["VALXOS_HOUSES"] == f"{home}/.claude:{os.environ['CLAUDE_CONFIG_DIR']}"
         running.append(process := spawn(*exactly(command, variables)))
         cleanup(process.wait)
         cleanup(process.terminate)
@@ -118,7 +118,7 @@ def test_launchd_restarts_a_service_only_when_its_file_has_changed(home, messeng
     launchctl.says("list", f"PID\tStatus\tLabel\n7\t0\t{label}\n")
     messenger("install", "--launchd-load")
     assert f"launchctl bootout {DOMAIN}/{label}" not in launchctl.calls
-    carried = {"VALXOS_MAISONS": "/srv/houses/*", "XDG_STATE_HOME": f"{home}/state"}
+    carried = {"VALXOS_HOUSES": "/srv/houses/*", "XDG_STATE_HOME": f"{home}/state"}
     os.environ.update(carried)
     messenger("install", "--launchd-load")
     assert carried.items() < launchd_job(home, "facteur")[1].items()

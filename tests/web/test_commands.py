@@ -32,14 +32,15 @@ def taken_port():
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        *(("OPERATEUR", value) for value in ("", "two words", "facteur")),
+        *(("OPERATOR", value) for value in ("", "two words", "facteur")),
+        ("OPERATEUR", "two words"),
         *(("HOTE", value) for value in ("localhost", "0.0.0.0")),
         *(("PORT", value) for value in ("65536", "8790x")),
         ("PROXY", "https://post.test/mail"),
     ],
 )
 def test_a_bad_setting_exits_2_before_the_office_is_opened(home, name, value):
-    env = {**ANY_PORT, "VALXOS_WEB_OPERATEUR": "ada", f"VALXOS_WEB_{name}": value}
+    env = {**ANY_PORT, "VALXOS_WEB_OPERATEUR": "ada" if value else "", f"VALXOS_WEB_{name}": value}
     done = run("valxos-web", env=env, code=2)
     assert f"VALXOS_WEB_{name}" in done.err and done.err.count("\n") == 1
     assert not (home / ".valxos-messenger").exists()

@@ -13,7 +13,7 @@ def run(arguments: Arguments, console: Console) -> int:
     arguments.refuse_together("--once", "--rounds")
     rounds, only = arguments.number("--rounds", 0), arguments.get("--only")
     if houses := arguments.get("--houses"):
-        console.settings.env["VALXOS_MAISONS"] = houses
+        console.settings.env["VALXOS_HOUSES"] = houses
     if arguments.has("--postmaster"):
         console.settings.env["VALXOS_POSTMASTER"] = "1"
     log = Journal() if arguments.has("--quiet") else journal.to_stderr(console)

@@ -37,9 +37,9 @@ COMMAND = Command(
     usage="[--open]",
     flags=(Flag("--open", "", "print a link that signs in once, and open it; start the door if none is running"),),
     details="Settings come from the environment, then from web.env in the office:\n"
-    "VALXOS_WEB_OPERATEUR (your name; required), VALXOS_WEB_PORT (8790), VALXOS_WEB_HOTE (127.0.0.1 or ::1),\n"
-    "VALXOS_WEB_JETON (the token for scripts), VALXOS_WEB_PROXY, VALXOS_WEB_CADRE_AUTORISE.",
-    examples=("valxos-web --open", "VALXOS_WEB_OPERATEUR=ada VALXOS_WEB_PORT=0 valxos-web"),
+    "VALXOS_WEB_OPERATOR (your name; required), VALXOS_WEB_PORT (8790), VALXOS_WEB_HOST (127.0.0.1 or ::1),\n"
+    "VALXOS_WEB_TOKEN (the token for scripts), VALXOS_WEB_PROXY, VALXOS_WEB_FRAME_ANCESTORS.",
+    examples=("valxos-web --open", "VALXOS_WEB_OPERATOR=ada VALXOS_WEB_PORT=0 valxos-web"),
     prints_text=True,
     run=run,
 )

@@ -12,7 +12,8 @@ from .settings import WEB_FILE, Settings
 
 LOOPBACK = ("127.0.0.1", "::1")
 DEFAULT_PORT = 8790
-OPERATOR, TOKEN = "VALXOS_WEB_OPERATEUR", "VALXOS_WEB_JETON"
+OPERATOR = "VALXOS_WEB_OPERATOR"
+TOKEN = "VALXOS_WEB_JETON"  # a token that we make keeps the French name, as scripts look it up in the file
 _AUTHORITY = r"(\[[0-9a-f:]+\]|[a-z0-9_]([a-z0-9_.-]*[a-z0-9])?)(:\d{1,5})?"
 
 
@@ -25,10 +26,10 @@ class DoorSettings(Record):
 
 
 def read(settings: Settings) -> DoorSettings:
-    host = settings.get("WEB_HOTE") or LOOPBACK[0]
+    host = settings.get("WEB_HOST") or LOOPBACK[0]
     if host not in LOOPBACK:
         raise BadInput(
-            f"VALXOS_WEB_HOTE={host[:80]} is refused: the door listens on 127.0.0.1 or ::1 only; "
+            f"{settings.variable('WEB_HOST')}={host[:80]} is refused: the door listens on 127.0.0.1 or ::1 only; "
             "reach it from elsewhere through an SSH tunnel or a proxy"
         )
     port = settings.get("WEB_PORT") or str(DEFAULT_PORT)
@@ -37,9 +38,10 @@ def read(settings: Settings) -> DoorSettings:
     proxies = _words(settings.get("WEB_PROXY"))
     if bad := _first_unlike(f"(https?://)?{_AUTHORITY}", proxies):
         raise BadInput(f"VALXOS_WEB_PROXY holds {bad[:80]!r}: write each entry like https://post.example.org")
-    framers, warnings = _words(settings.get("WEB_CADRE_AUTORISE")), []
+    framers, warnings = _words(settings.get("WEB_FRAME_ANCESTORS")), []
     if bad := _first_unlike(f"https?://{_AUTHORITY}", framers):
-        warnings.append(f"VALXOS_WEB_CADRE_AUTORISE is ignored, as {bad[:80]!r} is not a bare http(s) origin")
+        variable = settings.variable("WEB_FRAME_ANCESTORS")
+        warnings.append(f"{variable} is ignored, as {bad[:80]!r} is not a bare http(s) origin")
         framers = ()
     return DoorSettings(host=host, port=int(port), framers=framers, proxies=proxies, warnings=tuple(warnings))
 
@@ -61,7 +63,8 @@ def operator(settings: Settings) -> str:
             f"in the environment or in {settings.paths.file(WEB_FILE)}"
         )
     if not is_name(name) or name.lower() == POST_OFFICE:
-        raise BadInput(f"{OPERATOR}={name[:80]!r} cannot be the operator: use letters, digits, '_', '.' or '-'")
+        variable = settings.variable("WEB_OPERATOR")
+        raise BadInput(f"{variable}={name[:80]!r} cannot be the operator: use letters, digits, '_', '.' or '-'")
     settings.env[OPERATOR] = name
     return name
 
@@ -74,9 +77,9 @@ def save(settings: Settings, key: str, value: str) -> None:
 def token(settings: Settings) -> str:
     """The lasting secret, made if need be. Hold the door's lock."""
     path = settings.paths.file(WEB_FILE)
-    if not (found := settings.get("WEB_JETON")):
+    if not (found := settings.get("WEB_TOKEN")):
         save(settings, TOKEN, found := os.urandom(32).hex())
-    elif not settings.from_environment("WEB_JETON") and stat.S_IMODE(os.stat(path).st_mode) & 0o077:
+    elif not settings.from_environment("WEB_TOKEN") and stat.S_IMODE(os.stat(path).st_mode) & 0o077:
         os.chmod(path, 0o600)
     return found
 

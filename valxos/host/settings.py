@@ -15,32 +15,56 @@ from . import envfile, paths
 OFFICE_FILE = "office.env"
 WEB_FILE = "web.env"
 _FILED = {
-    OFFICE_FILE: ("WAKE", "MAISONS", "POSTMASTER", "LINK_PORT", "NOTIFY", "NOTIFY_BODY", "OVERLAPS", "OVERLAPS_IGNORE"),
-    WEB_FILE: ("WEB_OPERATEUR", "WEB_PORT", "WEB_HOTE", "WEB_JETON", "WEB_PROXY", "WEB_CADRE_AUTORISE"),
+    OFFICE_FILE: ("WAKE", "HOUSES", "POSTMASTER", "LINK_PORT", "NOTIFY", "NOTIFY_BODY", "OVERLAPS", "OVERLAPS_IGNORE"),
+    WEB_FILE: ("WEB_OPERATOR", "WEB_PORT", "WEB_HOST", "WEB_TOKEN", "WEB_PROXY", "WEB_FRAME_ANCESTORS"),
 }
 
 # A field of Rules: its variable, less the prefix; what to multiply it by; its least value.
 TIMINGS = {
     "remind_after": ("REDELIVER_AFTER_MS", 1, 0),
     "remind_cap": ("REDELIVER_CAP_MS", 1, 0),
-    "overdue_age": ("SOUFFRANCE_AGE_MS", 1, 0),
-    "overdue_attempts": ("SOUFFRANCE_TENTATIVES", 1, 1),
-    "notice_after": ("RETOUR_APRES_S", 1000, 0),
-    "ring_timeout": ("FACTEUR_DELAI_REMISE_MS", 1, 1),
-    "ring_linger": ("FACTEUR_DELAI_FERMETURE_MS", 1, 0),
-    "lease": ("FACTEUR_BAIL_MS", 1, 1),
-    "ring_backoff": ("FACTEUR_AJOURNEMENT_REMISE_MS", 1, 1),
-    "failure_backoff": ("FACTEUR_AJOURNEMENT_TRANSITOIRE_MS", 1, 1),
-    "backoff_cap": ("FACTEUR_AJOURNEMENT_MAX_MS", 1, 1),
-    "letters_per_ring": ("FACTEUR_LETTRES_PAR_TOURNEE", 1, 1),
-    "brake_rings": ("FACTEUR_PLAFOND_PAR_BOITE", 1, 1),
-    "brake_window": ("FACTEUR_FENETRE_PLAFOND_MS", 1, 1),
+    "overdue_age": ("OVERDUE_AGE_MS", 1, 0),
+    "overdue_attempts": ("OVERDUE_RINGS", 1, 1),
+    "notice_after": ("NOTICE_AFTER_S", 1000, 0),
+    "ring_timeout": ("RING_TIMEOUT_MS", 1, 1),
+    "ring_linger": ("RING_LINGER_MS", 1, 0),
+    "lease": ("RING_LEASE_MS", 1, 1),
+    "ring_backoff": ("RING_BACKOFF_MS", 1, 1),
+    "failure_backoff": ("RING_RETRY_MS", 1, 1),
+    "backoff_cap": ("RING_BACKOFF_CAP_MS", 1, 1),
+    "letters_per_ring": ("LETTERS_PER_RING", 1, 1),
+    "brake_rings": ("BRAKE_RINGS", 1, 1),
+    "brake_window": ("BRAKE_WINDOW_MS", 1, 1),
     "brake_nudges": ("BRAKE_TURNS", 1, 1),
-    "look_every": ("FACTEUR_TOURNEE_CHAQUE_MS", 1, 1),
-    "heartbeat_every": ("FACTEUR_BATTEMENT_CHAQUE_MS", 1, 1),
+    "look_every": ("LOOK_EVERY_MS", 1, 1),
+    "heartbeat_every": ("HEARTBEAT_EVERY_MS", 1, 1),
     "notify_after": ("NOTIFY_AFTER_MS", 1, 0),
     "notify_pause": ("NOTIFY_PAUSE_MS", 1, 0),
     "notify_timeout": ("NOTIFY_TIMEOUT_MS", 1, 1),
+}
+
+# The French name that a setting had first. It still works, unless the English one is set in the same place.
+FRENCH = {
+    "HOUSES": "MAISONS",
+    "GUARD_OFFICE": "GARDE_BUREAU",
+    "WEB_OPERATOR": "WEB_OPERATEUR",
+    "WEB_HOST": "WEB_HOTE",
+    "WEB_TOKEN": "WEB_JETON",
+    "WEB_FRAME_ANCESTORS": "WEB_CADRE_AUTORISE",
+    "OVERDUE_AGE_MS": "SOUFFRANCE_AGE_MS",
+    "OVERDUE_RINGS": "SOUFFRANCE_TENTATIVES",
+    "NOTICE_AFTER_S": "RETOUR_APRES_S",
+    "RING_TIMEOUT_MS": "FACTEUR_DELAI_REMISE_MS",
+    "RING_LINGER_MS": "FACTEUR_DELAI_FERMETURE_MS",
+    "RING_LEASE_MS": "FACTEUR_BAIL_MS",
+    "RING_BACKOFF_MS": "FACTEUR_AJOURNEMENT_REMISE_MS",
+    "RING_RETRY_MS": "FACTEUR_AJOURNEMENT_TRANSITOIRE_MS",
+    "RING_BACKOFF_CAP_MS": "FACTEUR_AJOURNEMENT_MAX_MS",
+    "LETTERS_PER_RING": "FACTEUR_LETTRES_PAR_TOURNEE",
+    "BRAKE_RINGS": "FACTEUR_PLAFOND_PAR_BOITE",
+    "BRAKE_WINDOW_MS": "FACTEUR_FENETRE_PLAFOND_MS",
+    "LOOK_EVERY_MS": "FACTEUR_TOURNEE_CHAQUE_MS",
+    "HEARTBEAT_EVERY_MS": "FACTEUR_BATTEMENT_CHAQUE_MS",
 }
 
 
@@ -55,13 +79,30 @@ class Settings:
         return _lookup(self.env, name)
 
     def get(self, name: str) -> str:
-        """`VALXOS_<name>` or `CC2CC_<name>`; empty if unset. Files are read anew, so a daemon sees edits."""
-        (file,) = (file for file, names in _FILED.items() if name in names)
-        return _lookup(self.env, name) or _lookup(envfile.read(self.paths.file(file)), name)
+        """Under any of its spellings; empty if unset. Files are read anew, so a daemon sees edits."""
+        return _lookup(self.env, name) or _lookup(self._file_of(name), name)
+
+    def variable(self, name: str) -> str:
+        """The spelling that gives a setting its value: a complaint should name what the user wrote."""
+        return _in_force(self.env, name) or _in_force(self._file_of(name), name) or f"VALXOS_{name}"
+
+    def filed_as(self, name: str) -> str:
+        """The key to save it under. A French line stays French, as a process of an earlier release may read it."""
+        return (_in_force(self._file_of(name), name) or f"VALXOS_{name}").replace("CC2CC_", "VALXOS_")
+
+    def outranked(self) -> list[tuple[str, str]]:
+        """Each French variable that its English twin contradicts, and that twin."""
+        pairs = []
+        for source in (self.env, *(envfile.read(self.paths.file(file)) for file in _FILED)):
+            for english, french in FRENCH.items():
+                winner, loser = _in_force(source, english), _in_force(source, french)
+                if winner and loser and source[winner].strip() != source[loser].strip():
+                    pairs.append((loser, winner))
+        return pairs
 
     @property
     def operator(self) -> str:
-        return self.get("WEB_OPERATEUR")
+        return self.get("WEB_OPERATOR")
 
     def is_operator(self, address: str) -> bool:
         """In any case and on any chair, as mail is filed."""
@@ -106,7 +147,7 @@ class Settings:
         """The name that the user asked for, and the variable that gave it."""
         for name in ("SELF", "SESSION_NAME"):
             if value := self.from_environment(name):
-                variable = f"VALXOS_{name}" if f"VALXOS_{name}" in self.env else f"CC2CC_{name}"
+                variable = self.variable(name)
                 lineage, mark, handle = value.partition("#")
                 if not to_name(lineage):
                     raise BadInput(f"{variable}={value!r} is no name: use letters and digits", "bad-name")
@@ -121,18 +162,26 @@ class Settings:
 
     def idle_lines(self, file: str, also_known: Iterable[str] = ()) -> list[int]:
         """The numbers of the lines of a settings file that set nothing."""
-        known = [f"{prefix}_{name}" for prefix in ("VALXOS", "CC2CC") for name in (*_FILED[file], *also_known)]
+        names = [spelling for name in (*_FILED[file], *also_known) for spelling in _spellings(name)]
+        known = [f"{prefix}_{name}" for prefix in ("VALXOS", "CC2CC") for name in names]
         return [number for number, key in envfile.keys(self.paths.file(file)).items() if key not in known]
 
     def check_guard(self) -> None:
-        """VALXOS_GARDE_BUREAU keeps a test or a trial from writing to the user's real office."""
+        """VALXOS_GUARD_OFFICE keeps a test or a trial from writing to the user's real office."""
         root = self.paths.root
-        guarded = paths.default_offices(self.env) if self.from_environment("GARDE_BUREAU") else ()
+        guarded = paths.default_offices(self.env) if self.from_environment("GUARD_OFFICE") else ()
         if any(os.path.realpath(each) == os.path.realpath(root) for each in guarded):
+            guard = self.variable("GUARD_OFFICE")
             raise Refusal(
                 "office-guarded",
-                f"VALXOS_GARDE_BUREAU forbids writing to {root}: set VALXOS_MESSENGER_HOME to another folder",
+                f"{guard} forbids writing to {root}: set VALXOS_MESSENGER_HOME to another folder",
             )
+
+    def _file_of(self, name: str) -> dict[str, str]:
+        for file, names in _FILED.items():
+            if name in names:
+                return envfile.read(self.paths.file(file))
+        return {}
 
     def _timing(self, field: str) -> int | None:
         name, unit, least = TIMINGS[field]
@@ -141,7 +190,7 @@ class Settings:
         with suppress(ValueError, OverflowError):
             if least <= (value := int(float(text) * unit)) < 2**50:
                 return value
-        self.ignored.append(f"VALXOS_{name}={text} is ignored: it must be a number, {least} or more")
+        self.ignored.append(f"{self.variable(name)}={text} is ignored: it must be a number, {least} or more")
         return None
 
 
@@ -158,5 +207,18 @@ def wake_policy(word: str) -> str | None:
 
 
 def _lookup(source: Mapping[str, str], name: str) -> str:
-    """A `VALXOS_` variable hides its old twin even when it is empty."""
-    return source.get(f"VALXOS_{name}", source.get(f"CC2CC_{name}", "")).strip()
+    variable = _in_force(source, name)
+    return source[variable].strip() if variable else ""
+
+
+def _in_force(source: Mapping[str, str], name: str) -> str | None:
+    """The variable that gives a setting its value here. `VALXOS_X` hides `CC2CC_X` even when it is empty."""
+    for spelling in _spellings(name):
+        variable = f"VALXOS_{spelling}" if f"VALXOS_{spelling}" in source else f"CC2CC_{spelling}"
+        if source.get(variable, "").strip():
+            return variable
+    return None
+
+
+def _spellings(name: str) -> tuple[str, ...]:
+    return (name, FRENCH[name]) if name in FRENCH else (name,)

@@ -73,7 +73,7 @@ def _refuse_sudo(settings: Settings) -> None:
 
 
 def _plan_install(settings: Settings, request: Request) -> list[Change]:
-    plan = [_office(settings), _setting(settings, "operator", WEB_FILE, "WEB_OPERATEUR", operator(settings, request))]
+    plan = [_office(settings), _setting(settings, "operator", WEB_FILE, "WEB_OPERATOR", operator(settings, request))]
     if request.wake is not None:
         plan.append(_setting(settings, "wake policy", OFFICE_FILE, wake_setting(request.wake_for), request.wake))
     if request.notify is not None:
@@ -165,7 +165,7 @@ def _office(settings: Settings) -> Change:
 
 
 def _setting(settings: Settings, what: str, file: str, name: str, value: str) -> Change:
-    path, key = settings.paths.file(file), f"VALXOS_{name}"
+    path, key = settings.paths.file(file), settings.filed_as(name)
     change = Change(what=what, path=path, status=changes.UNCHANGED, detail=f"{key}={value}")
     if envfile.read(path).get(key) == value:
         return change

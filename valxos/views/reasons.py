@@ -24,7 +24,7 @@ REASONS = {
     "choose one with `valxos-chaise designate {name} CHAIR`.",
     Reason.AMBIGUOUS_ADDRESS: "the address could mean {candidates}; resend the letter to one of them.",
     Reason.NO_HOUSE: f"the config folder of {{name}} is not on record, so it cannot be woken; {_NEXT_TURN}.",
-    Reason.HOUSE_UNSCANNED: "{name} runs under a config folder that is not scanned; add it to VALXOS_MAISONS.",
+    Reason.HOUSE_UNSCANNED: "{name} runs under a config folder that is not scanned; add it to VALXOS_HOUSES.",
     Reason.NO_SOCKET: f"{{name}} has no socket and no monitor, so it cannot be woken; {_NEXT_TURN}.",
     Reason.NO_WAKE: f"the agent program of {{name}} cannot be woken; {_NEXT_TURN}, "
     "or at once if it is waiting in inbox(wait_seconds).",
@@ -45,7 +45,7 @@ REASONS = {
     f"the env of their own Claude Code settings has VALXOS_WAKE=auto; {_NEXT_TURN}.",
     Reason.UNATTENDED: f"{{name}} is an unattended run, which is woken only if VALXOS_WAKE is always; {_NEXT_TURN}.",
     Reason.BRAKED: "the loop brake is on: {name} was woken too often for this sender "
-    f"(VALXOS_FACTEUR_PLAFOND_PAR_BOITE); rings resume within minutes, or {_NEXT_TURN}.",
+    f"(VALXOS_BRAKE_RINGS); rings resume within minutes, or {_NEXT_TURN}.",
     Reason.BRAKED_UNTIL_TYPED: "the loop brake is on: {name} has been kept going too long (VALXOS_BRAKE_TURNS); "
     "rings resume when its user types.",
     Reason.OUT_OF_RINGS: "{name} was shown the letter and reminded twice, and has not acknowledged it; "

@@ -22,8 +22,8 @@ def own_house(settings: Settings) -> str:
 
 
 def houses(settings: Settings) -> list[str]:
-    """The config folders to scan. In `VALXOS_MAISONS`, `folder/*` stands for each folder in it."""
-    if not (listed := settings.get("MAISONS")):
+    """The config folders to scan. In `VALXOS_HOUSES`, `folder/*` stands for each folder in it."""
+    if not (listed := settings.get("HOUSES")):
         return list(dict.fromkeys([os.path.join(paths.home(settings.env), ".claude"), own_house(settings)]))
     found: list[str] = []
     for entry in filter(None, map(str.strip, listed.split(":"))):

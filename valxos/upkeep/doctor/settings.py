@@ -42,14 +42,17 @@ def _faults(settings: Settings) -> Iterator[Finding]:
             yield Finding(FAILED, detail, f"run `valxos-messenger install --wake {name}=POLICY`")
     if operator and not is_name(operator):
         remedy = "run `valxos-messenger install --operator NAME`"
-        if settings.from_environment("WEB_OPERATEUR"):  # it would outrank what that stores
+        if settings.from_environment("WEB_OPERATOR"):  # it would outrank what that stores
             remedy = f"unset it in your environment, then {remedy}"
-        yield Finding(FAILED, f"VALXOS_WEB_OPERATEUR={operator} is no name", remedy)
+        yield Finding(FAILED, f"{settings.variable('WEB_OPERATOR')}={operator} is no name", remedy)
     for file, example in ((OFFICE_FILE, "VALXOS_WAKE=never"), (WEB_FILE, "VALXOS_WEB_PORT=8790")):
         of_harnesses = [wake_setting(each.name) for each in ALL if file == OFFICE_FILE]
         for number in settings.idle_lines(file, of_harnesses):  # by number, as a line may hold the token
             detail = f"line {number} of {settings.paths.file(file)} sets nothing"
             yield Finding(WARNING, detail, f"write it like {example}, with a setting that this file takes")
-    for house in DIRECT.houses(settings) if settings.get("MAISONS") else ():
+    for house in DIRECT.houses(settings) if settings.get("HOUSES") else ():
         if not os.path.isdir(house):
-            yield Finding(WARNING, f"VALXOS_MAISONS names {house}, which is no folder", "write it in full, or with ~")
+            detail = f"{settings.variable('HOUSES')} names {house}, which is no folder"
+            yield Finding(WARNING, detail, "write it in full, or with ~")
+    for french, english in settings.outranked():
+        yield Finding(WARNING, f"{french} is ignored, because {english} is set too", "remove one of them")

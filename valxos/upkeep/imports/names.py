@@ -111,7 +111,7 @@ def _live_session(settings: Settings, row: Json, chair: Chair) -> Session | None
     if (process := processes.identify(pid)) is None:
         return None
     if chair.session.house:
-        settings = Settings({**settings.env, "VALXOS_MAISONS": chair.session.house})
+        settings = Settings({**settings.env, "VALXOS_HOUSES": chair.session.house})
     found, wanted = ORIGINAL.sessions(settings), (process, chair.session.session_id)
     return next((each for each in found if (each.process, each.session_id) == wanted), None)
 

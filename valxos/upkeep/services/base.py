@@ -134,7 +134,7 @@ def environment(settings: Settings) -> dict[str, str]:
         "HOME": paths.home(settings.env),
         "PATH": ":".join(dict.fromkeys(folders)),  # ringing some harnesses runs their own command
         "VALXOS_MESSENGER_HOME": settings.paths.root,
-        "VALXOS_MAISONS": settings.get("MAISONS") or ":".join(DIRECT.houses(settings)),
+        "VALXOS_HOUSES": settings.get("HOUSES") or ":".join(DIRECT.houses(settings)),
     }
     if settings.env.get(DIRECT.house_variable, "").strip():
         variables[DIRECT.house_variable] = DIRECT.own_house(settings)

@@ -35,7 +35,7 @@ def relocation(move: Relocation, style: Style) -> str:
     for path, to in move.outward_links.items():
         lines.append(style("yellow", f"  {path} is a link out of the office, to {to}"))
     if move.lacks_operator:
-        lines.append(style("yellow", "  web.env names no operator: set VALXOS_WEB_OPERATEUR in it for the web door."))
+        lines.append(style("yellow", "  web.env names no operator: set VALXOS_WEB_OPERATOR in it for the web door."))
     ending = "The old folder is unchanged. If you use the services, install them again: they name the office."
     return "\n".join([*lines, ending if done else style("dim", _DRY)])
 
