@@ -1,20 +1,14 @@
 // VALXOS Messenger's plugin for OpenCode 1 and 2, written by `valxos-messenger install`.
 //
 // It decides nothing. It tells the hook program where each session is in its turn, gives the model
-// whatever that answers, and starts a turn when a courier rings on its socket.
-import { spawn } from "node:child_process"
-import { createHash } from "node:crypto"
-import fs from "node:fs"
-import net from "node:net"
-import os from "node:os"
-import path from "node:path"
+// whatever that answers, and starts a turn when a courier rings on its socket. The installer appends bridge.js.
 
 const HOOK = ["the installer puts the hook's command here"]
+const TOOL_HOOK = ["the same, behind a script that skips it while nothing is due"]
 const EDIT_HOOKS = { before: ["and here"], after: ["those for edits"] }
 const EDIT_TOOLS = new Set(["write", "edit", "multiedit", "patch", "apply_patch"])
 const OUR_TOOLS = "valxos_messenger_"
 const SESSION_ARGUMENT = "_valxos_session"
-const HOOK_TIMEOUT_MS = 10_000
 // What a session waits for after each of these.
 const DIALOG_EVENTS = {
   "permission.asked": "permission", "permission.replied": null,
@@ -28,8 +22,7 @@ const DIALOG_EVENTS = {
  * `show(text)` is for the user alone.
  */
 function office(directory, { parentOf, startTurn, show = () => {} }) {
-  const place = createHash("sha256").update(directory).digest("hex").slice(0, 8)
-  const socket = path.join(process.env.XDG_RUNTIME_DIR || os.tmpdir(), `valxos-${process.pid}-${place}.sock`)
+  const socket = socketFor(directory)
   const roots = new Map()
   const started = new Set()
   const running = new Set()
@@ -39,8 +32,8 @@ function office(directory, { parentOf, startTurn, show = () => {} }) {
 
   // One at a time, or a stop could be recorded after the prompt that follows it.
   const tell = (event, id, fields) => (lastCall = lastCall.then(() => runHook(socket, {
-    hook_event_name: event, session_id: id, cwd: directory, ...fields,
-  })).then((answer) => (answer.systemMessage && show(answer.systemMessage), answer)))
+    session_id: id, hook_event_name: event, cwd: directory, ...fields, // idle-shared.sh wants the id first
+  }, event === "tool" ? TOOL_HOOK : HOOK)).then((answer) => (answer.systemMessage && show(answer.systemMessage), answer)))
 
   async function rootOf(id) {
     if (!roots.has(id)) {
@@ -117,36 +110,6 @@ function office(directory, { parentOf, startTurn, show = () => {} }) {
     compacted: (id) => started.delete(id),
     deleted: (id) => roots.get(id) === id && tell("end", id),
   }
-}
-
-/** Never fails: without an answer, the mail simply waits for the next call. */
-function runHook(socket, payload, [program, ...words] = HOOK, cwd) {
-  return new Promise((resolve) => {
-    const env = { ...process.env, VALXOS_PLUGIN_SOCKET: socket }
-    const child = spawn(program, words, { cwd, env, stdio: ["pipe", "pipe", "ignore"], timeout: HOOK_TIMEOUT_MS })
-    let output = ""
-    child.on("error", () => resolve({}))
-    child.stdin.on("error", () => {})
-    child.stdout.on("data", (chunk) => (output += chunk))
-    child.on("close", () => resolve(output))
-    child.stdin.end(JSON.stringify(payload))
-  }).then(JSON.parse).catch(() => ({}))
-}
-
-/** Takes one line of JSON from each caller, and answers "ok" once `handle` is done with it. */
-function listen(socket, handle) {
-  const server = net.createServer((caller) => {
-    let received = ""
-    caller.on("error", () => {})
-    caller.on("data", (chunk) => {
-      if (received.includes("\n") || !(received += chunk).includes("\n")) return
-      Promise.resolve(received).then(JSON.parse).then(handle).then(() => caller.end("ok\n"), () => caller.end("no\n"))
-    })
-  })
-  server.on("error", () => {}) // with no socket, the office reports that the session cannot be woken
-  fs.rmSync(socket, { force: true })
-  server.listen(socket, () => fs.chmod(socket, 0o600, () => {})).unref()
-  return () => void server.close()
 }
 
 async function version1({ client, directory }) {

@@ -4,10 +4,10 @@ import pytest
 
 from tests.support import run
 from valxos import harnesses
-from valxos.harnesses import codex, gemini, multisession, opencode
+from valxos.harnesses import bridged, codex, gemini, multisession
 from valxos.model.ring import Ring
 
-DIALECTS = {"codex": codex.MOMENTS, "gemini": gemini.MOMENTS, "opencode": opencode.MOMENTS}
+DIALECTS = {"codex": codex.MOMENTS, "gemini": gemini.MOMENTS, "opencode": bridged.MOMENTS, "pi": bridged.MOMENTS}
 RING = Ring(number=3, chair=None, way="", fresh=(), recalled=(), final=False).text
 
 

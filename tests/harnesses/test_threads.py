@@ -8,7 +8,7 @@ import pytest
 from tests.support import Guichet, run
 from tests.support.guichet import data_of
 from valxos.harnesses.base import SESSION_ARGUMENT
-from valxos.harnesses.opencode import SOCKET_VARIABLE
+from valxos.harnesses.bridged import SOCKET_VARIABLE
 
 DAEMON = ("codex", "app-server", "--managed-daemon")
 

@@ -24,6 +24,8 @@ BARRIERS = [
     ("gemini", "etc/settings.json", {"mcp": {"allowed": ["github"]}}, "mcp.allowed"),
     ("opencode", "api/opencode.jsonc", f'// mine\n{{"mcp": {{"{OURS}": {{"enabled": false}}}}}}', "enabled"),
     ("opencode", "api/.opencode/opencode.json", {"tools": {"valxos*": False}}, "valxos*"),
+    ("pi", "api/.pi/settings.json", {"extensions": ["-builtin:mcp"]}, "-builtin:mcp"),
+    ("pi", ".pi/agent/settings.json", {"extensions": ["-extensions/valxos-messenger.js"]}, "shown no mail"),
 ]
 
 
@@ -33,7 +35,7 @@ def failures(home, messenger, monkeypatch):
     monkeypatch.setattr(registry, "MANAGED_FOLDERS", [str(home / "etc")])
     monkeypatch.setattr(barriers, "CODEX_SYSTEM", home / "etc")
     monkeypatch.setattr(barriers, "GEMINI_SYSTEM", [home / "etc/settings.json"])
-    messenger("install", "--harness", "claude,codex,gemini,opencode")
+    messenger("install", "--harness", "claude,codex,gemini,opencode,pi")
     for folder in ("api/.git", "api/src"):
         (home / folder).mkdir(parents=True)
     monkeypatch.chdir(home / "api/src")

@@ -1,4 +1,4 @@
-"""What Codex, Gemini CLI and both OpenCodes all do, each wired by the real installer."""
+"""What the harnesses other than Claude Code all do, each wired by the real installer."""
 
 import pytest
 
@@ -7,8 +7,8 @@ from tests.rigs import say, shell, wait_until
 from .plugin import EAGER, RING, chairs, events, send, status, turn, wait_acked
 from .wired import ack, chair_of, findings, install, settle, tool, wake
 
-CLIENTS = ["codex", "gemini", "opencode", "opencode2"]
-WAKEABLE = ["codex", "opencode", "opencode2"]
+CLIENTS = ["codex", "gemini", "opencode", "opencode2", "pi"]
+WAKEABLE = ["codex", "opencode", "opencode2", "pi"]
 
 
 @pytest.mark.parametrize("name", CLIENTS)
@@ -39,7 +39,7 @@ def test_a_letter_is_shown_mid_turn_acknowledged_over_mcp_and_holds_a_stop_at_mo
 
 @pytest.mark.parametrize("name", WAKEABLE)
 def test_an_idle_session_is_woken_until_its_terminal_closes(rig, name):
-    session = install(rig, name).terminal(env=EAGER)
+    session = install(rig, name, "--wake", "pi=always").terminal(env=EAGER)
     turn(session)
     settle(rig, session)
     request = wake(rig, session, "project", "WAKE-UP")
@@ -48,13 +48,13 @@ def test_an_idle_session_is_woken_until_its_terminal_closes(rig, name):
     assert RING in session.screen()
 
     # Its name goes on to what `/new` starts, with no designation.
-    before = chair_of(rig, session)["id"]
+    before = chair_of(rig, session)["session_id"]
     session.client.begin_afresh(session)
     wait_until(lambda: "DEALT-WITH" not in session.screen(), "a fresh screen")
     session.wait_idle()
     turn(session)
     settle(rig, session)
-    assert [chair["id"] != before for chair in chairs(rig)] == [True]
+    assert [chair["session_id"] != before for chair in chairs(rig)] == [True]
     assert wake(rig, session, "project", "AFTER-NEW").conversation == session.conversation
 
     session.quit()

@@ -9,10 +9,10 @@ from .plugin import LETTER_ID, chairs, send, wait_acked
 SERVER = "valxos_messenger"
 
 
-def install(rig, name):
+def install(rig, name, *flags):
     """Wire a client with the real installer, and give the client."""
     client = rig.client(name)
-    rig.run("valxos-messenger", "install", "--harness", client.command)
+    rig.run("valxos-messenger", "install", "--harness", client.command, *flags)
     client.await_server(SERVER)
     return client
 

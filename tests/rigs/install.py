@@ -18,7 +18,8 @@ def install(client):
     shutil.rmtree(partial, ignore_errors=True)
     # Their install scripts only link the native program, which the rig finds by itself.
     quietly = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
-    if subprocess.run(["npm", "install", "--prefix", partial, *quietly, spec], stdout=sys.stderr).returncode:
+    command = ["npm", "install", "--prefix", partial, *quietly, spec, *client.companions]
+    if subprocess.run(command, stdout=sys.stderr).returncode:
         sys.exit(f"npm could not install {spec}")
     shutil.rmtree(client.prefix(), ignore_errors=True)
     partial.rename(client.prefix())

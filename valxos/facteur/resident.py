@@ -46,7 +46,7 @@ class _Attendant(Loop):
         plan = rings.claim(self.office, roster, chair, Courier(role="guichet"))
         if plan.ring:
             carry(self.office, plan.ring)
-        marked_until = None if chair.session.slot else turns.keep_marker(self.office, chair)
+        marked_until = turns.keep_marker(self.office, chair)
         again_at = min(filter(None, (plan.again_at, marked_until)), default=None)
         if plan.restful:
             self._idle.begin(chair, state, again_at)

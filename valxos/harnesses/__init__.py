@@ -9,12 +9,13 @@ from .claude import ClaudeCode
 from .codex import Codex
 from .gemini import Gemini
 from .opencode import OpenCode
+from .pi import Pi
 
 DIRECT = ClaudeCode()  # the one whose sessions can be written to without our hooks, and can write back
 ORIGINAL = DIRECT  # the only one that the Node program knew, and so the one meant where none is named
 # A sandbox hides ancestors, and then the first with a session variable wins. Codex sandboxes by
 # default, and is often started from another agent's shell, whose variables it passes on.
-ALL = (Codex(), DIRECT, Gemini(), OpenCode())
+ALL = (Codex(), DIRECT, Gemini(), OpenCode(), Pi())
 
 
 def of(name: str | None) -> Harness:

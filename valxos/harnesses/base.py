@@ -68,8 +68,12 @@ class Harness:
         return signal
 
     def hook_session(self, settings: Settings, signal: turn.Signal) -> Session | None:
-        """The session that is running this hook."""
-        return None
+        """The session that is running this hook. Unless overridden, its nearest ancestor of this harness."""
+        found = (self.session_at(pid, settings, Evidence(door="hook")) for pid in processes.ancestors())
+        if (session := next(filter(None, found), None)) is None:
+            return None
+        attended = session.attended if signal.attended is None else signal.attended
+        return session.replace(session_id=signal.session_id, folder=signal.folder or session.folder, attended=attended)
 
     def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
         """The caller's session, if this ancestor, let through by `is_run_by` or `is_above`, is what runs it.

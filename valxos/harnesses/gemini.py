@@ -33,11 +33,6 @@ class Gemini(Harness):
             words = [word for word in words[1:] if not word.startswith("-")]
         return bool(words) and (super().is_run_by(words) or "/gemini-cli/" in words[0])
 
-    def hook_session(self, settings: Settings, signal: Signal) -> Session | None:
-        found = (self.session_at(pid, settings, Evidence(door="hook")) for pid in processes.ancestors())
-        session = next(filter(None, found), None)
-        return session and session.replace(session_id=signal.session_id, folder=signal.folder or session.folder)
-
     def hook_shell(self, settings: Settings) -> str:
         return "bash"
 

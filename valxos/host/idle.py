@@ -3,6 +3,7 @@
 `run/idle/<session's pid>` says "nothing is due for this session". It names the Guichet that vouches
 for that, and the session. Markers change only under the write lock: a Guichet sets its own, and a
 write that could make something due removes them before it commits, so a crash can only cost time.
+Where a process holds several sessions, each has `<pid>-<its id>`, which `hooks/idle-shared.sh` reads.
 """
 
 import os
@@ -13,19 +14,16 @@ from .paths import Paths
 
 
 def mark(paths: Paths, chair: Chair) -> None:
-    if path := _path(paths, chair):
-        paths.folder("run", "idle")
-        files.write_whole(path, _content(chair))
+    paths.folder("run", "idle")
+    files.write_whole(_path(paths, chair), _content(chair))
 
 
 def is_marked(paths: Paths, chair: Chair) -> bool:
-    path = _path(paths, chair)
-    return path is not None and files.read_small(path) == _content(chair).encode()
+    return files.read_small(_path(paths, chair)) == _content(chair).encode()
 
 
 def unmark(paths: Paths, chair: Chair) -> None:
-    if path := _path(paths, chair):
-        files.remove(path)
+    files.remove(_path(paths, chair))
 
 
 def unmark_all(paths: Paths) -> None:
@@ -33,9 +31,9 @@ def unmark_all(paths: Paths) -> None:
         files.remove(paths.file("run", "idle", name))
 
 
-def _path(paths: Paths, chair: Chair) -> str | None:
-    """A process that holds several chairs has no marker: its pid does not say which is meant."""
-    return None if chair.session.slot else paths.file("run", "idle", str(chair.session.process.pid))
+def _path(paths: Paths, chair: Chair) -> str:
+    pid, slot = chair.session.process.pid, chair.session.slot
+    return paths.file("run", "idle", f"{pid}-{slot}" if slot else str(pid))
 
 
 def _content(chair: Chair) -> str:

@@ -25,6 +25,7 @@ class Signal(Record):
     transcript: str | None = None
     mode: str | None = None  # its permission mode, in the harness's own word
     bypass: bool | None = None  # tools run unasked, or we cannot tell that they do not
+    attended: bool | None = None  # a person is at it; None if the hook is not told
     mid_turn: bool = False  # a start that may interrupt a turn (compaction), or a prompt queued behind one
     opens_turn: bool = False  # a start that its prompt follows at once
     ring: bool = False  # a prompt that is one of our rings

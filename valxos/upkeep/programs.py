@@ -18,6 +18,8 @@ from ..host import files, paths
 PACKAGE = Path(valxos.__file__).parent
 # In single quotes no shell expands it.
 _FROM_HOME = r"""(?<!')(\$HOME|\$\{HOME\}|\{env:HOME\}|(?<!\S)~)"?(?P<rest>/[^"]*?/python[\d.]*)(?=["\s]|$)"""
+# A shell that misses its script may exit 2, as after an uninstall, and that code would refuse an edit or a result.
+_SHELL = ("/bin/sh", "-c", '[ ! -r "$0" ] || . "$0"')
 
 
 def python() -> list[str]:
@@ -44,12 +46,15 @@ def hook(harness: str) -> list[str]:
     return [*python(), "-c", "from valxos.hooks.hook import main; main()", harness]  # -m would cost 3 ms more
 
 
+def behind(script: str, harness: str) -> list[str]:
+    """The hook, behind a script of `hooks/` that skips it while nothing is due."""
+    return [*_SHELL, str(PACKAGE / "hooks" / script), *hook(harness)]
+
+
 def edit_hooks(harness: Harness, folder: str = str(PACKAGE / "hooks")) -> dict[str, tuple[str, list[str]]]:
     """By event: the pattern of the tools that it is for, and its command. `folder` holds the script."""
-    # A shell that misses its script may exit 2, as after an uninstall, and that code would refuse every edit.
-    script = ["/bin/sh", "-c", '[ ! -r "$0" ] || . "$0"', f"{folder}/edit.sh"]
     return {
-        event: (tools, [*script, moment, *hook(harness.name), "edit"])
+        event: (tools, [*_SHELL, f"{folder}/edit.sh", moment, *hook(harness.name), "edit"])
         for moment, (event, tools) in zip(("before", "after"), harness.edit_hooks, strict=True)
     }
 

@@ -5,5 +5,6 @@ from .codex import Codex
 from .gemini import Gemini
 from .opencode import OpenCode
 from .opencode2 import OpenCode2
+from .pi import Pi
 
-CLIENTS = {client.name: client for client in (Claude, Codex, Gemini, OpenCode, OpenCode2)}
+CLIENTS = {client.name: client for client in (Claude, Codex, Gemini, OpenCode, OpenCode2, Pi)}

@@ -17,6 +17,7 @@ class Client:
 
     name = command = None  # in the rig, and on the PATH
     package = version = None  # on npm
+    companions = ()  # other packages of npm that it needs, each with its version
     pattern = None  # its executable, under node_modules
     dialect = None
     settings_file = None  # under the home

@@ -47,7 +47,7 @@ def begin(write: Write, seen: Chair, signal: Signal) -> Due:
     if turn.busy != stored.turn.busy or signal.moment in ("start", "prompt"):
         turn = turn.replace(since=write.now)
     chair = due.chair.replace(turn=turn, last_seen=sessions.last_seen(stored, write.now))
-    if changed or signal.moment in ("start", "stop", "failure"):
+    if changed or signal.moment in ("start", "stop", "failure") or _needs_tool_hook(stored) != _needs_tool_hook(chair):
         write.alert_chair(chair)
     elif turn != stored.turn:
         write.alert_watchers()
@@ -78,8 +78,15 @@ def keep_marker(office: Office, chair: Chair) -> int | None:
     return due_at if due_at and due_at > now else None
 
 
+def _needs_tool_hook(chair: Chair) -> bool:
+    """A host of several sessions can begin a turn with no prompt, and then only that hook tells of it."""
+    return bool(chair.session.slot) and not chair.turn.busy
+
+
 def _next_mention(roster: Roster, chair: Chair) -> int | None:
     mailbox, now = roster.mailbox(Caller.at(chair)), roster.now
+    if _needs_tool_hook(chair) or dialogs.is_noted(roster, chair):  # that hook ends it
+        return now
     if not chair.in_service or any(pending.has_untold(roster.db, address, chair) for address in mailbox.own):
         return now
     if kept.ended_untold(roster.db, chair, 1) or overlaps.untold(roster.db, chair):

@@ -14,7 +14,7 @@ from ...harnesses.claude import registry
 from ...host import files, worktree
 from ...host.settings import Settings
 from ...model.record import Json
-from ..findings import FAILED, Finding
+from ..findings import FAILED, WARNING, Finding
 from .entries import SERVER, read, value_at
 
 Layers = dict[Path, Json]  # each file's settings; the first that has a key wins
@@ -91,6 +91,17 @@ def opencode(house: Path) -> Iterator[Finding]:
                 allowing = json.dumps({f"{SERVER}_*": True if table == "tools" else "allow"})[1:-1]
                 detail = f"{table} in {path} turns off {pattern}, {NO_TOOLS}"
                 yield Finding(FAILED, detail, f"put `{allowing}` last in that table")
+
+
+def pi(house: Path, extension: Path) -> Iterator[Finding]:
+    folders = [*(folder / ".pi" for folder in _project()), house]
+    layers = _read(*(folder / "settings.json" for folder in folders))
+    yield from _shut_out(layers, ("extensions",), ["-builtin:mcp"], NO_TOOLS)
+    yield from _shut_out(layers, ("extensions",), [f"-{extension}", f"-{extension.relative_to(house)}"], NO_MAIL)
+    for path, values in _read(*(folder / "mcp.json" for folder in folders)).items():
+        if any(name.replace("-", "_") == SERVER for name in _table(values, "mcpServers")):
+            detail = f"{path} has a server {SERVER}, which replaces the one that our extension registers"
+            yield Finding(WARNING, detail, "take it out of that file")
 
 
 def _marked(path: Path, so: str) -> Iterator[Finding]:

@@ -99,6 +99,7 @@ def _hooks(settings: Settings) -> Config:
         event: {"type": "command", "command": command, "timeout": 3 if moment in ("interrupt", "end") else 10}
         for event, moment in codex.MOMENTS.items()
     }
+    hooks[Codex.tool_event]["command"] = f"exec {shlex.join(programs.behind('idle-shared.sh', 'codex'))}"
 
     def add(config: Json) -> None:
         entries.add_hooks(config, hooks, {"PreToolUse": codex.QUESTION_TOOL})

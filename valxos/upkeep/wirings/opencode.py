@@ -1,7 +1,5 @@
 """Wiring OpenCode 1 and 2, which share their config: the Guichet in it, and our plugin beside it."""
 
-import json
-import re
 import shutil
 from pathlib import Path
 
@@ -11,12 +9,11 @@ from ...model.record import Json
 from .. import changes, programs
 from ..changes import Change
 from ..configs import Config, json_edit
-from ..findings import FAILED, OK, Finding
+from ..findings import OK, Finding
 from ..ledger import xdg_folder
-from . import barriers, entries
+from . import barriers, entries, scripts
 from .base import Wiring
 
-_PLUGIN = "valxos-messenger.js"
 _MARK = "VALXOS Messenger's plugin for OpenCode"
 
 
@@ -47,33 +44,21 @@ class OpenCode(Wiring):
         return entries.wired_server(entries.read(_chosen(_configs(settings)).path), "mcp")
 
     def wired_hook(self, settings: Settings) -> list[str] | None:
-        """The command that the plugin runs. The plugin itself needs OpenCode."""
-        line = re.search(r"(?m)^const HOOK = (\[.*\])", changes.text_of(_plugin(settings)))
-        try:
-            return list(programs.texts_in(json.loads(line[1]))) if line else None
-        except ValueError:
-            return None
+        plugin = _plugin(settings)
+        return scripts.command(plugin, "TOOL_HOOK") or scripts.command(plugin, "HOOK")  # an older one has no other
 
     def checks(self, settings: Settings) -> list[Finding]:
         config, plugin = _chosen(_configs(settings)), _plugin(settings)
         if not (entries.is_wired(settings, config) or _MARK in changes.text_of(plugin)):
             return []
-        values, text = entries.read(config.path), changes.text_of(plugin)
-        found = entries.faults(self.name, config, works=entries.server_works(values, "mcp"))
+        found = entries.faults(self.name, config, works=entries.server_works(entries.read(config.path), "mcp"))
         found += barriers.opencode(_house(settings))
-        if not programs.runs_this_installation(text):
-            detail = f"{plugin} is missing, damaged, or was written by another installation"
-            found.append(Finding(FAILED, detail, entries.reinstall(self.name)))
-        elif text != render():
-            found.append(entries.something_new(plugin, entries.reinstall(self.name)))
+        found += scripts.faults(self.name, plugin, render())
         return found or [Finding(OK, f"the Guichet and the plugin are in {_house(settings)}")]
 
 
 def render() -> str:
-    source = (programs.PACKAGE / "hooks" / "opencode" / _PLUGIN).read_text(encoding="utf-8")
-    edits = {event: command for event, (_, command) in programs.edit_hooks(harnesses.of("opencode")).items()}
-    source = re.sub(r"(?m)^const EDIT_HOOKS = .*", lambda _: f"const EDIT_HOOKS = {json.dumps(edits)}", source)
-    return re.sub(r"(?m)^const HOOK = .*", lambda _: f"const HOOK = {json.dumps(programs.hook('opencode'))}", source)
+    return scripts.render(harnesses.of("opencode"), TOOL_HOOK=programs.behind("idle-shared.sh", "opencode"))
 
 
 def _house(settings: Settings) -> Path:
@@ -81,7 +66,7 @@ def _house(settings: Settings) -> Path:
 
 
 def _plugin(settings: Settings) -> Path:
-    return _house(settings) / "plugins" / _PLUGIN
+    return _house(settings) / "plugins" / scripts.FILE
 
 
 def _configs(settings: Settings, *, force: bool = False) -> list[Config]:
