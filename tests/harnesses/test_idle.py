@@ -39,6 +39,8 @@ def starts_python(daemon, thread, **fields):
 def test_only_the_session_that_has_mail_starts_python_whatever_its_tool_returned(office, daemon):
     assert [starts_python(daemon, thread) for thread in ("t1", "t2", "t", "t11")] == [False, False, True, True]
     send(office, "ada", next(chair.id for chair in office.roster().chairs() if chair.session.slot == "t1"))
+    assert starts_python(daemon, "t1")
+    vouch(office)  # a new sender voids every marker
     result = {"session_id": "t2", "text": "100%s \\n $HOME `x` é\n" * 20_000}
     assert [starts_python(daemon, thread, tool_response=result) for thread in ("t1", "t2")] == [True, False]
 
