@@ -64,7 +64,7 @@ class Clerk:
     def write(self) -> Iterator[tuple[Write, Caller]]:
         """What the caller asked for: all of it or none, and on the disk when the block ends."""
         self._last_write = None
-        self._check_ground()
+        self._check_opening()  # the write checks the ground itself, under the lock
         caller = self.caller
         try:
             with self.office.write(durable=True) as write:
@@ -120,5 +120,8 @@ class Clerk:
     def _check_ground(self) -> None:
         """A wait outlasts many things. What it knows of one file, such as seqs and chairs, means nothing in another."""
         self.office.db.check_ground()
+        self._check_opening()
+
+    def _check_opening(self) -> None:
         if self.office.db.openings != self._opening:  # another call has opened the new one
             raise OfficeReplaced(self.office.db.path)

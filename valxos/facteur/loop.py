@@ -8,6 +8,7 @@ from ..host import bell, failures
 from ..office import Office
 
 SHORTEST_SLEEP_SECONDS = 0.01
+WAITER_FIRST_SECONDS = 0.02
 
 
 class Loop:
@@ -87,3 +88,10 @@ class Loop:
         rest = min(seconds, 6 * worked, 0.5)
         if not self._stopped.wait(rest):
             self.was_rung = (self._listener or self._stopped).wait(seconds - rest)
+            if self.was_rung and self._is_beside_a_waiter():
+                self._stopped.wait(WAITER_FIRST_SECONDS)
+
+    def _is_beside_a_waiter(self) -> bool:
+        """The same bell has woken it. It is handing the mail over, which a look would only delay."""
+        topic = self._listener.topic if self._listener else bell.EVERYTHING
+        return topic != bell.EVERYTHING and bell.Bells(self.office.paths).is_listening(bell.WAITER, topic)

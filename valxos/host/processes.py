@@ -19,6 +19,7 @@ MOST_REMEMBERED = 1_000
 
 # A server asks about the same few at every call, and psutil tells "still the same" far sooner than a start time.
 _identified: dict[int, tuple[Process, Any]] = {}
+_forebears: dict[int, tuple[list[str], int]] = {}  # an ancestor's command line, and its parent
 
 
 def ask(pid: int, question: str) -> Any:
@@ -34,6 +35,7 @@ def ask(pid: int, question: str) -> Any:
 def identify(pid: int) -> Process | None:
     if known := _recognised(pid):
         return known
+    _identified.pop(pid, None)
     handle = _handle(pid)  # first, so that it cannot be of a later process than the start time is
     started = None if _has_ended(pid) else _started(pid)
     if started is None:
@@ -44,6 +46,12 @@ def identify(pid: int) -> Process | None:
         _identified.clear()
     _identified[pid] = process, handle
     return process
+
+
+def as_last_seen(process: Process) -> Process | None:
+    """As `identify`, for one that the caller has just probed: it is not asked again."""
+    known, _ = _identified.get(process.pid, (None, None))
+    return process if known == process else identify(process.pid)
 
 
 def liveness(process: Process) -> str:
@@ -68,6 +76,22 @@ def ancestors(limit: int = 32) -> Iterator[int]:
             return
         yield pid
         pid = ask(pid, "ppid")
+
+
+def forebears(limit: int = 32) -> Iterator[tuple[int, list[str]]]:
+    """Each ancestor with its command line, asked for only once. A process can lose ancestors, but gains none.
+
+    So one of these may have ended, and its pid be another's: check the one that matters against `ancestors`.
+    """
+    pid = os.getppid()
+    for _ in range(limit):
+        if not pid:
+            return
+        words, parent = _forebears.get(pid) or (command_line(pid), ask(pid, "ppid"))
+        if parent is not None:
+            _forebears[pid] = words, parent
+        yield pid, words
+        pid = parent
 
 
 def command_line(pid: int) -> list[str]:
@@ -102,6 +126,8 @@ def _recognised(pid: int) -> Process | None:
     import psutil
 
     process, handle = _identified.get(pid, (None, None))
+    if pid == os.getppid():  # had it ended, we would have been given another parent
+        return process
     with suppress(psutil.Error, OSError, SystemError):
         if handle and handle.is_running() and handle.status() not in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD):
             return process

@@ -1,6 +1,7 @@
 """What git's own files say about a folder. No git process is started."""
 
 import os
+from functools import lru_cache
 
 from ..model.record import Record
 from . import files
@@ -28,7 +29,7 @@ class Worktree(Record):
 def around(folder: str) -> Worktree:
     """A home that is a repository, of dotfiles say, does not make one project of every folder in it."""
     root = folder = os.path.realpath(folder)
-    home = os.path.realpath(os.environ.get("HOME") or "/")
+    home = _real_home(os.environ.get("HOME") or "/")
     while root != "/" and (root != home or folder == home):
         dot_git = f"{root}/.git"
         if os.path.isdir(dot_git):
@@ -44,6 +45,11 @@ def all_of(repository: str) -> list[str]:
     linked = [f"{repository}/worktrees/{name}" for name in files.names_in(f"{repository}/worktrees")]
     dot_gits = [repository, *(os.path.join(folder, _line(f"{folder}/gitdir")) for folder in linked)]
     return [os.path.realpath(os.path.dirname(at)) for at in dot_gits if at.endswith("/.git") and os.path.exists(at)]
+
+
+@lru_cache(maxsize=1)
+def _real_home(home: str) -> str:
+    return os.path.realpath(home)
 
 
 def _line(path: str) -> str:

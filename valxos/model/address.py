@@ -1,6 +1,7 @@
 """Names, and the addresses made from them: `api`, `api#7c1e09aa`, `api@night shift`, `lab/api`."""
 
 import unicodedata
+from functools import lru_cache
 
 from .errors import BadInput
 from .record import Record
@@ -26,6 +27,7 @@ class Address(Record):
     title: str = ""  # after "@": the name that its user gave the session
 
 
+@lru_cache(maxsize=64)  # one send asks about the same two addresses ten times
 def parse(text: str) -> Address:
     text = composed(text)
     cut = min((at for at in (text.find("#"), text.find("@")) if at > 0), default=0)

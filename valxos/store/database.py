@@ -87,7 +87,11 @@ class Database:
             raise self.failure(error) from None
 
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
-        return [next(iter(row.values())) for row in self.rows(sql, parameters)]
+        cursor = self._execute(sql, parameters)
+        try:
+            return [row[0] for row in cursor]
+        except sqlite3.Error as error:
+            raise self.failure(error) from None
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         return next(iter(self.column(sql, parameters)), None)

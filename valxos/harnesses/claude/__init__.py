@@ -71,7 +71,7 @@ class ClaudeCode(Harness):
             return None
         # The registry may be late or gone, and still holds the old id while a session is resumed.
         record = registry.entry(house, pid) or {}
-        session = self._session(house, process, record if registry.process_of(record, pid) else {})
+        session = self._session(house, process, record if registry.process_of(record, pid, process) else {})
         # A background session says that it is unattended. But it lasts, and asks its user, unlike a one-shot run.
         attended = "1" if registry.is_in_background(record) else env.get("CLAUDE_CODE_SESSION_ATTENDED")
         return session.replace(
@@ -81,8 +81,10 @@ class ClaudeCode(Harness):
         )
 
     def session_at(self, pid: int, settings: Settings, evidence: Evidence) -> Session | None:
-        houses = dict.fromkeys([registry.own_house(settings), *registry.houses(settings)])
-        session = next(filter(None, (self.registered(house, pid) for house in houses)), None)
+        own = registry.own_house(settings)
+        if not (session := self.registered(own, pid)):
+            others = (self.registered(house, pid) for house in registry.houses(settings) if house != own)
+            session = next(filter(None, others), None)
         if session and evidence.door == "guichet" and self.in_shell(settings, session):
             own_id = self.session_variable(settings)
             if own_id and own_id != session.session_id:
@@ -200,8 +202,9 @@ class ClaudeCode(Harness):
 
     def _entry(self, session: Session) -> Json:
         """Its registry entry, if that is still the entry of its process."""
-        record = registry.entry(session.house, session.process.pid) if session.house else None
-        return record if record and registry.process_of(record, session.process.pid) == session.process else {}
+        process = session.process
+        record = registry.entry(session.house, process.pid) if session.house else None
+        return record if record and registry.process_of(record, process.pid, process) == process else {}
 
     def registered(self, house: str, pid: int) -> Session | None:
         record = registry.entry(house, pid)

@@ -100,6 +100,8 @@ def _project_files(folder: str) -> list[str]:
 
 
 def _read(path: str) -> Json:
+    if not os.access(path, os.F_OK):  # most of them, at every send
+        return {}
     data = files.read_small(path)
     if data is None:
         return _UNREAD if os.path.isfile(path) else {}

@@ -66,14 +66,14 @@ def is_in_background(record: Json) -> bool:
     return record.get("kind") == "bg"
 
 
-def process_of(record: Json, pid: int) -> Process | None:
-    """The process that wrote an entry; None if the entry is a crash's leftover."""
+def process_of(record: Json, pid: int, probed: Process | None = None) -> Process | None:
+    """The process that wrote an entry; None if the entry is a crash's leftover. `probed` spares a second probe."""
     started = text_field(record, "procStart")
     boot, namespace = processes.here()
     _, found, theirs = (text_field(record, "pidDomain") or "").partition(":pid:")
     if found and started and namespace and f"pid:{theirs}" != namespace:
         return Process(pid=pid, started=started, boot=boot, namespace=f"pid:{theirs}")
-    process = processes.identify(pid)
+    process = processes.as_last_seen(probed) if probed else processes.identify(pid)
     return process if process and (started is None or _started_then(process, started)) else None
 
 

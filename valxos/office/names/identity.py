@@ -94,11 +94,11 @@ def _whereabouts(office: Office, evidence: Evidence) -> tuple[Session | None, Ch
 
 def _nearest_session(office: Office, evidence: Evidence) -> Session | None:
     """The nearest ancestor wins, so a run nested in another session is its own chair."""
-    for pid in processes.ancestors():
-        words = processes.command_line(pid)
+    for pid, words in processes.forebears():
         for harness in harnesses.ALL:
             likely = harness.is_run_by(words) or harness.is_above(office.settings)
-            if likely and (session := harness.session_at(pid, office.settings, evidence)):
+            session = harness.session_at(pid, office.settings, evidence) if likely else None
+            if session and pid in processes.ancestors():
                 return session
     return None
 

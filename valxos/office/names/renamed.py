@@ -14,9 +14,9 @@ PATIENCE_SECONDS = 1.0  # the next call tries again
 
 def in_its_own_script(office: Office, name: str, chair: Chair | None) -> str:
     """Format 1 had only ASCII names, so `josé` was `jos_`. A chair that was seated as that keeps it."""
-    old = to_ascii_name(name)
-    if old == name:
+    if name.isascii():
         return name
+    old = to_ascii_name(name)
     if chair and chair.named == old:
         return old
     is_mangled = "_" in old or old.isdecimal()  # `前端api` was `api`, but so may anybody else have been
