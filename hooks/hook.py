@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import partial
 
 from valxos import harnesses
-from valxos.client import Clerk, hooks, letters
+from valxos.client import Clerk, hooks
 from valxos.harnesses.base import Evidence, Harness
 from valxos.hooks import asides
 from valxos.host import failures
@@ -107,7 +107,7 @@ def _answer(
         if due.cancel:
             _cancel(settings, harness, briefing.RING_CANCELLED, give)
             return
-        filer = partial(letters.file_of, clerk)
+        filer = partial(hooks.file_of, clerk)
         text, shown = briefing.compose(due, signal, harness.hook_budget, filer, teach=not harness.passes_instructions)
         if text:
             headline = briefing.headline(due, shown) if signal.moment != "stop" else ""  # a held stop is printed whole

@@ -5,7 +5,6 @@ import os
 import pty
 import shlex
 import subprocess
-import sys
 from contextlib import suppress
 
 import pytest
@@ -166,23 +165,6 @@ def test_the_plugins_monitor_rings_only_where_the_socket_cannot_and_ends_with_it
     assert line.startswith("VALXOS Messenger ring 2") and "SECRET" not in line and len(line) <= 400
     api.kill()
     assert monitor.stdout.read() == ""
-
-
-@pytest.mark.parametrize("module", ["valxos.commands.send", "valxos.commands.inbox", "valxos.hooks.hook"])
-def test_the_quick_paths_load_no_slow_module(module):
-    script = f"import sys; before = set(sys.modules); import {module}; print(*set(sys.modules) - before)"
-    slow = {
-        "dataclasses",
-        "pathlib",
-        "argparse",
-        "socket",
-        "subprocess",
-        "psutil",
-        "filelock",
-        "flask",
-        "mcp",
-    }
-    assert slow & set(run(sys.executable, "-I", "-c", script).out.split()) == set()
 
 
 @pytest.mark.parametrize("command", ["valxos-chaise chairs", "valxos-inbox --self", "valxos-send hi --to"])

@@ -2,6 +2,7 @@
 
 from ..host import failures
 from ..model.errors import OfficeBusy, Refusal
+from ..model.letter import Letter
 from ..model.peer import Chair
 from ..model.turn import Due, Shown, Signal
 from ..office.overlaps import needed
@@ -42,6 +43,12 @@ def record(clerk: Clerk, due: Due, signal: Signal, shown: Shown) -> None:
     if due.cautions or not shown.is_empty:
         with clerk.office.write() as write:
             turns.record(write, due, signal, shown)
+
+
+def file_of(clerk: Clerk, letter: Letter) -> str | None:
+    from . import letters  # with all the verbs of mail, which a hook needs only for a long letter
+
+    return letters.file_of(clerk, letter)
 
 
 def note_dialog(clerk: Clerk, signal: Signal) -> None:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Container, Mapping
-from fnmatch import fnmatchcase
 
 from ..host import processes, shells
 from ..host.settings import Settings
@@ -44,7 +43,7 @@ class RingFailure(Exception):
 class Harness:
     name = ""
     title = ""
-    programs: tuple[str, ...] = ()  # patterns for the name of its executable
+    programs: tuple[str, ...] = ()  # the names of its executable; a last * stands for any ending
     variables: tuple[str, ...] = ()  # those that give the session's id to its shell
     client = ""  # a pattern for the name that it gives to an MCP server, in lower case
     publishes_folder = False  # any door can learn where a session works, and not only a prompt's hook
@@ -57,7 +56,7 @@ class Harness:
         """Whether a process with this command line may be the harness."""
         program = os.path.basename(words[0]).lstrip(".").removesuffix(".exe") if words else ""
         program = program.removesuffix("-wrapped").removesuffix("-unwrapped")  # as Nix renames it
-        return any(fnmatchcase(program, pattern) for pattern in self.programs)
+        return any(program.startswith(name[:-1]) if name[-1] == "*" else program == name for name in self.programs)
 
     def is_above(self, settings: Settings) -> bool:
         """Whether the caller's environment hints that one of its ancestors is the harness, under whatever name."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from uuid import uuid4
 
 from .address import checked_address
 from .errors import BadInput
@@ -139,6 +138,8 @@ class Draft(Record):
 
 
 def new_id(prefix: str = "msg") -> str:
+    from uuid import uuid4  # slow to import, and a reader makes no id
+
     return f"{prefix}-{uuid4()}"
 
 

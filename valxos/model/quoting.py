@@ -13,6 +13,7 @@ _INVISIBLE = (
 # Emoji and several scripts need these, but never after ASCII (save on a keycap), and never three in a row.
 _JOINER = r"[\u180b-\u180d\u180f\u200c\u200d\ufe00-\ufe0f]"
 _HIDDEN = rf"[{_INVISIBLE}]|{_JOINER}(?:(?<=[\x00-\x22\x24-\x29\x2b-\x2f\x3a-\x7f].)|(?<={_JOINER}{{3}}))"
+_FIRST_PRINTABLE_HIDDEN = "\u034f"  # below it, `isprintable` knows them all
 # The tags that harnesses put around text for a model. A letter must not open or close one.
 _WRAPPERS = r"(?i)<(?=[\s/]*+(?:system[-_]|cross-session-message|task-notification|hook_|untrusted_context))"
 
@@ -69,7 +70,7 @@ def as_json(value: object, indent: int | None = None) -> str:
 
 
 def _escaped(text: str, escape: Callable[[str], str]) -> str:
-    if text.isascii() and text.replace("\n", "").isprintable():
+    if (text.isascii() or max(text) < _FIRST_PRINTABLE_HIDDEN) and text.replace("\n", "").isprintable():
         return text  # which spares most commands the compiling of the pattern
     return re.sub(_HIDDEN, lambda found: escape(found[0]), text)
 

@@ -10,7 +10,6 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any, Literal
-from urllib.parse import quote
 
 from ..host.paths import Paths
 from ..host.writelock import PATIENCE_SECONDS, WriteLock
@@ -258,7 +257,11 @@ class Database:
 
 
 def uri(path: str, mode: str) -> str:
-    return f"file://{quote(os.fsencode(path))}?mode={mode}"
+    if any(mark in path for mark in "%?#"):  # SQLite takes all else as it is
+        from urllib.parse import quote
+
+        path = quote(os.fsencode(path))
+    return f"file://{path}?mode={mode}"
 
 
 def columns(record: type[Record]) -> str:

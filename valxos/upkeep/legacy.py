@@ -7,7 +7,6 @@ import os
 from collections.abc import Callable
 
 from ..office import Office
-from . import broker_file
 
 
 def catch_up(
@@ -20,6 +19,8 @@ def catch_up(
     path = office.paths.broker
     if not os.path.exists(path):
         return None
+    from . import broker_file
+
     last = broker_file.last_adoption(office.db)
     if last.get("signature") == broker_file.signature(path):
         return last.get("trouble")

@@ -9,7 +9,6 @@ from ...store import letters
 from .. import routes
 from ..office import Write
 from ..roster import Roster
-from . import send
 
 AT_A_TIME = 100
 
@@ -53,6 +52,8 @@ def _guess(write: Write, letter: Envelope) -> str:
 
 
 def notify(write: Write, letter: Envelope, cause: str, words: str) -> int:
+    from . import send  # every reader asks `are_due`, and hardly any gets this far
+
     notice_id = f"notice-{cause}-{letter.seq}"  # the same id every time, so there can be only one
     if letters.by_id(write.db, notice_id):
         return 0

@@ -13,7 +13,7 @@ from ..routes import blockers
 def colleagues(roster: Roster, *, include_ended: bool = False) -> list[Colleague]:
     db = roster.db
     backlog = {at: pending.count_with_overdue(db, at, roster.now, roster.rules) for at in pending.addresses(db)}
-    kinds = routes.DESTINATIONS.values()
+    kinds = routes.every()
     found = [colleague for kind in kinds for colleague in kind.peers(roster, backlog, include_ended=include_ended)]
     conflicts = defaultdict(list)
     for conflict in overlaps.conflicts(db):

@@ -1,5 +1,7 @@
 """The three kinds of destination, behind one interface. No use case asks which kind it has."""
 
+from functools import cache
+
 from ...model.address import OPERATOR
 from ...model.letter import Envelope
 from ...model.reasons import TYPO
@@ -7,14 +9,31 @@ from ...model.reports import Blocker
 from ...model.routing import Route
 from ...store import peers
 from ..roster import Roster
-from . import linked, local, unhooked
 from .base import Destination
-
-DESTINATIONS = {"local": local.Local(), "unhooked": unhooked.Unhooked(), "linked": linked.Linked()}
 
 
 def of(route: Route) -> Destination:
-    return DESTINATIONS[route.destination]
+    return _destination(route.destination)
+
+
+def every() -> list[Destination]:
+    return [_destination(kind) for kind in ("local", "unhooked", "linked")]
+
+
+@cache
+def _destination(kind: str) -> Destination:
+    """Each is loaded by the first letter that takes it."""
+    if kind == "linked":
+        from .linked import Linked
+
+        return Linked()
+    if kind == "unhooked":
+        from .unhooked import Unhooked
+
+        return Unhooked()
+    from .local import Local
+
+    return Local()
 
 
 def meant_by(roster: Roster, typed: str) -> str:
@@ -22,7 +41,11 @@ def meant_by(roster: Roster, typed: str) -> str:
     if typed.lower() == OPERATOR and operators_address(roster) == OPERATOR:
         return roster.settings.operator
     at_home = roster.route(typed).kind not in ("unknown", "linked")
-    return typed if at_home or not roster.offices else linked.meant_by(roster, typed)
+    if at_home or not roster.offices:
+        return typed
+    from . import linked
+
+    return linked.meant_by(roster, typed)
 
 
 def operators_address(roster: Roster) -> str | None:
@@ -47,5 +70,5 @@ def why_waiting(roster: Roster, letter: Envelope) -> Blocker | None:
 def _with_suggestions(roster: Roster, route: Route, blocker: Blocker | None) -> Blocker | None:
     if not (blocker and blocker.implies(TYPO)):
         return blocker
-    asked = DESTINATIONS.values() if of(route).is_home else [of(route)]
+    asked = every() if of(route).is_home else [of(route)]
     return blocker.replace(suggestions=tuple(name for each in asked for name in each.suggest(roster, route)))
