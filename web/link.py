@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from valxos.host import bell, daemon, failures, singleton
 from valxos.link.access import membership
-from valxos.link.exchange import packets
+from valxos.link.exchange import lives, packets
 from valxos.link.http.hub import MOST_WAITS, Hub
 from valxos.link.http.messages import JOIN_BYTES, Refused
 from valxos.model.errors import OfficeFailure, Problem, Refusal
@@ -79,6 +79,7 @@ def opened(office: Office, port: int) -> Iterator[tuple[int, daemon.Worker]]:
         closing(Hub(office.settings, office.now)) as hub,
     ):
         show_presence()
+        lives.reclaim(office)
         # A little past our own limit, so that a packet just over it gets our refusal and not waitress's.
         limit = packets.PACKET_BYTES + 1024 * 1024
         server = serving.Server(create(hub), listener, threads=MOST_WAITS + SPARE_THREADS, body_limit=limit)

@@ -134,7 +134,7 @@ def test_the_largest_bodies_cross_both_ways(hub, lab):
     for body in bodies:
         send(lab, "ada", "hub/bo", body), send(hub, "ada", "lab/bo", body)
     sync(lab)
-    assert unread(hub, "bo") == unread(lab, "bo") == bodies
+    assert unread(hub, "bo") == unread(lab, "bo") == [bodies[-1], *bodies[:-1]]
 
 
 def test_two_offices_may_choose_the_same_id(hub, lab):

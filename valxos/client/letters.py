@@ -6,7 +6,7 @@ from contextlib import suppress
 from ..host import failures, longletters
 from ..model.errors import OfficeFailure
 from ..model.letter import TASK_PREFIX, Draft, Envelope, Letter, checked
-from ..model.reports import Inbox, LetterStatus, Outcome, Posting
+from ..model.reports import Blocker, Inbox, LetterStatus, Outcome, Posting
 from ..model.turn import Item, Shown
 from ..office import Write
 from ..office.mail import ack, inbox, replies, send, status, unseen
@@ -126,6 +126,13 @@ def withdraw(clerk: Clerk, typed: str) -> list[Letter]:
     """Gives the letters that are now withdrawn. Of a send to several, some may have been acknowledged first."""
     with clerk.write() as (write, caller):
         return [letter for letter in status.withdraw(write, caller, typed) if letter.withdrawn_at]
+
+
+def untold(clerk: Clerk, withdrawn: Sequence[Letter]) -> list[Blocker]:
+    """One for each other office that has one of these letters, and cannot be told of their withdrawal yet."""
+    roster = clerk.office.roster()
+    found = filter(None, (status.untold(roster, letter) for letter in withdrawn))
+    return list({each.name: each for each in found}.values())
 
 
 def resend(clerk: Clerk, typed: str, to: str | None = None) -> Posting:

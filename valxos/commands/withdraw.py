@@ -1,6 +1,7 @@
 """valxos-messenger withdraw"""
 
 from ..client import letters
+from ..views import reasons
 from ..views.terminal import mail as terminal
 from ..views.wire import mail as wire
 from .cli import Arguments, Command, Console
@@ -9,7 +10,10 @@ from .cli import Arguments, Command, Console
 def run(arguments: Arguments, console: Console) -> None:
     console.on_refusal = {"withdrawn": False}
     taken = letters.withdraw(console.clerk, arguments.words[0])
-    console.show(lambda: wire.withdrawn(taken), lambda style: terminal.done("Withdrawn", taken, style))
+    untold = letters.untold(console.clerk, taken)
+    for blocker in untold:
+        console.warn(reasons.words(blocker))
+    console.show(lambda: wire.withdrawn(taken, untold), lambda style: terminal.done("Withdrawn", taken, style))
 
 
 COMMAND = Command(

@@ -77,7 +77,8 @@ class BriefCall(Call):
             self._refuse_mix_ups(self._get("to", ""))
             return self._mail.posting(letters.resend(clerk, typed, self._get("to")))
         if action == "withdraw":
-            return mail.done("Withdrew", letters.withdraw(clerk, typed))
+            taken = letters.withdraw(clerk, typed)
+            return mail.done("Withdrew", taken, letters.untold(clerk, taken))
         return self._mail.status(letters.ask_after(clerk, typed), self._get("offset", 0))
 
     async def table(self) -> Said:

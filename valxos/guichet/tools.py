@@ -101,7 +101,8 @@ class Call:
         if action == "resend":
             return self._results.posting(letters.resend(clerk, typed, self._get("to")), None, self._now())
         if action == "withdraw":
-            return self._results.listing(mail.withdrawn(letters.withdraw(clerk, typed)), "msg_ids")
+            taken = letters.withdraw(clerk, typed)
+            return self._results.listing(mail.withdrawn(taken, letters.untold(clerk, taken)), "msg_ids")
         data = mail.status(letters.ask_after(clerk, typed))
         return self._results.listing(data, "recipients" if "recipients" in data else "timeline", self._get("offset", 0))
 

@@ -8,6 +8,11 @@ SERVER_LOCK = "link"
 SOURCE = "link"  # of a letter that came across one
 REQUEST_LIFE = 15 * 60_000
 SILENCE = 60_000  # a neighbour that keeps its link running is heard from more than twice in this time
+BULKY_BYTES = 128 * 1024  # a longer letter crosses by itself, after the others
+DOUBLE = (
+    "{name} refuses this office, because an older copy of it is linked too: stop that one and run "
+    "`valxos-messenger link connect`, or link this one under another name"
+)
 CARRIER = ("link", "carrier")  # the role and topic of the bell that shows a link's server, or its keeper, to be up
 
 
@@ -30,6 +35,21 @@ def standing_of(office: LinkedOffice, offices: dict[str, LinkedOffice], now: int
     if neighbour.standing != "linked":
         return neighbour.standing
     return office.standing if neighbour.seen_at and abs(now - neighbour.seen_at) <= SILENCE else "away"
+
+
+class Lives(Record):
+    """Who is at each end of one link. `link/exchange/lives.py` has the rules. 0 stands for no life."""
+
+    neighbour: str
+    place: str  # the file in which this life began
+    life: int
+    count: int = 0  # of the packets whose news this office has stored
+    known_as: int = 0  # the life that the neighbour last took this office for
+    refused_up_to: int = 0  # if it has refused this office as a double: the newest life that it refuses
+    theirs: int = 0
+    their_count: int = 0
+    their_newest: int = 0  # the lives after `theirs`, up to this one, are doubles
+    double_at: int | None = None  # when one of those last called
 
 
 class FarPeer(Record):
@@ -91,6 +111,7 @@ class Member(Record):
     standing: str
     peers: int
     waiting: int  # letters that it has yet to take
+    double_at: int | None = None  # when a copy of it was last refused
 
 
 class LinkStatus(Record):

@@ -78,6 +78,9 @@ class Reason(StrEnum):
     LINK_UNSERVED = "link-unserved", STUCK | OF_THE_LINK
     LINK_SILENT = "link-silent", STUCK | OF_THE_LINK
     LINK_REFUSED = "link-refused", STUCK | OF_THE_LINK
+    LINK_DOUBLE = "link-double", STUCK | OF_THE_LINK
+    LINK_TOO_SLOW = "link-too-slow", STUCK | OF_THE_LINK
+    WITHDRAWN_UNTOLD = "withdrawn-untold", ROUTINE
     LINK_AMBIGUOUS = "link-ambiguous", STUCK
 
     # Nothing is in its way.

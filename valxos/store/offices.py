@@ -23,7 +23,7 @@ def save(db: Database, name: str, via: str | None, standing: str) -> None:
 
 
 def forget_all(db: Database) -> None:
-    for table in ("far_peers", "far_names", "offices"):
+    for table in ("far_peers", "far_names", "cut_rosters", "link_lives", "offices"):
         db.run(f"DELETE FROM {table}")
 
 
@@ -35,7 +35,8 @@ def set_edition(db: Database, name: str, edition: str | None) -> None:
     db.run("UPDATE offices SET edition = ? WHERE name = ?", (edition, name))
 
 
-def set_peers(db: Database, office: str, peers: Sequence[FarPeer]) -> None:
+def set_peers(db: Database, office: str, peers: Sequence[FarPeer], *, cut: bool = False) -> None:
+    db.run("REPLACE INTO cut_rosters VALUES (?)" if cut else "DELETE FROM cut_rosters WHERE office = ?", (office,))
     db.run("DELETE FROM far_peers WHERE office = ?", (office,))
     for peer in peers:
         db.insert("far_peers", {**vars(peer), "box": box_of(peer.id)}, "INSERT OR IGNORE")
@@ -46,6 +47,10 @@ def peers(db: Database, office: str, name: str | None = None) -> list[FarPeer]:
     only, parameters = ("AND box = ?", (office, name.lower())) if name else ("", (office,))
     rows = db.rows(f"SELECT {_PEER} FROM far_peers WHERE office = ? {only} ORDER BY box, id", parameters)
     return [FarPeer(**row) for row in rows]
+
+
+def is_cut(db: Database, office: str) -> bool:
+    return bool(db.column("SELECT 1 FROM cut_rosters WHERE office = ?", (office,)))
 
 
 def that_had(db: Database, name: str) -> list[str]:

@@ -61,11 +61,12 @@ def check_tables(path: str) -> None:
 
 
 def upgrade(path: str) -> None:
-    """Bring a draft to today's format."""
+    """Bring a restored draft to today's format, and have its links begin anew: its inode may be the old file's."""
     check_tables(path)
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
         connection.execute("PRAGMA fullfsync = ON")
         schema.migrate(connection)
+        connection.execute("UPDATE link_lives SET place = ''")
 
 
 def verify(path: str) -> Contents:

@@ -3,6 +3,7 @@
 from ..model.address import short
 from ..model.dialog import PERMISSION, Dialog
 from ..model.letter import Event
+from ..model.link import DOUBLE
 from ..model.operator_view import Need
 from ..model.reasons import Reason
 from ..model.reports import Blocker, Colleague, Outcome
@@ -74,6 +75,10 @@ REASONS = {
     Reason.LINK_SILENT: "the office {name} has the letter, but the link is down, so nothing more is known.",
     Reason.LINK_AMBIGUOUS: "{name} could mean several live chairs; one must be designated, in that office.",
     Reason.LINK_REFUSED: "the office {name} refused the letter ({refusal}); withdraw it, or resend it.",
+    Reason.LINK_DOUBLE: f"{DOUBLE}.",
+    Reason.LINK_TOO_SLOW: "it is large, and has failed to cross to {name}; it is tried again, or you can withdraw it.",
+    Reason.WITHDRAWN_UNTOLD: "it was withdrawn, but the office {name} has not been told, as the link is down; "
+    "until then its reader may act on it.",
     Reason.WITHDRAWN: "it was withdrawn, and wakes nobody; it stays until {name} acknowledges it.",
     Reason.EXPIRED: "it has expired, and wakes nobody; it stays until {name} acknowledges it, or you can resend it.",
     Reason.UNACKNOWLEDGED: "it was shown to {name}, who has not acknowledged it yet.",

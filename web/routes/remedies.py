@@ -31,4 +31,5 @@ def resend() -> Response:
 @routes.post("/withdraw")
 def withdraw() -> Response:
     (letter,) = posted_texts("msg_id")
-    return answer(mail.withdrawn(letters.withdraw(clerk(), letter)))
+    taken = letters.withdraw(clerk(), letter)
+    return answer(mail.withdrawn(taken, letters.untold(clerk(), taken)))

@@ -5,7 +5,7 @@ from ...model.errors import BadInput, Refusal
 from ...model.link import HUB, REQUEST_LIFE, SERVER_LOCK, Applicant, Member, Request, is_a_hubs, standing_of
 from ...office import Office, Write
 from ...office.routes import linked
-from ...store import crossings, link_requests, offices
+from ...store import crossings, link_requests, lives, offices
 from . import secret as secrets
 
 MOST_PENDING = 20
@@ -115,12 +115,14 @@ def pending(office: Office) -> list[Applicant]:
 
 def members(office: Office) -> list[Member]:
     known, now = offices.every(office.db), office.now()
+    doubles = {each.neighbour: each.double_at for each in lives.doubled_since(office.db, now - LISTED_FOR)}
     return [
         Member(
             office=each,
             standing=standing_of(each, known, now),
             peers=sum(peer.state != "forward" for peer in offices.peers(office.db, each.name)),
             waiting=crossings.count_unsent(office.db, each.name),
+            double_at=doubles.get(each.name),
         )
         for each in known.values()
         if each.via and is_a_hubs(known)

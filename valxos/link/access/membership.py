@@ -28,6 +28,7 @@ class Pass(_Saved):
     url: str
     name: OfficeName
     ca_file: str | None = None
+    proxy: str | None = Field(default=None, repr=False)  # that of the last `link connect`; it may hold a password
     secret: secrets.Secret = Field(repr=False)
     state: str
     made_at: int

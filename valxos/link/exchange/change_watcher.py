@@ -5,7 +5,7 @@ import time
 from ...host import bell
 from ...office import Office
 from ...store import crossings
-from . import rosters
+from . import lives, rosters
 from .side import Side
 
 ROSTER_SECONDS = 0.5  # mail is looked for at every bell; the roster costs more, and no oftener than this
@@ -19,9 +19,12 @@ class ChangeWatcher:
         self._listener = bell.Listener(office.paths, bell.WATCHER, bell.EVERYTHING)
         self._roster_at, self._put_off = 0.0, False
 
-    def sees_news(self, side: Side, they_hold: str | None) -> bool:
+    def sees_news(self, side: Side, they_hold: str | None, *, bulky: bool = True) -> bool:
         self._office.db.check_ground()
-        if crossings.owed(self._office.db, side.neighbour, 1):
+        if (
+            crossings.owed(self._office.db, side.neighbour, 1, bulky=bulky)
+            or lives.greeting(self._office, side.neighbour).asks
+        ):
             return True
         if time.monotonic() < self._roster_at:
             self._put_off = True

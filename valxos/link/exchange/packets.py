@@ -29,6 +29,7 @@ ROSTER_PEERS = 1000  # in all the rosters of one packet
 ROSTER_OFFICES = 500
 LABEL_LIMIT = 256
 LONGEST_SPAN = 2**40
+LARGEST = 2**53 - 1
 
 _NAME = rf"[A-Za-z0-9][A-Za-z0-9_.-]{{0,{NAME_LIMIT - 1}}}"
 _OFFICE = _NAME.replace("A-Z", "")
@@ -68,7 +69,7 @@ _Edition = Annotated[str, StringConstraints(pattern="^[0-9a-f]{1,64}$")]
 _Id = Annotated[str, StringConstraints(min_length=1, max_length=ID_LIMIT + ADDRESS_LIMIT + 1), _Line]  # key#recipient
 _Address = Annotated[str, StringConstraints(pattern=f"^{_OFFICE}/{_NAME}([#@].+)?$", max_length=ADDRESS_LIMIT), _Line]
 _Label = Annotated[str, StringConstraints(max_length=LABEL_LIMIT), _Line]
-Count = Annotated[int, Field(ge=0, lt=2**53)]
+Count = Annotated[int, Field(ge=0, le=LARGEST)]
 _Span = Annotated[int, Field(ge=-LONGEST_SPAN, le=LONGEST_SPAN)]
 
 
@@ -88,6 +89,7 @@ class Parcel(Item):
 
     sender: Annotated[str, StringConstraints(pattern=f"^{_OFFICE}/{_PEER}$"), _Spelled, _Read, _Written]
     to: Annotated[_Address, _Spelled, _Read, _Written]
+    own_id: _Id | None = None  # the id to store it under, if that is free; `id` then names it on the link alone
     thread: _Id
     subject: Annotated[str, StringConstraints(max_length=SUBJECT_LIMIT)] | None = None
     body: Annotated[str, AfterValidator(_body)]
@@ -97,6 +99,7 @@ class Parcel(Item):
     reply_to: _Id | None = None
     interim: bool = False
     resent_from: _Id | None = None
+    crossed: Annotated[tuple[_Id, ...], Field(max_length=ITEMS)] = ()
     age: _Span = 0
     expires_in: _Span | None = None
     awaited_for: _Span | None = None
@@ -113,6 +116,7 @@ class Receipt(Item):
     acknowledged: bool = False
     withdrawn: bool = False
     obstacle: Code | None = None
+    awaited_for: _Span | None = None  # from its sender's office
 
 
 class Verdict(Item):
@@ -133,11 +137,28 @@ class OfficeRoster(Part):
     office: OfficeName
     standing: Literal["linked", "away", "revoked"] = "linked"
     peers: Annotated[tuple[Listed, ...], Field(max_length=ROSTER_PEERS)] = ()
+    cut: bool = False  # it has more names than these
 
 
 class Rosters(Part):
     edition: _Edition
     offices: Annotated[tuple[OfficeRoster, ...], Field(max_length=ROSTER_OFFICES)]
+
+
+class Greeting(Part):
+    """Who writes, and whom it takes the reader for. See `lives`."""
+
+    life: Annotated[Count, Field(gt=0)]
+    count: Count = 0
+    known_as: Count = 0
+    yours: Count = 0
+    your_count: Count = 0
+    your_newest: Count = 0
+
+    @property
+    def asks(self) -> bool:
+        """The reader has yet to show that it knows this life. An older release never would, and is not asked."""
+        return bool(self.yours) and self.known_as != self.life
 
 
 class Message(Part):
@@ -146,15 +167,17 @@ class Message(Part):
 
 
 class Packet(Message):
+    greeting: Greeting | None = None
     letters: Annotated[tuple[Parcel, ...], Field(max_length=ITEMS)] = ()
     receipts: Annotated[tuple[Receipt, ...], Field(max_length=ITEMS)] = ()
-    verdicts: Annotated[tuple[Verdict, ...], Field(max_length=2 * ITEMS)] = ()
+    verdicts: Annotated[tuple[Verdict, ...], Field(max_length=2 * ITEMS + 1)] = ()
     rosters: Rosters | None = None  # left out while the reader holds this edition
     holds: _Edition | None = None  # the edition of the reader's rosters that the writer has
 
     @property
     def has_news(self) -> bool:
-        return bool(self.letters or self.receipts or self.verdicts or self.rosters)
+        asks = self.greeting and self.greeting.asks
+        return bool(self.letters or self.receipts or self.verdicts or self.rosters or asks)
 
 
 Kind = TypeVar("Kind", bound=Message)

@@ -16,15 +16,20 @@ from .side import Side
 
 def current(office: Office, side: Side) -> Rosters:
     """This office's own; and from a hub, those of its other offices."""
-    found = [OfficeRoster(office=side.own, peers=tuple(_ours(office)[:ROSTER_PEERS]))]
+    known, now = offices.every(office.db), office.now()
+    everyone, others = {side.own: _ours(office, side.own)}, []
     if side.own == HUB:
-        known, now = offices.every(office.db), office.now()
-        others = [each for each in known.values() if each.name not in (HUB, side.neighbour)][: ROSTER_OFFICES - 1]
-        for other in others:
-            share = (ROSTER_PEERS - len(found[0].peers)) // len(others)  # so that none can crowd the rest out
-            listed = tuple(Listed(**vars(peer)) for peer in offices.peers(office.db, other.name)[:share])
-            roster = {"office": other.name, "standing": standing_of(other, known, now), "peers": listed}
-            found.append(OfficeRoster.model_validate(roster))
+        others = [name for name in known if name not in (HUB, side.neighbour)][: ROSTER_OFFICES - 1]
+        everyone |= {name: offices.peers(office.db, name) for name in others}
+    found = []
+    for name, kept in _shared_out(everyone).items():
+        roster = {
+            "office": name,
+            "standing": standing_of(known[name], known, now) if name in others else "linked",
+            "peers": tuple(Listed(**vars(peer)) for peer in kept),
+            "cut": len(kept) < len(everyone[name]) or offices.is_cut(office.db, name),
+        }
+        found.append(OfficeRoster.model_validate(roster))
     text = "".join(each.model_dump_json() for each in found)
     return Rosters(edition=hashlib.sha256(text.encode()).hexdigest()[:16], offices=tuple(found))
 
@@ -41,12 +46,14 @@ def take(write: Write, side: Side, rosters: Rosters) -> None:
     if not all(map(side.neighbour_speaks_for, given)):
         raise Refusal("forged-roster", "an office may send only its own roster")
     known = offices.every(db)
+    is_full = any(len(each.peers) == ROSTER_PEERS for each in given.values())  # an older release says no more
     for name, roster in given.items():
         if name not in known:
             linked.open_way(write, name, side.neighbour, roster.standing)
         elif name != side.neighbour:
             offices.save(db, name, side.neighbour, roster.standing)
-        offices.set_peers(db, name, [FarPeer(office=name, **peer.model_dump()) for peer in roster.peers])
+        listed = [FarPeer(office=name, **peer.model_dump()) for peer in roster.peers]
+        offices.set_peers(db, name, listed, cut=roster.cut or is_full)
     for name in known.keys() - given.keys() - {side.neighbour}:
         if known[name].via == side.neighbour:
             offices.save(db, name, side.neighbour, "revoked")
@@ -67,16 +74,31 @@ def label(text: str | None) -> str | None:
     return kept[:LABEL_LIMIT].strip() or None
 
 
-def _ours(office: Office) -> list[Listed]:
+def _shared_out(everyone: dict[str, list[FarPeer]]) -> dict[str, list[FarPeer]]:
+    """What fits in a packet: sessions before idle names, and the offices by turns, so that none crowds another out."""
+    ranked = []
+    for listed in everyone.values():
+        for idle in (False, True):
+            alike = [peer for peer in listed if (peer.state in ("card", "forward")) == idle]
+            ranked += [(idle, turn, peer) for turn, peer in enumerate(alike)]
+    kept: dict[str, list[FarPeer]] = {name: [] for name in everyone}
+    for _, _, peer in sorted(ranked, key=lambda each: each[:2])[:ROSTER_PEERS]:
+        kept[peer.office].append(peer)
+    return kept
+
+
+def _ours(office: Office, own: str) -> list[FarPeer]:
     present = peers.in_service(office.db)
     borne = {peer.lineage.lower() for peer in present}
     old_names = [each.old for box, each in office.roster().forwards.items() if box not in borne]
-    return [*map(_listed, present), *(Listed(id=public_id(name), state="forward") for name in old_names)]
+    forwards = [FarPeer(office=own, id=public_id(name), state="forward") for name in old_names]
+    return [_listed(peer, own) for peer in present] + forwards
 
 
-def _listed(peer: Peer) -> Listed:
+def _listed(peer: Peer, own: str) -> FarPeer:
     turn = peer.turn if isinstance(peer, Chair) else None
-    return Listed(
+    return FarPeer(
+        office=own,
         id=public_id(peer.id),
         state="card" if turn is None else "unknown" if not turn.hooked else "busy" if turn.busy else "idle",
         description=label(peer.description),

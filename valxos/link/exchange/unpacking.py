@@ -12,12 +12,14 @@ from ...model.reasons import OF_THE_LINK, Reason
 from ...office import Write
 from ...office.mail import ack, notices, send, status
 from ...office.tasks import outcomes
-from ...store import crossings, letters, offices
-from . import rosters
+from ...store import conversations, crossings, letters, offices
+from ...store.database import Database
+from . import lives, rosters
 from .packets import Item, Packet, Parcel, Receipt, Verdict
 from .side import Side
 
 FORGED, FOREIGN, ID_TAKEN, NO_OFFICE = "forged-sender", "foreign-letter", "id-taken", "unknown-office"
+TOO_LARGE = "too-large"
 _NOTICE = "notice-"  # our own notices have ids that can be foretold, and must find them free
 _OF_THE_READER = frozenset(reason for reason in Reason if OF_THE_LINK not in reason.implies)
 _MOST_VERSIONS = 5  # a parcel is mended and offered again only so often
@@ -25,6 +27,10 @@ _MOST_VERSIONS = 5  # a parcel is mended and offered again only so often
 
 def unpack(write: Write, side: Side, packet: Packet) -> list[Verdict]:
     """Gives the verdicts, which may be sent once the write has committed."""
+    in_step, must_answer = lives.meet(write, side.neighbour, packet)
+    answer = [lives.ANSWER] if must_answer else []
+    if not in_step:
+        return answer
     offices.set_seen(write.db, side.neighbour, write.now)
     if packet.rosters:
         rosters.take(write, side, packet.rosters)  # first: routing has yet to look at the offices
@@ -32,7 +38,7 @@ def unpack(write: Write, side: Side, packet: Packet) -> list[Verdict]:
         _settle(write, side, verdict)
     refusals: list[tuple[Item, str | None]] = [(each, _store(write, side, each)) for each in packet.letters]
     refusals += [(each, _note(write, side, each)) for each in packet.receipts]
-    return [Verdict(id=item.id, version=item.version, refusal=refusal) for item, refusal in refusals]
+    return answer + [Verdict(id=item.id, version=item.version, refusal=refusal) for item, refusal in refusals]
 
 
 def give_up(write: Write, crossing: Crossing, refusal: str) -> None:
@@ -46,6 +52,18 @@ def give_up(write: Write, crossing: Crossing, refusal: str) -> None:
         )
 
 
+def note_delay(write: Write, crossing: Crossing, cause: str) -> None:
+    """A letter has failed to cross where others do. It is tried again, and its sender is told once."""
+    crossings.update(write.db, crossing, obstacle=Reason.LINK_TOO_SLOW)
+    letter = _letter(write, crossing)
+    notices.notify(write, letter, "too-slow", f"it is large, and has failed to cross ({quoted(cause, 200)}).")
+
+
+def is_dropped(db: Database, letter: Letter) -> bool:
+    """Of a bulky letter that was withdrawn, only that fact crosses."""
+    return letter.withdrawn_at is not None and crossings.is_bulky(db, letter.seq)
+
+
 def _store(write: Write, side: Side, parcel: Parcel) -> str | None:
     """Gives the refusal, if there is one."""
     db, (destination, reader) = write.db, split_office(parcel.to)
@@ -57,15 +75,21 @@ def _store(write: Write, side: Side, parcel: Parcel) -> str | None:
     address = parcel.to if onward else reader
     if earlier := crossings.by_ref(db, side.neighbour, parcel.id):
         return _again(write, earlier, parcel, address)
-    if letters.by_id(db, parcel.id) or letters.in_batch(db, parcel.id) or parcel.id.startswith(_NOTICE):
+    free = [each for each in (parcel.own_id, parcel.id) if each and _is_free(db, each)]
+    if not free:
         return ID_TAKEN
     named = {ref: crossings.by_ref(db, side.neighbour, ref) for ref in (parcel.reply_to, parcel.resent_from) if ref}
     known: dict[str | None, Letter] = {ref: _letter(write, crossing) for ref, crossing in named.items() if crossing}
     if len(known) < len(named):
         return FOREIGN
     question = known.get(parcel.reply_to)
-    letter = send.store_letter(write, _opened(parcel, address, question, known.get(parcel.resent_from), write.now))
+    opened = _opened(parcel, address, question, known.get(parcel.resent_from), write.now)
+    letter = send.store_letter(write, opened.replace(id=free[0]))
     crossings.add(db, Crossing(letter=letter.seq, neighbour=side.neighbour, outward=False, ref=parcel.id))
+    if onward:
+        crossings.pass_on_as(db, letter, parcel.id)
+    unseen = filter(None, (crossings.by_ref(db, side.neighbour, ref) for ref in dict.fromkeys(parcel.crossed)))
+    conversations.note_crossing(db, letter, letters.without_bodies(db, [each.letter for each in unseen]))
     if question and box_of(question.sender) != box_of(letter.sender):
         write.record("answered", letter.sender, question, reply=letter.id)
     if parcel.task_role:
@@ -75,15 +99,26 @@ def _store(write: Write, side: Side, parcel: Parcel) -> str | None:
     return None
 
 
+def _is_free(db: Database, letter_id: str) -> bool:
+    return not (letters.by_id(db, letter_id) or letters.in_batch(db, letter_id) or letter_id.startswith(_NOTICE))
+
+
 def _again(write: Write, crossing: Crossing, parcel: Parcel, address: str) -> str | None:
     """Our verdict was lost; or else that office was made anew, and has given an old id to a new letter."""
     letter = _letter(write, crossing)
     if crossing.outward or (letter.sender, letter.recipient, letter.body) != (parcel.sender, address, parcel.body):
         return ID_TAKEN
     crossings.owe_receipt(write.db, letter.seq)
+    _await_again(write, letter, parcel.awaited_for)
     if parcel.withdrawn:
         status.mark_withdrawn(write, letter.sender, letter)
     return None
+
+
+def _await_again(write: Write, letter: Letter, span: int | None) -> None:
+    if span and span > 0 and write.now + span > (letter.awaited_until or 0):
+        letters.set_awaited(write.db, letter, write.now + span)
+        write.alert(write.roster.route(letter.address))
 
 
 def _opened(parcel: Parcel, address: str, question: Letter | None, replaced: Letter | None, now: int) -> Letter:
@@ -110,6 +145,10 @@ def _note(write: Write, side: Side, receipt: Receipt) -> str | None:
         status.mark_withdrawn(write, side.neighbour if crossing.outward else letter.sender, letter)
     if crossing.outward:
         _follow(write, crossing, letter, receipt)
+    else:
+        _await_again(write, letter, receipt.awaited_for)
+        if letter.acked_at:  # which its sender's office seems not to know
+            crossings.owe_receipt(write.db, letter.seq)
     return None
 
 
@@ -128,21 +167,33 @@ def _follow(write: Write, crossing: Crossing, letter: Letter, receipt: Receipt) 
         write.alert(write.roster.route(letter.sender))  # it passed through, and its office is owed the news
 
 
+def _tell_origin(write: Write, letter: Letter) -> None:
+    if split_office(letter.sender)[0]:
+        crossings.owe_receipt(write.db, letter.seq)
+        write.alert(write.roster.route(letter.sender))
+
+
 def _settle(write: Write, side: Side, verdict: Verdict) -> None:
     crossing = crossings.by_ref(write.db, side.neighbour, verdict.id)
     if crossing is None or not crossing.confirmed < verdict.version <= crossing.version:
         return
     if not crossing.outward or crossing.confirmed:
         crossings.update(write.db, crossing, confirmed=verdict.version)
+        if crossing.outward:
+            _tell_origin(write, _letter(write, crossing))  # of a withdrawal, that it has arrived
     elif verdict.refusal is None:
         crossings.update(write.db, crossing, confirmed=verdict.version, refusal=None)
+        if crossing.obstacle == Reason.LINK_TOO_SLOW:
+            crossings.update(write.db, crossing, obstacle=None)
     elif verdict.version == crossing.version:  # or else it is being offered again already
         _mend(write, crossing, verdict.refusal)
 
 
 def _mend(write: Write, crossing: Crossing, refusal: str) -> None:
     """Senders choose ids, so two can meet; and an office restored from a backup may have lost a question."""
-    if refusal not in (ID_TAKEN, FOREIGN) or crossing.version >= _MOST_VERSIONS:
+    if is_dropped(write.db, _letter(write, crossing)):
+        crossings.update(write.db, crossing, confirmed=crossing.version, refusal=TOO_LARGE)
+    elif refusal not in (ID_TAKEN, FOREIGN) or (crossing.refusal and crossing.version >= _MOST_VERSIONS):
         give_up(write, crossing, refusal)
     else:
         ref = new_id() if refusal == ID_TAKEN else crossing.ref

@@ -56,7 +56,8 @@ class Hub:
             elif not (verdicts or packet.verdicts):
                 rosters.reap(office)
             admissions.admit(office, secret)
-            return Poll(**dict(packing.pack(office, side, packet.holds, verdicts)), retry_after=retry_after)
+            answer = packing.pack(office, side, packet.holds, verdicts, bulky=not packet.light)
+            return Poll(**dict(answer), retry_after=retry_after)
 
     def close(self) -> None:
         with self._guard:

@@ -9,6 +9,7 @@ from ...model.link import HUB
 from ...office import Office
 from ..access import admissions, membership, secret
 from ..access.membership import Membership, Pass
+from ..exchange import lives
 from ..exchange.packets import PROTOCOL, Packet
 from . import transport
 from .line import Line, number_in
@@ -47,7 +48,16 @@ def connect(office: Office, url: str | None, name: str | None, ca_file: str | No
         kept = last.model_dump(include={"url", "name", "ca_file"}) if last and is_meant(last) else {}
         return found.replace(request=_new_pass(office, {**kept, **wanted, **trusting}), trouble=None)
 
-    return membership.change(office, edit)
+    def with_proxy(held: Pass | None) -> Pass | None:
+        return held and held.replace(proxy=transport.proxy_for(held.url, office.settings.env))
+
+    def edit_with_proxy(found: Membership) -> Membership:
+        found = edit(found)
+        return found.replace(access=with_proxy(found.access), request=with_proxy(found.request))
+
+    found = membership.change(office, edit_with_proxy)
+    lives.reclaim(office)
+    return found
 
 
 def reauthorize(office: Office) -> Membership:
@@ -55,7 +65,7 @@ def reauthorize(office: Office) -> Membership:
         _refuse_hub(office)
         if (last := found.access or found.request) is None:
             raise not_linked()
-        place = last.model_dump(include={"url", "name", "ca_file"})
+        place = last.model_dump(include={"url", "name", "ca_file", "proxy"})
         return found if found.asking else found.replace(request=_new_pass(office, place), trouble=None)
 
     return membership.change(office, edit)

@@ -13,14 +13,14 @@ from contextlib import ExitStack, closing
 
 from ...host import bell, failures, singleton
 from ...model.errors import Problem, Refusal
-from ...model.link import CARRIER, HUB
+from ...model.link import CARRIER
 from ...office import Office
 from ...office.routes import linked
-from ...store import offices
 from ..access import membership
 from ..access.membership import Pass
+from ..exchange import packing
 from ..exchange.change_watcher import ChangeWatcher
-from ..exchange.packets import PROTOCOL, Packet
+from ..exchange.packets import Packet
 from . import joining
 from .line import Line, number_in
 from .messages import WAIT_SECONDS, Poll
@@ -28,6 +28,7 @@ from .syncing import Exchange
 
 LOCK = "link-keeper"
 LONGEST_PAUSE = 20.0
+LONGEST_BULKY_PAUSE = 900.0  # each try takes the line from the rest
 
 
 def ensure(office: Office) -> None:
@@ -48,8 +49,8 @@ class Keeper:
         self._watcher: ChangeWatcher | None = None
         self._access: Pass | None = None
         self._exchange: Exchange | None = None
-        self._wait: _Wait | None = None
-        self._asking, self._calling = _Pace(), _Pace()
+        self._calls: list[_Call] = []  # the wait, and the bulky letter on its way
+        self._asking, self._calling, self._hauling = _Pace(), _Pace(), _Pace(LONGEST_BULKY_PAUSE)
 
     def run(self) -> None:
         """Until it is stopped, or the link is."""
@@ -103,60 +104,79 @@ class Keeper:
 
     def _carry(self, access: Pass, watcher: ChangeWatcher) -> float:
         office = self._office
-        if self._exchange is None or self._wait is None:
-            self._wait = _Wait(Line.over_http(office, access), watcher)
-            self._exchange = Exchange(office, access, Line.over_http(office, access))
+        if self._exchange is None:
+            hauling = Line.over_http(office, access, light=True).for_hauling()
+            self._calls = [_Call(Line.over_http(office, access), watcher, WAIT_SECONDS), _Call(hauling, watcher, 0)]
+            self._exchange = Exchange(office, access, Line.over_http(office, access, light=True))
             self._exchange.run()
             membership.note_trouble(office, None)
-        exchange, wait = self._exchange, self._wait
+        exchange, (wait, haul) = self._exchange, self._calls
         if received := wait.result():
-            exchange.run(received)
+            exchange.run(exchange.take(received))
             self._calling.succeed()  # only now: a proxy that breaks every wait must be backed off from too
-        elif watcher.sees_news(exchange.side, exchange.hub_holds):
+        elif watcher.sees_news(exchange.side, exchange.hub_holds, bulky=False):
             exchange.run()
-        return wait.renew(offices.every(office.db)[HUB].edition)
+        return min(self._haul(exchange, haul), wait.renew(lambda: packing.pack_nothing(office, exchange.side)))
+
+    def _haul(self, exchange: Exchange, haul: _Call) -> float:
+        """A bulky letter that fails holds up nothing but the other bulky ones."""
+        try:
+            received = haul.result()
+        except Problem as problem:
+            exchange.run()  # if this fails too, the letter was not to blame
+            if haul.packet is None or not exchange.note_failure(haul.packet, problem):
+                self._hauling.fail(number_in(problem, "retry_after"))
+        else:
+            if received:
+                exchange.run(exchange.take(received))
+                self._hauling.succeed()
+        if time.monotonic() < self._hauling.not_before:
+            return self._hauling.not_before
+        return haul.renew(lambda: packing.pack_bulky(self._office, exchange.side))
 
     def _hang_up(self) -> None:
         if self._exchange:
             self._exchange.close()
-        if self._wait:
-            self._wait.close()
-        self._exchange = self._wait = None
+        for call in self._calls:
+            call.close()
+        self._exchange, self._calls = None, []
 
 
 class _Pace:
-    def __init__(self) -> None:
-        self.not_before, self._pause = 0.0, 0.0
+    def __init__(self, longest: float = LONGEST_PAUSE) -> None:
+        self.not_before, self._pause, self._longest = 0.0, 0.0, longest
 
     def succeed(self, rest: float = 0) -> None:
         self.not_before, self._pause = time.monotonic() + rest, 0.0
 
     def fail(self, asked: float) -> float:
-        self._pause = min(LONGEST_PAUSE, 2 * self._pause or 0.5)
+        self._pause = min(self._longest, 2 * self._pause or 0.5)
         self.not_before = time.monotonic() + max(self._pause, asked)
         return self.not_before
 
 
-class _Wait:
-    """The long poll, on a connection and a thread of its own, so that outgoing mail never waits for it."""
+class _Call:
+    """A call that takes long, on a connection and a thread of its own, so that other mail never waits for it."""
 
-    def __init__(self, line: Line, watcher: ChangeWatcher) -> None:
-        self._line, self._watcher = line, watcher
+    def __init__(self, line: Line, watcher: ChangeWatcher, wait: int) -> None:
+        self._line, self._watcher, self._wait = line, watcher, wait
+        self.packet: Packet | None = None
         self._guard = threading.Lock()
         self._outcome: Packet | Exception | None = None
         self._running = self._closed = False
         self._not_before = 0.0
 
-    def renew(self, holds: str | None) -> float:
+    def renew(self, pack: Callable[[], Packet | None]) -> float:
         """Start the next one, if it may start. Gives the monotonic time at which to try again."""
         with self._guard:
             if self._running or self._outcome is not None:
                 return math.inf
             if time.monotonic() < self._not_before:
                 return self._not_before
+        self.packet = pack()
+        if self.packet:
             self._running = True
-        packet = Packet(protocol=PROTOCOL, holds=holds)
-        threading.Thread(target=self._call, args=(packet,), daemon=True).start()
+            threading.Thread(target=self._call, args=(self.packet,), daemon=True).start()
         return math.inf
 
     def result(self) -> Packet | None:
@@ -176,7 +196,7 @@ class _Wait:
         started = time.monotonic()
         outcome: Poll | Exception
         try:
-            outcome = self._line.exchange(packet, WAIT_SECONDS)
+            outcome = self._line.exchange(packet, self._wait)
             # An empty answer that came at once must not become a busy loop.
             self._not_before = max(time.monotonic() + outcome.retry_after, started + (0 if outcome.has_news else 0.05))
         except Exception as error:

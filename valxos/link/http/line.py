@@ -26,12 +26,19 @@ class Transport(Protocol):
 class Line:
     """For one thread at a time."""
 
-    def __init__(self, way: Transport, held: Pass) -> None:
+    def __init__(self, way: Transport, held: Pass, *, light: bool = False) -> None:
         self._way, self._pass, self._number = way, held, 0
+        self._head_start = 0
+        self._light = light  # whether the hub is to keep bulky letters off this line
 
     @staticmethod
-    def over_http(office: Office, held: Pass) -> Line:
-        return Line(transport.Http(held.url, held.ca_file, office.settings.env), held)
+    def over_http(office: Office, held: Pass, *, light: bool = False) -> Line:
+        return Line(transport.Http(held.url, held.ca_file, office.settings.env, held.proxy), held, light=light)
+
+    def for_hauling(self) -> Line:
+        """Its packets are numbered well ahead, or the calls that overtake a slow one would make a replay of it."""
+        self._head_start = 3600 * 10**6
+        return self
 
     def join(self, renews: Pass | None) -> JoinAnswer:
         old = renews.secret if renews and renews.url == self._pass.url else None
@@ -43,9 +50,11 @@ class Line:
 
     def exchange(self, packet: Packet, wait: int = 0, tries: int = _TRIES) -> Poll:
         # By the clock, so that it needs no saving. If that went back, or another line got ahead, the hub says so.
-        self._number = max(self._number + 1, time.time_ns() // 1000)
+        self._number = max(self._number + 1, time.time_ns() // 1000 + self._head_start)
         try:
-            answer = self._call("exchange", Poll(**dict(packet), number=self._number, wait=wait), wait)
+            answer = self._call(
+                "exchange", Poll(**dict(packet), number=self._number, wait=wait, light=self._light), wait
+            )
         except Refusal as refusal:
             if refusal.code != "replayed" or tries == 1:
                 raise

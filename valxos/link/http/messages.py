@@ -16,6 +16,7 @@ _Seconds = Annotated[int, Field(ge=0, le=3600)]
 class Poll(Packet):
     number: Count = 0  # a far office's only ever grow, so that the hub can tell a replay
     wait: _Seconds = 0  # to the hub: with nothing to say, answer only when there is, or after this long
+    light: bool = False  # to the hub: keep bulky letters for the answer to a wait
     retry_after: _Seconds = 0  # from the hub: leave this long before the next wait
 
 

@@ -16,6 +16,7 @@ from ..exchange import packets
 from .messages import Refused
 
 PATIENCE_SECONDS = 20
+SLOWEST_UPLINK = 4000  # bytes a second. Buffers swallow a request, so its journey counts as waiting for the answer.
 _ADVICE = {
     401: "check the URL, which must lead to `valxos-messenger link serve` and not to the page",
     404: "check the URL, which must lead to `valxos-messenger link serve`",
@@ -57,16 +58,12 @@ def trust(ca_file: str | None) -> ssl.SSLContext:
 class Http:
     """One connection, kept open between calls. For one thread at a time."""
 
-    def __init__(self, url: str, ca_file: str | None, env: Mapping[str, str]) -> None:
-        self._url = checked_url(url)
-        self._is_open = False
-        self._client = httpx2.Client(
-            verify=trust(ca_file) if self._url.startswith("https:") else True,
-            proxy=_proxy(urlsplit(self._url), env),
-            trust_env=False,  # it would send plain http, meant for this machine, through a proxy
-            headers={"Content-Type": "application/json", "Accept-Encoding": "identity"},
-            limits=httpx2.Limits(keepalive_expiry=None),
-        )
+    def __init__(self, url: str, ca_file: str | None, env: Mapping[str, str], saved_proxy: str | None = None) -> None:
+        self._url, self._ca_file, self._is_open = checked_url(url), ca_file, False
+        # A service or an MCP server seldom has the shell's proxy. If one way does not connect, the other is tried.
+        own = proxy_for(self._url, env)
+        self._ways = list(dict.fromkeys([own or saved_proxy, saved_proxy if own and saved_proxy else own]))
+        self._client = self._connect()
 
     def call(self, verb: str, secret: str, data: bytes, seconds: float = 0) -> bytes:
         """The hub's answer, which may take `seconds` longer than usual. Every call is safe to repeat."""
@@ -75,6 +72,11 @@ class Http:
             response, answer = self._post(verb, secret, data, seconds)
         except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
             if reused and isinstance(error, httpx2.ReadError | httpx2.RemoteProtocolError):  # closed while it lay idle
+                return self.call(verb, secret, data, seconds)
+            if self._ways[1:] and isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+                self._client.close()
+                self._ways.pop(0)
+                self._client = self._connect()
                 return self.call(verb, secret, data, seconds)
             raise self._unreachable(error) from None
         self._is_open = True
@@ -85,9 +87,19 @@ class Http:
     def close(self) -> None:
         self._client.close()
 
+    def _connect(self) -> httpx2.Client:
+        return httpx2.Client(
+            verify=trust(self._ca_file) if self._url.startswith("https:") else True,
+            proxy=self._ways[0],
+            trust_env=False,  # it would send plain http, meant for this machine, through a proxy
+            headers={"Content-Type": "application/json", "Accept-Encoding": "identity"},
+            limits=httpx2.Limits(keepalive_expiry=None),
+        )
+
     def _post(self, verb: str, secret: str, data: bytes, seconds: float) -> tuple[httpx2.Response, bytes]:
         url, headers = f"{self._url}/link/{verb}", {"Authorization": f"Bearer {secret}"}
-        answer, timeout = bytearray(), httpx2.Timeout(PATIENCE_SECONDS + seconds, connect=PATIENCE_SECONDS)
+        patience = PATIENCE_SECONDS + seconds + len(data) / SLOWEST_UPLINK
+        answer, timeout = bytearray(), httpx2.Timeout(patience, connect=PATIENCE_SECONDS)
         with self._client.stream("POST", url, content=data, headers=headers, timeout=timeout) as response:
             for chunk in response.iter_raw():
                 answer += chunk
@@ -113,7 +125,8 @@ class Http:
             advice = _ADVICE.get(response.status_code, "check the proxy")
             seconds = min(int(pause), 3600) if pause.isascii() and pause.isdecimal() and len(pause) < 10 else 0
             message = f"{self._url} answered with status {response.status_code}: {advice}"
-            return Refusal("hub-unreachable", message, retry_after=seconds)
+            code = "too-large" if response.status_code == 413 else "hub-unreachable"
+            return Refusal(code, message, retry_after=seconds)
         message = f"the hub says: {said.message}"
         return Refusal(said.error, message, retry_after=said.retry_after, last_packet=said.last_packet)
 
@@ -132,13 +145,15 @@ def _is_loopback(url: SplitResult) -> bool:
         return False
 
 
-def _proxy(url: SplitResult, env: Mapping[str, str]) -> httpx2.Proxy | None:
+def proxy_for(hub: str, env: Mapping[str, str]) -> str | None:
     """A sandbox's only way out is often a proxy. TLS runs through it, end to end."""
+    url = urlsplit(hub)
     text, exempt = (env.get(name) or env.get(name.upper(), "") for name in ("https_proxy", "no_proxy"))
     if not text or _is_loopback(url) or proxy_bypass_environment(url.netloc, {"no": exempt}):
         return None
     with suppress(ValueError, httpx2.InvalidURL):
-        proxy = httpx2.Proxy(text if "://" in text else f"http://{text}")
+        whole = text if "://" in text else f"http://{text}"
+        proxy = httpx2.Proxy(whole)
         if proxy.url.scheme == "http" and proxy.url.host:
-            return proxy
+            return whole
     raise BadInput("HTTPS_PROXY is not usable: write http://host:port, or name the hub in NO_PROXY", "bad-proxy")

@@ -41,7 +41,8 @@ def why_open(roster: Roster, letter: Letter) -> Blocker:
     """For a person who asks, even a letter with nothing in its way has a reason to wait."""
     name = short(letter.recipient)
     if letter.lapsed_at(roster.now) is not None:
-        return Blocker(code=Reason.WITHDRAWN if letter.withdrawn_at else Reason.EXPIRED, name=name)
+        code = Reason.WITHDRAWN if letter.withdrawn_at else Reason.EXPIRED
+        return untold(roster, letter) or Blocker(code=code, name=name)
     blocker = routes.why_waiting(roster, letter)
     blocked = blocker.blocked if blocker else None
     if blocked and blocker and blocker.code is Reason.BLOCKED:
@@ -50,6 +51,10 @@ def why_open(roster: Roster, letter: Letter) -> Blocker:
         return Blocker(code=Reason.UNACKNOWLEDGED, name=name, blocked=blocked)
     destination = routes.of(roster.route(letter.address))
     return blocker or Blocker(code=destination.progress(roster, letter), name=name, blocked=blocked)
+
+
+def untold(roster: Roster, letter: Letter) -> Blocker | None:
+    return routes.of(roster.route(letter.address)).untold(roster, letter)
 
 
 def withdraw(write: Write, caller: Caller, typed: str) -> list[Letter]:

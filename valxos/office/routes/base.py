@@ -50,6 +50,10 @@ class Destination:
         """Whether the far end has turned it away for good."""
         return False
 
+    def untold(self, roster: Roster, letter: Envelope) -> Blocker | None:
+        """Why a letter's withdrawal has not reached its reader's office, if it is held up."""
+        return None
+
     def bad_news(self, roster: Roster, letter: Envelope) -> BadNews | None:
         return None
 

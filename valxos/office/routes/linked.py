@@ -1,10 +1,11 @@
 """Names in linked offices. The carrying itself is in `valxos/link/`."""
 
+import re
 from collections import Counter
 
 from ...model.address import POST_OFFICE, box_of, is_name, parse, short, split_office
 from ...model.errors import BadInput
-from ...model.letter import Envelope
+from ...model.letter import Envelope, Letter
 from ...model.link import CARRIER, Crossing, FarPeer, LinkedOffice, is_a_hubs, standing_of
 from ...model.peer import Peer
 from ...model.quoting import token
@@ -12,16 +13,18 @@ from ...model.reasons import OF_THE_LINK, Reason
 from ...model.reports import BellResult, Blocker, Colleague
 from ...model.routing import Route
 from ...model.wake import Reach
-from ...store import crossings, letters, offices, peers
+from ...store import crossings, letters, lives, offices, peers
 from ..office import Write
 from ..roster import Roster
 from .base import Backlog, BadNews, Destination
+
+_UNIQUE_ID = re.compile(r"msg-[0-9a-f-]{36}")
 
 
 class Linked(Destination):
     def on_stored(self, write: Write, letter: Envelope) -> None:
         if neighbour := write.roster.neighbour(split_office(letter.address)[0]):
-            _dispatch(write, letter, neighbour)
+            _dispatch(write, letters.by_seqs(write.db, [letter.seq])[0], neighbour)
 
     def heard(self, write: Write, route: Route) -> BellResult:
         return super().heard(write, route).replace(heard=is_kept(write.roster))
@@ -32,6 +35,8 @@ class Linked(Destination):
         office, whole = roster.offices[where], f"{where}/{name}"
         trouble, bearers = _link_trouble(roster, office), offices.peers(roster.db, where, name)
         listed = office.standing != "revoked" and roster.offices[office.via or where].edition is not None
+        if not bearers and offices.is_cut(roster.db, where):
+            return trouble
         if listed and not bearers and where not in offices.that_had(roster.db, name):
             return Blocker(code=Reason.UNKNOWN, name=whole)
         if trouble or not listed:
@@ -47,13 +52,24 @@ class Linked(Destination):
             return Blocker(code=Reason.LINK_REFUSED, name=where, refusal=crossing.refusal)
         blocker, reported = self.why_nobody(roster, route), crossing and crossing.obstacle
         if letter.carried_at is None:
-            return blocker
+            return blocker or (
+                Blocker(code=Reason.LINK_TOO_SLOW, name=where) if reported == Reason.LINK_TOO_SLOW else None
+            )
         if blocker and blocker.implies(OF_THE_LINK):
             return Blocker(code=Reason.LINK_SILENT, name=where)
         # The roster is newer than the receipt on who is there; the receipt knows more of those who are.
-        if blocker or not reported or reported in (Reason.UNKNOWN, Reason.AWAY, Reason.CARD):
+        roster_knows = offices.peers(roster.db, *split_office(route.name)) or not offices.is_cut(roster.db, where)
+        if blocker or not reported or (roster_knows and reported in (Reason.UNKNOWN, Reason.AWAY, Reason.CARD)):
             return blocker
         return Blocker(code=Reason(reported), name=route.name)
+
+    def untold(self, roster: Roster, letter: Envelope) -> Blocker | None:
+        crossing, where = _crossing(roster, letter), split_office(letter.address)[0]
+        if not (crossing and letter.withdrawn_at and (crossing.confirmed or letter.carried_at)):
+            return None
+        is_owed = crossing.confirmed < crossing.version and _link_trouble(roster, roster.offices[where])
+        held_up = is_owed or crossing.obstacle == Reason.WITHDRAWN_UNTOLD  # the latter is the hub's word
+        return Blocker(code=Reason.WITHDRAWN_UNTOLD, name=where) if held_up else None
 
     def was_refused(self, roster: Roster, letter: Envelope) -> bool:
         blocker = self.why_waiting(roster, letter)
@@ -62,7 +78,7 @@ class Linked(Destination):
     def bad_news(self, roster: Roster, letter: Envelope) -> BadNews | None:
         blocker = self.why_waiting(roster, letter)
         code = blocker and blocker.code
-        if letter.stage == "delivered" or code is Reason.LINK_REFUSED:  # a refusal has its own notice, at once
+        if letter.stage == "delivered" or code in (Reason.LINK_REFUSED, Reason.LINK_TOO_SLOW):  # told at once
             return None
         if letter.carried_at is None:
             return BadNews(cause="office-away", words=f"the office {split_office(letter.address)[0]} is away.")
@@ -118,14 +134,28 @@ def is_kept(roster: Roster) -> bool:
     return roster.bells.is_listening(*CARRIER)
 
 
-def _dispatch(write: Write, letter: Envelope, neighbour: str) -> None:
+def _dispatch(write: Write, letter: Letter, neighbour: str) -> None:
     """From now on the neighbour is owed this letter, even if it has had it before."""
     if crossing := crossings.of_letter(write.db, neighbour, letter):
         crossings.update(write.db, crossing, confirmed=0, refusal=None)
     else:
-        taken = crossings.by_ref(write.db, neighbour, letter.id)
-        ref = f"{letter.id[:150]}~{letter.seq}" if taken else letter.id
+        ref = _ref(write, letter, neighbour)
+        if crossings.by_ref(write.db, neighbour, ref):
+            ref = f"{ref[:150]}~{letter.seq}"
         crossings.add(write.db, Crossing(letter=letter.seq, neighbour=neighbour, outward=True, ref=ref))
+
+
+def _ref(write: Write, letter: Letter, neighbour: str) -> str:
+    """Its name on the link. An id that a sender chose may be another office's too, or be used again after a restore."""
+    known = lives.of(write.db, neighbour)
+    is_older_release = known and known.known_as and not known.theirs  # it would show the ref as the id
+    if is_older_release or _UNIQUE_ID.fullmatch(letter.id):
+        return letter.id
+    import hashlib
+
+    own = [name for name, each in write.roster.offices.items() if each.via is None]
+    whole = (own, letter.id, letter.sender, letter.address, letter.thread, letter.subject, letter.reply_to, letter.body)
+    return f"{letter.id[:150]}~{hashlib.sha256(ascii(whole).encode()).hexdigest()[:12]}"
 
 
 def _crossing(roster: Roster, letter: Envelope) -> Crossing | None:
@@ -157,7 +187,9 @@ def _far_peers(roster: Roster) -> list[FarPeer]:
 
 
 def _link_trouble(roster: Roster, office: LinkedOffice) -> Blocker | None:
-    standing = standing_of(office, roster.offices, roster.now)
+    standing, known = standing_of(office, roster.offices, roster.now), lives.of(roster.db, office.via or office.name)
+    if standing in ("linked", "away") and known and known.refused_up_to:
+        return Blocker(code=Reason.LINK_DOUBLE, name=known.neighbour)
     if standing in ("linked", "away") and not is_kept(roster):
         standing = "unserved" if is_a_hubs(roster.offices) else "unkept"
     neighbour = roster.offices[office.via or office.name]

@@ -71,6 +71,34 @@ CREATE TABLE deleted_tables (
 ) WITHOUT ROWID;
 
 
+-- Links.
+
+-- The fields are those of model.link.Lives.
+CREATE TABLE link_lives (
+    neighbour     TEXT PRIMARY KEY,
+    place         TEXT NOT NULL,
+    life          INTEGER NOT NULL,
+    count         INTEGER NOT NULL,
+    known_as      INTEGER NOT NULL,
+    refused_up_to INTEGER NOT NULL,
+    theirs        INTEGER NOT NULL,
+    their_count   INTEGER NOT NULL,
+    their_newest  INTEGER NOT NULL,
+    double_at     INTEGER
+) WITHOUT ROWID;
+
+-- The offices whose last roster left names out.
+CREATE TABLE cut_rosters (office TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- Outward letters past model.link.BULKY_BYTES, so that to find them reads no body.
+CREATE TABLE bulky_letters (letter INTEGER PRIMARY KEY REFERENCES letters);
+INSERT INTO bulky_letters SELECT DISTINCT letter FROM crossings JOIN letters ON seq = letter
+WHERE outward AND acked_at IS NULL AND length(CAST(body AS BLOB)) > 131072;
+
+CREATE TRIGGER owe_new_wait AFTER UPDATE OF awaited_until ON letters
+BEGIN UPDATE crossings SET version = version + 1 WHERE letter = new.seq AND outward; END;
+
+
 -- The operator.
 
 -- The fields are those of model.dialog.Dialog. It is a present state and no record, so it is replaced.

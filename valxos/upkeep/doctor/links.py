@@ -7,8 +7,9 @@ from contextlib import closing
 from ...link.access import admissions, membership
 from ...link.http.line import Line
 from ...model.errors import Problem
-from ...model.link import FILE, SERVER_LOCK, LinkStatus
-from ...store import schema
+from ...model.link import DOUBLE, FILE, SERVER_LOCK, LinkStatus
+from ...store import lives, schema
+from ...views.terminal.links import double
 from ...views.text import count
 from ..findings import FAILED, OK, WARNING, Finding
 from .daemons import server
@@ -22,6 +23,17 @@ def link(visit: Visit) -> Iterator[Finding]:
         yield from _far_side(visit)
     if visit.version == schema.VERSION:  # or else the first checks say what is wrong
         yield from _hub(visit)
+        yield from _doubles(visit)
+
+
+def _doubles(visit: Visit) -> Iterator[Finding]:
+    db, now = visit.office.db, visit.office.now()
+    for known in lives.refusing(db):
+        detail, _, remedy = DOUBLE.format(name=known.neighbour).partition(": ")
+        yield Finding(FAILED, detail, remedy)
+    for known in lives.doubled_since(db, now - admissions.LISTED_FOR):
+        remedy = "run valxos-doctor in each: the copy must stop, or join under a name of its own"
+        yield Finding(WARNING, double(known.neighbour, known.double_at or now, now), remedy)
 
 
 def _far_side(visit: Visit) -> Iterator[Finding]:

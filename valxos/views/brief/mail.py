@@ -5,7 +5,7 @@ from functools import partial
 
 from ...model.address import short
 from ...model.letter import Envelope, Letter
-from ...model.reports import Inbox, LetterStatus, Outcome, Page, Posting
+from ...model.reports import Blocker, Inbox, LetterStatus, Outcome, Page, Posting
 from ...model.routing import Route
 from ...model.turn import Budget, Item, Shown
 from .. import fence, reasons
@@ -122,8 +122,8 @@ class Mail:
         return said(*lines).replace(shown=Shown(whole=whole, begun=begun, copies=copied), in_hand=in_hand)
 
 
-def done(verb: str, letters: Sequence[Envelope]) -> Said:
-    return said(f"{verb} {_ids(letters)}.")
+def done(verb: str, letters: Sequence[Envelope], warnings: Sequence[Blocker] = ()) -> Said:
+    return said(f"{verb} {_ids(letters)}.", *(f"Note: {reasons.words(each)}" for each in warnings))
 
 
 def _sent(posting: Posting, *, with_reasons: bool) -> list[str]:

@@ -48,10 +48,17 @@ def listing(applicants: Sequence[Applicant], members: Sequence[Member], serving:
     if members:
         rows = [_member(each, now) for each in members]
         blocks.append(style.table(("OFFICE", "STATE", "LAST CONTACT", "PEERS", "TO SEND"), rows))
+    blocks += [
+        style("yellow", f"{double(each.office.name, each.double_at, now)}.") for each in members if each.double_at
+    ]
     blocks = blocks or ["No office has asked to join."]
     if not serving:
         blocks.append(style("yellow", "The link server is not running: `valxos-messenger link serve` starts it."))
     return "\n\n".join(blocks)
+
+
+def double(name: str, at: int, now: int) -> str:
+    return f"A second copy of {name} called {_ago(at, now)}, and was refused; the older one gets the mail"
 
 
 def _applicant(applicant: Applicant, now: int) -> list[Cell]:

@@ -42,6 +42,8 @@ def advice(link: LinkStatus) -> str:
         command = f"valxos-messenger link approve {link.request_id}"
         return f"The hub's operator approves it on the page, or with `{command}`. {then}"
     if link.state in ("approved", "connected"):
+        if link.trouble:
+            return "Mail waits until the trouble has passed."
         return "Write to hub/NAME; valxos-peers lists who is there." if link.kept else _UNKEPT
     return _ENDINGS[link.state]
 
@@ -66,6 +68,7 @@ def member(member: Member) -> Json:
         "last_contact": iso(member.office.seen_at),
         "peers": member.peers,
         "waiting": member.waiting,
+        "double_at": iso(member.double_at),
     }
 
 

@@ -224,13 +224,14 @@ def acknowledged(letters: Sequence[Envelope]) -> Json:
     return {"acked": True, "msg_id": first.id, "acked_at": iso(first.acked_at), "msg_ids": [x.id for x in letters]}
 
 
-def withdrawn(taken: Sequence[Envelope]) -> Json:
+def withdrawn(taken: Sequence[Envelope], untold: Sequence[Blocker] = ()) -> Json:
     first = taken[0]
     return {
         "withdrawn": True,
         "msg_id": first.id,
         "withdrawn_at": iso(first.withdrawn_at),
         "msg_ids": [each.id for each in taken],
+        **({"warnings": [reasons.words(each) for each in untold]} if untold else {}),
     }
 
 
