@@ -29,7 +29,7 @@ STATIC = Path(__file__).parent / "static"
 MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 STATUSES = {
     403: ("not-its-reader", "not-my-mail", "not-a-party", "foreign-host", "foreign-site"),
-    404: ("unknown-letter", "unknown-table", "no-file", "unknown-route", "rewritten-target"),
+    404: ("unknown-letter", "unknown-table", "unknown-task", "no-file", "unknown-route", "rewritten-target"),
     405: ("wrong-method",),
     413: ("too-large",),
     415: ("wrong-media-type",),

@@ -131,10 +131,18 @@ def test_the_demo_peers_really_answer_and_leave_nothing_behind(home, spawn, sess
     get = signed_in(link_in(up))
     desk = get("/api/desk")
     assert desk["demo"] and desk["sessions"] == [] and desk["concerns"][0]["suggestions"][0] == "demo-reviewer"
-    assert sum("Scripted" in (person["description"] or "") for person in desk["people"]) == 2
+    assert sum("Scripted" in (person["description"] or "") for person in desk["people"]) == 5
     ask = ("valxos-send", "--to", "demo-reviewer", "--wait", "50", "are you there")
     assert "are you there" in run(*ask, who="bo", env={"VALXOS_MESSENGER_HOME": desk["office"]}).json["reply"]["body"]
     wait_until(lambda: get("/api/letters?scope=all&type=response&peer=demo-builder")["letters"], "their own exchange")
+
+    def shows_everything():
+        people, board = get("/api/desk")["people"], get("/api/tasks")
+        team = all(any(each[key] for each in people) for key in ("blocked", "conflicts", "tasks", "branch"))
+        return team and all(board[state]["count"] for state in ("waiting", "taken", "stuck", "done", "failed"))
+
+    wait_until(shows_everything, "a blocked session, a conflict, and tasks in each state")
+    assert not Path(desk["office"], "logs/failures.log").exists()
     up.terminate()
     assert up.wait(30) == 0
     assert not Path(desk["office"]).parent.exists() and not (home / ".valxos-messenger").exists()

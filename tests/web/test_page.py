@@ -350,7 +350,7 @@ def test_a_page_on_another_port_can_neither_post_nor_acknowledge(page, door, off
 
 def test_a_newcomer_gets_an_answer_from_the_demo(tab, expect, spawn):
     tab.goto(link_in(spawn("valxos-messenger", "up", "--demo")))
-    expect(tab.get_by_text("The two peers are scripts")).to_be_visible()
+    expect(tab.get_by_text("The sessions are scripts")).to_be_visible()
     button(letter(tab, "throw-away"), "Reply").click()
     tab.get_by_label("Body").fill("good morning")
     button(tab, "Send").click()

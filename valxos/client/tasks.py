@@ -39,6 +39,13 @@ def retry(clerk: Clerk, typed: str) -> Report:
         return _once_advanced(write, [asking.retry(write, caller, typed)])[0]
 
 
+def reassign(clerk: Clerk, typed: str, to: str) -> Report:
+    to = checked_order(Order(to=to, body="unchanged")).to
+    with clerk.write() as (write, caller):
+        rounds.advance(write)
+        return _once_advanced(write, [asking.reassign(write, caller, typed, to)])[0]
+
+
 def show(clerk: Clerk, typed: str) -> Report:
     clerk.advance_tasks()
     with clerk.read() as (roster, caller):

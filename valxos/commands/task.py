@@ -85,6 +85,10 @@ def _change(arguments: Arguments, console: Console) -> int:
     return _print((tasks.cancel if action == "cancel" else tasks.retry)(console.clerk, typed), console)
 
 
+def _reassign(arguments: Arguments, console: Console) -> int:
+    return _print(tasks.reassign(console.clerk, arguments.words[1], arguments.get("--to") or ""), console)
+
+
 def _print(report: Report, console: Console) -> int:
     console.show(lambda: wire.line(report), lambda style: terminal.brief(report, style))
     return 0
@@ -136,6 +140,7 @@ ACTIONS = {
     ),
     "cancel": Action(usage="ID", text="end it, and tell its holder", run=_change),
     "retry": Action(usage="ID", text="try a stuck, failed or cancelled task again", run=_change),
+    "reassign": Action(usage="ID --to NAME", text="give it to another name or pool", run=_reassign, flags="--to"),
 }
 
 

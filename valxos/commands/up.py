@@ -82,7 +82,7 @@ def _welcome(console: Console, operator: str, link: str | None, is_demo: bool) -
         return "\n".join(
             [
                 *lines,
-                f"\n{demo.BUILDER} and {demo.REVIEWER} are scripts, not models. Write to them from the page, or:",
+                "\nIts five sessions are scripts, not models. Write to them from the page, or:",
                 f"  VALXOS_MESSENGER_HOME={one_line(shlex.quote(root))} VALXOS_SELF=bo \\",
                 f'    {_typed("valxos-send")} --to {demo.REVIEWER} --body "hello" --wait 10',
                 "\nCtrl-C stops the demo, and throws its office away.",
@@ -108,7 +108,7 @@ COMMAND = Command(
     summary="Open the post office: create it if need be, and run the Facteur and your page until Ctrl-C.",
     usage="[--demo] [--open]",
     flags=(
-        Flag("--demo", "", "use a throw-away office, in which two scripted peers exchange and answer letters"),
+        Flag("--demo", "", "use a throw-away office, in which five scripted sessions write, answer and work on tasks"),
         Flag("--open", "", "open the page in your browser"),
     ),
     examples=("valxos-messenger up", "valxos-messenger up --demo --open"),

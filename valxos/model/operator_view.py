@@ -5,7 +5,7 @@ from .peer import Peer
 from .record import Record
 from .reports import Blocker, Colleague
 
-BLOCKED = "blocked"
+BLOCKED, CONFLICT = "blocked", "conflict"
 
 
 def is_ordinary(letter: Envelope) -> bool:
@@ -63,16 +63,31 @@ class StuckMail(Record):
     blocker: Blocker
     stuck: bool  # False if nothing is wrong but their age
     letters: tuple[Letter, ...]  # the oldest few
+    newest: int  # the seq of the last of all
     count: int
     overdue: int  # how many of them are
     at_least: bool  # the backlog was too long to go through, so the counts are lower bounds
     remedies: tuple[str, ...]  # of "designate", "forward", "acknowledge", "resend" and "withdraw"
 
 
+class Heap(Record):
+    """The stuck or overdue letters for one name, to be dealt with at once."""
+
+    name: str
+    code: str | None = None  # only those that wait for this reason
+    through: int | None = None  # only up to this seq, so that none is touched which came after the person looked
+
+
+class Freed(Record):
+    ids: tuple[str, ...]
+    refusals: tuple[str, ...]  # why each of the others stays
+    more: bool  # the heap was too large for one call
+
+
 class Need(Record):
     """What waits for a person. It reads "WHAT has waited 3 min", then its blocker's words or else its remedy."""
 
-    event: str = "stuck"  # or BLOCKED
+    event: str = "stuck"  # or BLOCKED, or CONFLICT
     key: str  # the same for as long as it is the same trouble, so that it is told once
     name: str  # whom it concerns
     what: str

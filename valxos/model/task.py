@@ -56,12 +56,14 @@ NEXT = {
 
 # How an attempt can end, besides the outcomes.
 DIED, LAPSED, PASSED_OVER, CANCELLED = "died", "lapsed", "passed-over", "cancelled"
+REASSIGNED = "reassigned"
 LOSSES = (DIED, LAPSED)
 ENDINGS = {
     DIED: "the session ended",
     LAPSED: "the lease ran out",
     PASSED_OVER: "the task was not read in time",
     CANCELLED: "the task was cancelled",
+    REASSIGNED: "the task was given to another",
     "released": "the task was released",
     "failed": "the task was reported as failed",
     "done": "the task was reported as done",

@@ -1,4 +1,4 @@
-"""A survey of what waits at one address, at a cost that does not follow the length of the backlog."""
+"""What waits at one address. The survey's cost does not follow the length of the backlog."""
 
 from ..model.address import box_of
 from ..model.delivery import REMINDER_RINGS
@@ -38,3 +38,11 @@ def groups(db: Database, address: str, chair: Chair | None, now: int, rules: Rul
         LetterGroup(seqs=tuple(sorted(map(int, row["seqs"].split(",")))), overdue=bool(row["overdue"]))
         for row in db.rows(_SURVEY, parameters | overdue_at(now, rules))
     ]
+
+
+def unsettled(db: Database, address: str, through: int | None, now: int) -> list[int]:
+    """The seqs of all that need a reader there, oldest first."""
+    sql = f"""SELECT seq FROM letters INDEXED BY letters_pending
+    WHERE box = :box AND address = :address AND {NEEDS_READER} AND seq <= coalesce(:through, seq) ORDER BY seq"""
+    values = {"box": box_of(address), "address": address, "through": through, "now": now}
+    return [row["seq"] for row in db.rows(sql, values)]

@@ -14,6 +14,14 @@ def of_letter(db: Database, letter: Envelope) -> list[Event]:
     return _select(db, "letter = ? ORDER BY id", letter.seq)
 
 
+def of_names(db: Database, after: int, before: int | None) -> list[Event]:
+    """Forwards and designations between two events. A letter may wait for months, so the look back is bounded."""
+    between = "letter IS NULL AND id > ?1 AND id < coalesce(?2, 1 << 62)"
+    recent = f"SELECT id FROM events INDEXED BY events_by_letter WHERE {between} ORDER BY id DESC LIMIT 2000"
+    kinds = "('forwarded', 'forward-ended', 'designated', 'released')"
+    return _select(db, f"id IN ({recent}) AND kind IN {kinds}", after, before)
+
+
 def resent_as(db: Database, letter: Envelope) -> str | None:
     return next((event.detail["letter_id"] for event in of_letter(db, letter) if event.kind == "resent"), None)
 

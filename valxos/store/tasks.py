@@ -51,6 +51,10 @@ def latest(db: Database, states: Sequence[State], party: str | None, limit: int)
     return _select(db, among, *states, *names, limit)
 
 
+def count(db: Database, state: State) -> int:
+    return int(db.value("SELECT count(*) FROM tasks WHERE state = ?", (state,)))
+
+
 def count_unfinished(db: Database) -> int:
     return int(db.value(f"SELECT count(*) FROM tasks WHERE {_UNFINISHED}"))
 

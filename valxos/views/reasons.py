@@ -108,6 +108,10 @@ _EVENTS = {
     "answered": "answered by {actor} in {reply}",
     "withdrawn": "withdrawn by {actor}",
     "resent": "sent again to {to} as {letter_id}",
+    "forwarded": "{actor} forwarded the mail of {old} to {new}",
+    "forward-ended": "{actor} ended the forward of {old} to {new}",
+    "designated": "{actor} designated {chair}",
+    "released": "{actor} cleared the designation of {lineage}",
     "task": "{task} is {state}",
     "sender-told": "its sender was told that it waits ({reason})",
     "seated": "{actor} has arrived",
@@ -172,6 +176,8 @@ def of_colleague(colleague: Colleague) -> str:
 def happening(event: Event) -> str:
     """One line of a letter's timeline."""
     details = {**event.detail, "actor": short(event.actor or "")}
+    if "chair" in details:
+        details["chair"] = short(str(details["chair"]))
     ours = ("via", "way")
     try:
         text = _EVENTS[event.kind].format(**{k: v if k in ours else token(str(v), 200) for k, v in details.items()})

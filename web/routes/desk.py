@@ -1,20 +1,23 @@
 """What the page looks at. None of it marks anything."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from flask import Blueprint, Response, request
 
 import valxos
-from valxos.client import Clerk, names, page, tasks
+from valxos.client import Clerk, names, page, tasks, team
 from valxos.facteur import daemon
 from valxos.model.address import TABLE
 from valxos.model.operator_view import Facets
 from valxos.model.record import Json
 from valxos.model.reports import Selection
+from valxos.model.team import Teammate
 from valxos.office import Office
 from valxos.views.text import iso
 from valxos.views.wire import door as wire
 from valxos.views.wire import tasks as task_wire
+from valxos.views.wire import team as team_wire
 from valxos.web import link_approvals
 from valxos.web.context import Door, answer, clerk, door, number
 
@@ -62,16 +65,23 @@ def survey(door: Door, clerk: Clerk) -> Json:
         "demo": door.demo,
         "unread": unread,
         "newest": wire.headline(newest) if newest else None,
-        "facteur": _facteur(office),
-        "people": list(map(wire.colleague, names.colleagues(clerk))),
-        "sessions": list(map(wire.plain_session, names.plain_sessions(clerk))),
+        **presence(clerk, team.teammates(clerk)),
         "tables": [{"address": TABLE + each.name, "members": each.members} for each in names.tables(clerk)],
-        "forwards": [{"old": each.forward.old, "new": each.forward.new} for each in names.redirections(clerk)],
+        "forwards": [{**vars(each.forward), "applies": each.applies} for each in names.redirections(clerk)],
         "postmaster": list(map(wire.postmaster_entry, page.postmaster_entries(clerk))),
-        "links": link_approvals.survey(office),
         "concerns": list(map(wire.stuck_mail, concerns[:CONCERNS_SHOWN])),
         "concern_count": len(concerns),
-        "stuck_tasks": list(map(task_wire.in_need, tasks.in_need(clerk))),
+        "stuck_tasks": [{**task_wire.in_need(each), **team_wire.task_card(each)} for each in tasks.in_need(clerk)],
+    }
+
+
+def presence(clerk: Clerk, teammates: Sequence[Teammate]) -> Json:
+    """The part that can change with no event, as when a process dies."""
+    return {
+        "facteur": _facteur(clerk.office),
+        "people": list(map(team_wire.teammate, teammates)),
+        "sessions": list(map(wire.plain_session, names.plain_sessions(clerk))),
+        "links": link_approvals.survey(clerk.office),
     }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from flask import Blueprint, Response, request
 
-from valxos.client import Clerk, names, page, person
+from valxos.client import Clerk, page, person, team
 from valxos.host import bell, failures
 from valxos.model.errors import Refusal
 from valxos.model.record import Json
@@ -14,7 +14,7 @@ from valxos.office import Office
 from valxos.views.wire import door as wire
 from valxos.web import guard
 from valxos.web.context import STREAMS, Door, door
-from valxos.web.routes.desk import survey
+from valxos.web.routes.desk import presence, survey
 
 GLANCE_SECONDS = 1.0  # not every write rings the bell, and a client that has gone must be noticed
 KEEP_ALIVE_SECONDS = 15.0
@@ -49,18 +49,18 @@ class _Desk:
 
 
 class _States:
-    """A turn, a dialog and a kill write no event, so the sessions are looked at as often as `watch` does."""
+    """A turn, a dialog and a death write no event, so who is here is looked at as often as `watch` does."""
 
     def __init__(self) -> None:
-        self._last: list[object] = []
+        self._last: Json = {}
         self._due = 0.0
 
     def have_changed(self, clerk: Clerk, *, rung: bool) -> bool:
         if not rung and time.monotonic() < self._due:
             return False
-        colleagues = names.colleagues(clerk)
-        self._due = time.monotonic() + person.survey_pause(colleagues, rung=rung)
-        before, self._last = self._last, [(each.peer.id, each.reach.state, each.reach.blocked) for each in colleagues]
+        teammates = team.teammates(clerk)
+        self._due = time.monotonic() + person.survey_pause((each.colleague for each in teammates), rung=rung)
+        before, self._last = self._last, presence(clerk, teammates)
         return self._last != before
 
 

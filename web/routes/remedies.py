@@ -1,11 +1,12 @@
 """Freeing what is stuck."""
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, request
 
-from valxos.client import letters, names
+from valxos.client import letters, names, team
+from valxos.model.operator_view import Heap
 from valxos.views.wire import door as wire
 from valxos.views.wire import mail, people
-from valxos.web.context import answer, clerk, posted_texts
+from valxos.web.context import answer, clerk, number, posted_texts
 
 routes = Blueprint("remedies", __name__, url_prefix="/api")
 
@@ -16,10 +17,21 @@ def designate() -> Response:
     return answer(people.designated(names.designate(clerk(), lineage, chair)))
 
 
+@routes.post("/release")
+def release() -> Response:
+    (lineage,) = posted_texts("lineage")
+    return answer(people.released(lineage, names.release(clerk(), lineage)))
+
+
 @routes.post("/forward")
 def forward() -> Response:
     old, new = posted_texts("old", "new")
     return answer(people.forwarded(names.forward(clerk(), old, new.strip())))
+
+
+@routes.post("/unforward")
+def unforward() -> Response:
+    return answer(people.forward_ended(names.end_forward(clerk(), *posted_texts("old"))))
 
 
 @routes.post("/resend")
@@ -33,3 +45,29 @@ def withdraw() -> Response:
     (letter,) = posted_texts("msg_id")
     taken = letters.withdraw(clerk(), letter)
     return answer(mail.withdrawn(taken, letters.untold(clerk(), taken)))
+
+
+@routes.get("/stuck")
+def stuck_letters() -> Response:
+    heap = Heap(name=request.args.get("name", ""), code=request.args.get("code"))
+    return answer({"letters": list(map(wire.headline, team.stuck_letters(clerk(), heap)))})
+
+
+@routes.post("/stuck/resend")
+def resend_all() -> Response:
+    return answer(mail.freed(team.resend_all(clerk(), _posted_heap(), *posted_texts("to"))))
+
+
+@routes.post("/stuck/withdraw")
+def withdraw_all() -> Response:
+    return answer(mail.freed(team.withdraw_all(clerk(), _posted_heap())))
+
+
+@routes.post("/stuck/acknowledge")
+def acknowledge_all() -> Response:
+    return answer(mail.freed(team.acknowledge_all(clerk(), _posted_heap())))
+
+
+def _posted_heap() -> Heap:
+    name, code, through = posted_texts("name", "code", "through")
+    return Heap(name=name, code=code, through=number(through, "through"))

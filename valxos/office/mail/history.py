@@ -9,6 +9,7 @@ from ...model.letter import Letter, checked_line, heap
 from ...model.peer import Caller
 from ...model.reports import Page, Selection
 from ...store import archive, letters, search
+from .. import routes
 from ..office import Office
 from ..roster import Scope
 from . import lookup
@@ -79,7 +80,8 @@ class _Sieve:
             peer = composed(peer)
             route = roster.route(peer)
             theirs = roster.scope(route.name)
-            self._theirs = theirs.replace(boxes=theirs.boxes | {box_of(peer)})
+            pinned = routes.of(route).pin(roster, peer)  # mail to `session:` is kept under the whole id
+            self._theirs = theirs.replace(boxes=theirs.boxes | {box_of(peer), box_of(pinned)})
             chairs = roster.chairs_at(parse(peer)) if parse(peer).name != peer else []
             self._chair = parse(chairs[0].id).handle if len(chairs) == 1 else None
         query = checked_line("query", selection.query, QUERY_LIMIT)

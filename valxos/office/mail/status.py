@@ -1,7 +1,7 @@
 """What became of a letter, and taking it back or sending it again. Nothing is erased."""
 
 from ...model import schedule
-from ...model.address import TABLE, checked_address, short
+from ...model.address import TABLE, box_of, checked_address, parse, short
 from ...model.errors import BadInput, Refusal
 from ...model.letter import OUTCOMES, Draft, Event, Letter, new_id
 from ...model.link import SOURCE
@@ -20,7 +20,7 @@ def of_sending(roster: Roster, caller: Caller, typed: str) -> list[LetterStatus]
     """The letter asked for, first. Its sender and the operator also get the others of the same send."""
     found = lookup.sending(roster, caller, typed)
     first = min(found, key=lambda letter: letter.acked_at is not None)  # a send is open while any letter of it is
-    if first.batch and _is_author(roster, caller, first):
+    if first.batch and is_author(roster, caller, first):
         found = [first, *(letter for letter in letters.in_batch(roster.db, first.batch) if letter.seq != first.seq)]
     if statuses := [of(roster, letter) for letter in found if lookup.is_party(roster, caller, letter)]:
         return statuses
@@ -31,7 +31,7 @@ def of_sending(roster: Roster, caller: Caller, typed: str) -> list[LetterStatus]
 def of(roster: Roster, letter: Letter) -> LetterStatus:
     return LetterStatus(
         letter=letter,
-        timeline=tuple(_as_it_stands(roster, event) for event in events.of_letter(roster.db, letter)),
+        timeline=_timeline(roster, letter),
         blocker=None if letter.acked_at else why_open(roster, letter),
         overdue=schedule.is_overdue(letter, roster.now, roster.rules),
     )
@@ -134,6 +134,23 @@ def mark_withdrawn(write: Write, actor: str, letter: Letter) -> Letter:
     return letter.replace(withdrawn_at=write.now)
 
 
+def _timeline(roster: Roster, letter: Letter) -> tuple[Event, ...]:
+    """Its own events, and the forwards and designations that steered it while it waited."""
+    own = events.of_letter(roster.db, letter)
+    if not own:
+        return ()
+    end = next((event.id for event in own if event.kind in ("acknowledged", "withdrawn")), None)
+    names = {name.lower() for name in (box_of(letter.address), roster.route(letter.address).name)}
+    steering = []
+    for event in events.of_names(roster.db, own[0].id or 0, end):
+        designated = event.detail.get("chair") or event.detail.get("lineage")
+        if designated and parse(letter.address).handle:
+            continue  # that is nothing to a letter for one chair
+        if box_of(designated or event.detail.get("old", "")) in names:
+            steering.append(event)
+    return tuple(_as_it_stands(roster, event) for event in sorted(own + steering, key=lambda event: event.id or 0))
+
+
 def _as_it_stands(roster: Roster, event: Event) -> Event:
     if event.kind == "answered" and letters.is_withdrawn(roster.db, event.detail.get("reply", "")):
         return event.replace(detail={**event.detail, "withdrawn": True})
@@ -154,13 +171,13 @@ def _refuse_if_resent(write: Write, letter: Letter, verb: str) -> None:
         )
 
 
-def _is_author(roster: Roster, caller: Caller, letter: Letter) -> bool:
+def is_author(roster: Roster, caller: Caller, letter: Letter) -> bool:
     return roster.scope(caller.name).holds(letter.sender) or roster.settings.is_operator(caller.name)
 
 
 def _authored(write: Write, caller: Caller, typed: str, verb: str) -> list[Letter]:
     found = lookup.sending(write.roster, caller, typed)
-    if not _is_author(write.roster, caller, found[0]):
+    if not is_author(write.roster, caller, found[0]):
         operator = write.roster.settings.the_operator
         raise Refusal("not-its-sender", f"only its sender and {operator} may {verb} {token(typed)}", id=typed)
     if task_marks.role(write.db, found[0]) in OUTCOMES:  # the task has moved on, and would still give it as its result

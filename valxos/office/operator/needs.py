@@ -1,12 +1,14 @@
 """The one list of what needs a person. `watch`, the status line, the doctor and the notifier all read it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ...model.address import box_of, short
-from ...model.operator_view import BLOCKED, Need
+from ...model.operator_view import BLOCKED, CONFLICT, Need
 from ...model.reasons import Reason
 from ...model.reports import Blocker
 from ...model.task import remedy
+from ...store import overlaps
 from ..roster import Roster
 from ..routes import blockers
 from ..tasks import reports
@@ -15,7 +17,7 @@ from . import attention
 
 def needs(roster: Roster) -> list[Need]:
     """The most pressing kind first. A new kind is one more source here."""
-    return [*_blocked_chairs(roster), *_stuck_tasks(roster), *_stuck_mail(roster)]
+    return [*_blocked_chairs(roster), *_stuck_tasks(roster), *_stuck_mail(roster), *_conflicts(roster)]
 
 
 def _blocked_chairs(roster: Roster) -> Iterator[Need]:
@@ -56,4 +58,25 @@ def _stuck_mail(roster: Roster) -> Iterator[Need]:
             blocker=mail.blocker,
             stuck=mail.stuck,
             overdue=mail.overdue > 0,
+        )
+
+
+def _conflicts(roster: Roster) -> Iterator[Need]:
+    """One for each pair of sessions. Both have been told, and can often settle it, so it is not called stuck."""
+    conflicts = overlaps.conflicts(roster.db)
+    chairs = {chair.key: chair for chair in roster.chairs()} if conflicts else {}
+    pairs = defaultdict(list)
+    for each in conflicts:
+        if each.chair in chairs and each.other in chairs and each.chair < each.other:
+            pairs[each.chair, each.other].append(each)
+    for (one, other), (first, *rest) in pairs.items():
+        files = first.path + (f" and {len(rest)} more" if rest else "")
+        yield Need(
+            event=CONFLICT,
+            key=f"conflict-{one}-{other}",
+            name=chairs[one].lineage,
+            what=f"a conflict of {chairs[one].short_id} with {chairs[other].short_id} in {files}",
+            since=min(each.at for each in (first, *rest)),
+            remedy="their branches will not merge: tell them whose change stands.",
+            stuck=False,
         )

@@ -94,8 +94,11 @@ class Local(Destination):
 
         if route.direct and (chairs := chairs_among(roster.bearers(route.name))):
             return [chair.short_id for chair in chairs[:5]]
-        typed, names = route.name.lower(), {name.lower(): name for name in (*peers.names(roster.db), *roster.forwards)}
-        suggestions = [names[name] for name in get_close_matches(typed, names, n=5, cutoff=0.66)]
+        typed, names = route.name.lower(), {name.lower(): name for name in peers.names(roster.db)}
+        for old in roster.forwards:  # it may be a typo itself, so the name to suggest is the one that it leads to
+            if new := names.get(roster.route(old).name.lower()):
+                names[old] = new
+        suggestions = list(dict.fromkeys(names[name] for name in get_close_matches(typed, names, n=5, cutoff=0.66)))
         if tables.by_name(roster.db, typed):
             suggestions.append(TABLE + typed)
         if len(several := route.name.replace(";", " ").split()) > 1:

@@ -8,7 +8,8 @@ from ...model.errors import BadInput, Refusal
 from ...model.letter import TASK_PREFIX, Letter
 from ...model.peer import Caller
 from ...model.quoting import token
-from ...model.task import CANCELLED, GIVEN_UP, MOST_UNFINISHED, NEXT, Event, Order, State, Task
+from ...model.routing import Route
+from ...model.task import CANCELLED, GIVEN_UP, MOST_UNFINISHED, NEXT, REASSIGNED, Event, Order, State, Task, Why
 from ...model.turn import Shown
 from ...store import peers, tasks
 from ..mail import ack, inbox
@@ -58,6 +59,26 @@ def retry(write: Write, caller: Caller, typed: str) -> Task:
     if caller.chair:
         _count_nudge(write, caller)
     return moves.reconsider(write, moves.move(write, task, Event.RETRIED, caller.id, **fresh))
+
+
+def reassign(write: Write, caller: Caller, typed: str, to: str) -> Task:
+    """Its holder is told to stop, and one that was given up is retried. It keeps its id, notes and dependents."""
+    task = _own(write, caller, typed, "reassign")
+    if task.state is State.DONE:
+        raise Refusal("wrong-state", f"{task.id} is done: add a new task instead", id=task.id)
+    attempts = tasks.attempts(write.db, task)
+    task = tasks.update(write.db, task, target=to, forgiven=len(attempts))
+    write.record("reassigned", caller.id, task=task.id, to=to)
+    if task.state is State.TAKEN:
+        if caller.chair:
+            _count_nudge(write, caller)
+        moves.end_attempt(write, attempts[-1], REASSIGNED, caller.id)
+    elif task.state in GIVEN_UP and task.cause is not Why.PREREQUISITE:
+        retry(write, caller, task.id)
+    write.alert(Route(name=to))  # for whoever waits to take one
+    if not write.roster.scope(caller.name).holds(task.asker):
+        moves.tell_asker(write, task, "was reassigned", f"The operator gave it to {token(to)}.")
+    return task
 
 
 def receive(write: Write, caller: Caller, results: Sequence[Letter]) -> None:

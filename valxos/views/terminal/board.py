@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...model.address import short
-from ...model.operator_view import BLOCKED, Board, Happening
+from ...model.operator_view import BLOCKED, CONFLICT, Board, Happening
 from ...model.reports import Colleague
 from .. import cautions, reasons
 from ..text import count, excerpt, local_time, span
@@ -18,7 +18,7 @@ def screen(board: Board, traffic: Sequence[Happening], style: Style, height: int
     if board.open_mail:
         amounts = ", ".join(f"{number:,} for {short(address)}" for address, number in board.open_mail[:20])
         lines += ["", style.line(("bold", "Open mail:"), amounts)]
-    if needs := [need for need in board.needs if need.event != BLOCKED]:  # those are in the table
+    if needs := [need for need in board.needs if need.event not in (BLOCKED, CONFLICT)]:  # those are in the table
         told = [style.line(("yellow", f"{reasons.waited(need, board.now)}:"), reasons.advice(need)) for need in needs]
         lines += ["", style.line(("bold", "Needs you")), *_at_most(told, height // 6, style)]
     room = max(1, height - len(lines) - 2)

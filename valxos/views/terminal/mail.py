@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ...model.address import short
 from ...model.letter import Envelope, Letter
+from ...model.operator_view import Freed
 from ...model.reasons import Reason
 from ...model.reports import Inbox, LetterStatus, Outcome, Page, Posting
 from ...model.turn import Item
@@ -101,6 +102,13 @@ def outcome(outcome: Outcome, now: int, style: Style, *, acking: bool = False) -
     blocks = [_item(item, now, style) for item in outcome.letters]
     ending = _prose(wait_ending(outcome, acking), "dim" if outcome.reason == "answered" else "yellow", style)
     return "\n" + "\n\n".join([*blocks, ending])
+
+
+def freed(verb: str, found: Freed, style: Style) -> str:
+    lines = [f"{style('green', verb)} {count(len(found.ids), 'letter')}."]
+    if found.refusals:
+        lines.append(_prose(f"{len(found.refusals):,} left, such as: {found.refusals[0]}", "yellow", style, 0))
+    return "\n".join([*lines, "More are stuck: run this again."] if found.more else lines)
 
 
 def done(verb: str, letters: Sequence[Envelope], style: Style) -> str:

@@ -216,6 +216,7 @@ def stuck_mail(stuck: StuckMail) -> Json:
         "stuck": stuck.stuck,
         "why": reasons.words(blocker),
         "count": stuck.count,
+        "through": str(stuck.newest),
         "overdue": stuck.overdue,
         "at_least": stuck.at_least,
         "letters": list(map(headline, stuck.letters)),

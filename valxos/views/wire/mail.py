@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ...model import turn
 from ...model.letter import Envelope, Letter
+from ...model.operator_view import Freed
 from ...model.reasons import Reason
 from ...model.record import Json
 from ...model.reports import Blocker, Inbox, LetterStatus, Outcome, Page, Posted, Posting
@@ -222,6 +223,10 @@ def outcome(outcome: Outcome, now: int, *, several: bool, acking: bool = False) 
 def acknowledged(letters: Sequence[Envelope]) -> Json:
     first = letters[0]
     return {"acked": True, "msg_id": first.id, "acked_at": iso(first.acked_at), "msg_ids": [x.id for x in letters]}
+
+
+def freed(found: Freed) -> Json:
+    return {"count": len(found.ids), "msg_ids": list(found.ids), "refusals": list(found.refusals), "more": found.more}
 
 
 def withdrawn(taken: Sequence[Envelope], untold: Sequence[Blocker] = ()) -> Json:
