@@ -30,14 +30,14 @@ class Network(ExitStack):
         settings = Settings({**os.environ, "VALXOS_MESSENGER_HOME": str(self._home / folder), **env})
         return self.enter_context(Office(settings, self._clock))
 
-    def ask(self, office, name="lab"):
-        joining.connect(office, self.url, name, None)
+    def ask(self, office, name="lab", url=None):
+        joining.connect(office, url or self.url, name, None)
         syncing.sync(office)
         return membership.status(office).request_id
 
-    def joined(self, name, folder=None, **env):
+    def joined(self, name, folder=None, url=None, **env):
         office = self.far(folder or name, **env)
-        admissions.approve(self.hub, "op", self.ask(office, name))
+        admissions.approve(self.hub, "op", self.ask(office, name, url))
         syncing.sync(office)
         return office
 

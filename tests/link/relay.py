@@ -42,13 +42,19 @@ def _in_thread(job, *arguments):
 
 
 @contextlib.contextmanager
-def lossy_relay(port, next_mishap):
-    """An HTTP relay to a loopback port, which asks what to do to each call. Gives its own port."""
+def lossy_relay(port, next_mishap=lambda: "pass", refusal=lambda body: None):
+    """An HTTP relay to a loopback port, which asks what to do to each call. Gives its own port.
+
+    `refusal` sees each request first, may take its time, and may give a status to answer with.
+    """
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_POST(self):
             body, mishap = self.rfile.read(int(self.headers["Content-Length"])), next_mishap()
-            if mishap == "drop the request":
+            if status := refusal(body):
+                self.send_response_only(status)
+                self.end_headers()
+            if status or mishap == "drop the request":
                 return
             for _ in range(2 if mishap == "repeat" else 1):
                 with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as server:

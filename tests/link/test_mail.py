@@ -3,10 +3,10 @@
 import pytest
 
 from tests.link.offices import copy_of, far_peers, stored, sync
-from tests.support import acts
+from tests.support import acts, run, wait_until
 from tests.support.acts import ack, caller, post, send, timeline, unread, why
 from valxos.link.access import admissions
-from valxos.link.exchange import packing
+from valxos.link.exchange import packing, rosters
 from valxos.link.http import syncing, transport
 from valxos.model.errors import Problem
 from valxos.model.letter import BODY_BYTES, Letter
@@ -319,3 +319,65 @@ def test_a_question_in_return_is_no_answer_across_a_link(pair):
     send(far, "bo", reply_to=asked.id, keep_open=True, wait_seconds=600)
     carry()
     assert acts.look(near, caller("ada"), [asked]).reason == "question"
+
+
+def test_until_a_withdrawal_crosses_it_says_that_the_other_office_has_not_been_told(pair):
+    near, _, to, carry = pair
+    letter = send(near, "ada", to)
+    carry()
+    unsent = send(near, "ada", to)
+    env = {"VALXOS_MESSENGER_HOME": near.paths.root}
+    (warning,) = run("valxos-messenger", "withdraw", letter.id, "--json", who="ada", env=env).json["warnings"]
+    assert f"the office {to.partition('/')[0]} has not been told" in warning
+    acts.withdraw(near, "ada", unsent.id)
+    assert [acts.status(near, each).blocker.code for each in (letter, unsent)] == ["withdrawn-untold", "withdrawn"]
+    carry()
+    assert acts.status(near, letter).blocker.code == "withdrawn"
+
+
+def test_the_hub_says_when_it_cannot_pass_a_withdrawal_on(net, hub, lab):
+    yard = net.joined("yard")
+    sync(lab)
+    letter = send(lab, "ada", "yard/bo")
+    sync(lab, yard, lab)
+    acts.withdraw(lab, "ada", letter.id)
+    sync(lab)
+    assert acts.status(lab, letter).blocker.code == "withdrawn-untold"
+    sync(yard, lab)
+    assert acts.status(lab, letter).blocker.code == "withdrawn"
+
+
+def test_a_second_wait_is_passed_on(pair, clock):
+    near, far, to, carry = pair
+    letter = send(near, "ada", to, key="q", wait_seconds=60)
+    carry()
+    clock.advance(minutes=5)
+    send(near, "ada", to, key="q", wait_seconds=600)
+    carry()
+    assert copy_of(far, letter).awaited_until == clock() + 600_000
+
+
+def test_a_far_reader_learns_which_of_its_letters_the_writer_had_not_seen(pair):
+    near, far, to, carry = pair
+    unseen = send(far, "bo", f"{near.paths.root.rpartition('/')[2]}/ada")
+    carry()
+    letter = send(near, "ada", to)
+    carry()
+    assert copy_of(far, letter).crossed == (unseen.id,)
+
+
+def test_a_cut_roster_keeps_the_sessions_of_every_office_and_calls_no_name_unknown(net, hub, lab, session, monkeypatch):
+    monkeypatch.setattr(rosters, "ROSTER_PEERS", 6)
+    yard = net.joined("yard")
+    for n in range(10):
+        acts.announce(hub, f"card{n}")
+    acts.announce(yard, "cy")
+    seat(hub, session, "zoe")
+    sync(yard, lab)
+    listed = {name.partition("#")[0] for name in far_peers(lab)}
+    assert len(listed) == 6 and {"hub/zoe", "yard/cy"} <= listed and "hub/card9" not in listed
+
+    left_out, typo = send(lab, "ada", "hub/card9", strict=True), send(lab, "ada", "hub/nobody")
+    assert acts.look(lab, caller("ada"), [left_out]).reason == "timeout"
+    net.keep(lab)
+    wait_until(lambda: (why(lab, left_out), why(lab, typo)) == ("card", "unknown"), "the hub's word")

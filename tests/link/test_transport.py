@@ -1,14 +1,18 @@
 """Calls to a hub through what may stand in between."""
 
+import socket
 import ssl
 import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest import mock
 
 import pytest
 
+from tests.link.offices import sync
+from valxos.link.access import membership
 from valxos.link.exchange import packets
-from valxos.link.http import transport
+from valxos.link.http import joining, transport
 from valxos.model.errors import Problem
 
 
@@ -68,3 +72,24 @@ def test_a_ca_file_is_read_as_people_save_it(home, encoding):
     text = f"# Société\n{ssl.DER_cert_to_PEM_cert(known[0])}"
     (home / "ca.pem").write_text(text, encoding, newline="\r\n")
     assert transport.trust(str(home / "ca.pem")).get_ca_certs(binary_form=True) == known[:1]
+
+
+def test_a_process_without_the_shells_proxy_has_the_one_that_link_connect_saved(net, middle):
+    shell = net.far("lab", HTTPS_PROXY=f"me:secret@{middle.place}")
+    joining.connect(shell, "https://hub.invalid", "lab", None)
+    held = membership.read(shell.paths).request
+    assert "secret" not in repr(held) + repr(membership.status(shell))
+
+    with mock.patch("socket.getaddrinfo", only_loopback), pytest.raises(Problem, match="cannot reach"):
+        sync(net.far("lab"))
+    assert [login for _, login in middle.tunnels] == ["Basic bWU6c2VjcmV0"]
+
+    joining.connect(net.far("lab"), None, None, None)
+    assert membership.read(shell.paths).request.proxy is None
+
+
+def only_loopback(host, *rest, look_up=socket.getaddrinfo):
+    """The direct way is tried after the proxy, and must ask no real resolver."""
+    if host != "127.0.0.1":
+        raise socket.gaierror("no such name")
+    return look_up(host, *rest)

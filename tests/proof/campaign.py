@@ -3,7 +3,7 @@
 Sixteen writers, eight readers, an asker of tasks, three takers, two couriers and the web door share one
 office, and are killed with -9 at random. Each worker logs what the office has confirmed to it, and starts
 again from there. Three times the office is removed and restored under them. In the end the office must
-agree with the logs.
+agree with the logs. Then `linked.py` kills and restores two linked offices.
 """
 
 import http.client
@@ -22,6 +22,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tests import support
+from tests.proof import linked
 from tests.support import acts, tasks
 from tests.support.acts import ack, caller, send
 from valxos.client.tasks import listing
@@ -329,7 +330,7 @@ def main(total="100000", kills="1000"):
         os.environ.clear()
         os.environ.update(HOME=home, TMPDIR=home, PATH=f"{support.BIN}:/usr/bin:/bin", LANG="C.UTF-8")
         tempfile.tempdir = home
-        findings = campaign(int(total), int(kills))
+        findings = campaign(int(total), int(kills)) | linked.campaign(rounds=max(8, int(kills) // 12))
     print("\n".join(f"{number:>9,}  {what}" for what, number in findings.items()))
     sys.exit(any(number for what, number in findings.items() if what.startswith("FAULT")))
 

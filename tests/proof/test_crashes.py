@@ -26,7 +26,10 @@ def test_a_short_crash_campaign_finds_no_fault():
         sys.executable, "-m", "tests.proof.campaign", 3000, 100, cwd=__file__.rpartition("/tests/")[0], timeout=900
     )
     assert "3,000  letters" in report.out and "100  kills\n" in report.out and "3  restores" in report.out
-    assert "100  tasks\n" in report.out
+    assert (
+        "100  tasks\n" in report.out and "48  linked letters read" in report.out and "2  linked restores" in report.out
+    )
+    assert int(re.search(r"(\d+)  linked kills", report.out)[1]) >= 8
 
 
 def test_a_full_disk_is_named_and_every_confirmed_letter_is_there_afterwards(home):

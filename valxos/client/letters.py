@@ -129,7 +129,7 @@ def withdraw(clerk: Clerk, typed: str) -> list[Letter]:
 
 
 def untold(clerk: Clerk, withdrawn: Sequence[Letter]) -> list[Blocker]:
-    """One for each other office that has one of these letters, and cannot be told of their withdrawal yet."""
+    """One for each other office that has one of these letters, and has yet to be told of their withdrawal."""
     roster = clerk.office.roster()
     found = filter(None, (status.untold(roster, letter) for letter in withdrawn))
     return list({each.name: each for each in found}.values())

@@ -47,8 +47,8 @@ def of_letter(db: Database, neighbour: str, letter: Envelope) -> Crossing | None
 
 def pass_on_as(db: Database, letter: Envelope, ref: str) -> None:
     """Give a letter that passes through the ref that it came with, which a hub's restore cannot change."""
-    takes_refs = "SELECT neighbour FROM link_lives WHERE theirs"
-    sql = f"UPDATE OR IGNORE crossings SET ref = ? WHERE letter = ? AND outward AND neighbour IN ({takes_refs})"
+    older_releases = "SELECT neighbour FROM link_lives WHERE known_as AND NOT theirs"
+    sql = f"UPDATE OR IGNORE crossings SET ref = ? WHERE letter = ? AND outward AND neighbour NOT IN ({older_releases})"
     db.run(sql, (ref, letter.seq))
 
 

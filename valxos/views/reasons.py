@@ -77,7 +77,7 @@ REASONS = {
     Reason.LINK_REFUSED: "the office {name} refused the letter ({refusal}); withdraw it, or resend it.",
     Reason.LINK_DOUBLE: f"{DOUBLE}.",
     Reason.LINK_TOO_SLOW: "it is large, and has failed to cross to {name}; it is tried again, or you can withdraw it.",
-    Reason.WITHDRAWN_UNTOLD: "it was withdrawn, but the office {name} has not been told, as the link is down; "
+    Reason.WITHDRAWN_UNTOLD: "it was withdrawn, but the office {name} has not been told yet; "
     "until then its reader may act on it.",
     Reason.WITHDRAWN: "it was withdrawn, and wakes nobody; it stays until {name} acknowledges it.",
     Reason.EXPIRED: "it has expired, and wakes nobody; it stays until {name} acknowledges it, or you can resend it.",

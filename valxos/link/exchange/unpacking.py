@@ -86,7 +86,7 @@ def _store(write: Write, side: Side, parcel: Parcel) -> str | None:
     opened = _opened(parcel, address, question, known.get(parcel.resent_from), write.now)
     letter = send.store_letter(write, opened.replace(id=free[0]))
     crossings.add(db, Crossing(letter=letter.seq, neighbour=side.neighbour, outward=False, ref=parcel.id))
-    if onward:
+    if onward and parcel.own_id:
         crossings.pass_on_as(db, letter, parcel.id)
     unseen = filter(None, (crossings.by_ref(db, side.neighbour, ref) for ref in dict.fromkeys(parcel.crossed)))
     conversations.note_crossing(db, letter, letters.without_bodies(db, [each.letter for each in unseen]))

@@ -51,7 +51,7 @@ class Destination:
         return False
 
     def untold(self, roster: Roster, letter: Envelope) -> Blocker | None:
-        """Why a letter's withdrawal has not reached its reader's office, if it is held up."""
+        """A blocker, if the letter was withdrawn and another office that has it has yet to be told."""
         return None
 
     def bad_news(self, roster: Roster, letter: Envelope) -> BadNews | None:

@@ -52,9 +52,8 @@ class Linked(Destination):
             return Blocker(code=Reason.LINK_REFUSED, name=where, refusal=crossing.refusal)
         blocker, reported = self.why_nobody(roster, route), crossing and crossing.obstacle
         if letter.carried_at is None:
-            return blocker or (
-                Blocker(code=Reason.LINK_TOO_SLOW, name=where) if reported == Reason.LINK_TOO_SLOW else None
-            )
+            is_slow = reported == Reason.LINK_TOO_SLOW
+            return Blocker(code=Reason.LINK_TOO_SLOW, name=where) if is_slow else blocker
         if blocker and blocker.implies(OF_THE_LINK):
             return Blocker(code=Reason.LINK_SILENT, name=where)
         # The roster is newer than the receipt on who is there; the receipt knows more of those who are.
@@ -67,9 +66,8 @@ class Linked(Destination):
         crossing, where = _crossing(roster, letter), split_office(letter.address)[0]
         if not (crossing and letter.withdrawn_at and (crossing.confirmed or letter.carried_at)):
             return None
-        is_owed = crossing.confirmed < crossing.version and _link_trouble(roster, roster.offices[where])
-        held_up = is_owed or crossing.obstacle == Reason.WITHDRAWN_UNTOLD  # the latter is the hub's word
-        return Blocker(code=Reason.WITHDRAWN_UNTOLD, name=where) if held_up else None
+        is_owed = crossing.confirmed < crossing.version or crossing.obstacle == Reason.WITHDRAWN_UNTOLD  # by the hub
+        return Blocker(code=Reason.WITHDRAWN_UNTOLD, name=where) if is_owed else None
 
     def was_refused(self, roster: Roster, letter: Envelope) -> bool:
         blocker = self.why_waiting(roster, letter)
