@@ -27,19 +27,16 @@ def _linked(bench, through=lambda port: port):
     return hub, lab
 
 
-def _wait_kept(site):
+def wait_kept(site):
     wait_until(lambda: bell.Bells(site.paths).is_listening(*CARRIER), "the link's keeper")
 
 
-@row
-def link(bench):
-    """From the start of a send to the letter in the hands of a reader who was waiting in another office."""
-    (hub, lab), alone = _linked(bench), bench.site()
+def stopwatch(bench, *seats):
+    """Seat an agent at each site and name. Gives a maker of samplers, for a trip from one of them to another."""
     agents = {}
-    for site, name in ((hub, "api"), (lab, "web"), (alone, "api"), (alone, "web")):
+    for site, name in seats:
         session = site.session(name)
         agents[site, name] = session, site.guichet(session)
-    _wait_kept(lab)
 
     def trip(near, sender, far, name, to):
         (_, writer), (session, reader) = agents[near, sender], agents[far, name]
@@ -57,6 +54,15 @@ def link(bench):
 
         return sample
 
+    return trip
+
+
+@row
+def link(bench):
+    """From the start of a send to the letter in the hands of a reader who was waiting in another office."""
+    (hub, lab), alone = _linked(bench), bench.site()
+    trip = stopwatch(bench, (hub, "api"), (lab, "web"), (alone, "api"), (alone, "web"))
+    wait_kept(lab)
     trips = trip(hub, "api", lab, "web", "lab/web"), trip(lab, "web", hub, "api", "hub/api")
     out, back, local = timing.interleave(bench.pick(30, 4), *trips, trip(alone, "api", alone, "web", "web"))
     yield Figure("Send to a waiting reader, hub to far office", out, local, "in an office with no link", at_most=5)
@@ -71,7 +77,7 @@ def link_idle(bench):
         bench, lambda port: relay(listener, port, note=lambda data: requests.append(data.count(b"POST /")))
     )
     lab.guichet(lab.session("web"))
-    _wait_kept(lab)
+    wait_kept(lab)
     time.sleep(SETTLE_SECONDS)
 
     before, seconds = sum(requests), bench.pick(150, 30)

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from ..host.doorsettings import is_port
+from ..link import transports
 from ..link.access import admissions, membership
-from ..link.http import joining, syncing
+from ..link.http import joining
 from ..model.errors import BadInput, Problem
 from ..model.record import Json, Record
 from ..views.terminal import links as terminal
@@ -48,7 +49,14 @@ def _revoke(arguments: Arguments, console: Console) -> None:
 
 def _connect(arguments: Arguments, console: Console) -> int:
     url = arguments.words[1] if arguments.words[1:] else None
-    joining.connect(console.office, url, arguments.get("--name"), arguments.get("--ca-file"))
+    if not arguments.has("--fleet"):
+        joining.connect(console.office, url, arguments.get("--name"), arguments.get("--ca-file"))
+    elif url or arguments.has("--name") or arguments.has("--ca-file"):
+        raise BadInput("a fleet's file holds its URL, its CA and this office's name: give --fleet FILE alone")
+    else:
+        from ..link.fleet import joining as fleet
+
+        fleet.connect(console.office, arguments.folder("--fleet", ""))
     return _sync(arguments, console)
 
 
@@ -60,7 +68,7 @@ def _reauthorize(arguments: Arguments, console: Console) -> int:
 def _sync(arguments: Arguments, console: Console) -> int:
     """The status is printed whatever happens: a request that is saved will be tried again."""
     try:
-        tally = syncing.sync(console.office)
+        tally = transports.sync(console.office)
     except Problem as problem:
         if membership.status(console.office).state == "none":
             raise
@@ -113,7 +121,7 @@ ON_THE_FAR_SIDE = {
         text="ask to join a hub; with no URL, resume the link",
         run=_connect,
         words=(0, 1),
-        flags=("--name", "--ca-file"),
+        flags=("--name", "--ca-file", "--fleet"),
     ),
     "status": Action(text="show how the link stands, with no network call", run=lambda _, c: _show_status(c)),
     "sync": Action(text="exchange mail with the hub once", run=_sync),
@@ -152,6 +160,7 @@ COMMAND = Command(
         Flag("--port", "N", f"the server's port (VALXOS_LINK_PORT, else {PORT}); 0 takes a free one"),
         Flag("--name", "OFFICE", "what the other offices will call this one"),
         Flag("--ca-file", "FILE", "trust this private CA for the hub, instead of the system's"),
+        Flag("--fleet", "FILE", "join a fleet instead of a hub, with the file that `fleet add` wrote"),
     ),
     examples=(
         "valxos-messenger link serve",

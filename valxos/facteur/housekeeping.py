@@ -19,9 +19,9 @@ def run(office: Office) -> None:
     _share_the_round_of_tasks(office)
     lookout.run(office)
     if os.path.exists(office.paths.file(link.FILE)):
-        from ..link.http import keeper
+        from ..link import transports
 
-        keeper.ensure(office)
+        transports.ensure_kept(office)
 
 
 def _share_the_round_of_tasks(office: Office) -> None:

@@ -1,8 +1,11 @@
 """Links: the offices that an address can name, their requests to join, and letters on their way across."""
 
+from collections.abc import Sequence
+
 from .record import Record
 
 HUB = "hub"
+FLEET = "the fleet"  # where an office's name could stand, as no office has it
 FILE = "link.json"  # in a far office
 SERVER_LOCK = "link"
 SOURCE = "link"  # of a letter that came across one
@@ -22,6 +25,11 @@ class LinkedOffice(Record):
     standing: str = "linked"  # or "pending", "disconnected", "revoked"; or "away", on the hub's word
     seen_at: int | None = None  # this and the next are for neighbours alone
     edition: str | None = None  # of the rosters that we hold from it
+
+
+def is_fleet(url: str) -> bool:
+    """Whether a link's URL names the nodes of a fleet, and not a hub."""
+    return url.startswith(("nats://", "tls://"))
 
 
 def is_a_hubs(offices: dict[str, LinkedOffice]) -> bool:
@@ -127,3 +135,32 @@ class LinkStatus(Record):
     kept: bool = False  # some process keeps it running
     waiting: int = 0
     trouble: str | None = None
+
+    @property
+    def in_fleet(self) -> bool:
+        return is_fleet(self.url or "")
+
+
+class FleetNode(Record):
+    url: str
+    version: str | None  # None if it cannot be used
+
+
+class FleetOffice(Record):
+    name: str
+    state: str  # "connected", "away", or "unapplied" if it was added or removed since the last `fleet apply`
+    backlog: int  # packets
+
+
+class FleetStatus(Record):
+    nodes: list[FleetNode]
+    offices: Sequence[FleetOffice] = ()
+    leader: str | None = None  # the node that leads the stream of mail
+    used: int = 0  # bytes of that stream
+    capacity: int
+    trouble: str | None = None
+
+    @property
+    def is_well(self) -> bool:
+        applied = all(office.state != "unapplied" for office in self.offices)
+        return applied and not self.trouble and all(node.version for node in self.nodes)

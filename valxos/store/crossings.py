@@ -7,6 +7,7 @@ from .database import Database, columns
 _OWED = "FROM crossings INDEXED BY crossings_owed WHERE neighbour = ? AND confirmed < version"
 _BULKY = """(outward AND confirmed = 0 AND letter IN bulky_letters
 AND (SELECT withdrawn_at FROM letters WHERE seq = letter) IS NULL)"""
+_UNPOSTED = "FROM crossings INDEXED BY crossings_unposted WHERE confirmed < version AND posted < version"
 # "0" follows "/", so this range of boxes is every name in one office.
 _WAITING_FOR = "FROM letters INDEXED BY letters_pending WHERE acked_at IS NULL AND box > ?1 || '/' AND box < ?1 || '0'"
 
@@ -33,7 +34,8 @@ def owe_all_open(db: Database, neighbour: str) -> None:
     """Offer each unacknowledged letter again, and repeat the receipt of each that came from there."""
     unacknowledged = "SELECT seq FROM letters INDEXED BY letters_pending WHERE acked_at IS NULL"
     among = f"neighbour = ? AND letter IN ({unacknowledged})"
-    db.run(f"UPDATE crossings SET confirmed = 0 WHERE {among} AND outward AND refusal IS NULL", (neighbour,))
+    afresh = "confirmed = 0, posted = 0"
+    db.run(f"UPDATE crossings SET {afresh} WHERE {among} AND outward AND refusal IS NULL", (neighbour,))
     db.run(f"UPDATE crossings SET version = version + 1 WHERE {among} AND NOT outward", (neighbour,))
 
 
@@ -70,6 +72,28 @@ def owed(db: Database, neighbour: str, limit: int, *, bulky: bool = True) -> lis
 def owed_bulky(db: Database, neighbour: str) -> list[Crossing]:
     """The next one, if there is one. Those that have met an obstacle come last."""
     return _owed(db, f"{_BULKY} ORDER BY obstacle IS NOT NULL, letter", neighbour, 1)
+
+
+def unposted(db: Database, neighbour: str, limit: int) -> list[Crossing]:
+    sql = f"SELECT {columns(Crossing)} {_UNPOSTED} AND neighbour = ? ORDER BY letter LIMIT ?"
+    return [Crossing(**row) for row in db.rows(sql, (neighbour, limit))]
+
+
+def awaiting_post(db: Database) -> list[str]:
+    """The neighbours that are owed something which is not on its way."""
+    return db.column(f"SELECT DISTINCT neighbour {_UNPOSTED}")
+
+
+def awaiting_verdicts(db: Database) -> list[str]:
+    return db.column("SELECT DISTINCT neighbour FROM crossings INDEXED BY crossings_owed WHERE confirmed < version")
+
+
+def set_posted(db: Database, neighbour: str, ref: str, version: int) -> None:
+    db.run("UPDATE crossings SET posted = ? WHERE neighbour = ? AND ref = ?", (version, neighbour, ref))
+
+
+def forget_posts(db: Database, neighbour: str) -> None:
+    db.run("UPDATE crossings SET posted = 0 WHERE neighbour = ? AND confirmed < version", (neighbour,))
 
 
 def count_unsent(db: Database, neighbour: str) -> int:

@@ -14,6 +14,11 @@ def every(db: Database) -> dict[str, LinkedOffice]:
     return {row["name"]: LinkedOffice(**row) for row in rows}
 
 
+def one(db: Database, name: str) -> LinkedOffice | None:
+    rows = db.rows(f"SELECT {columns(LinkedOffice)} FROM offices WHERE name = ?", (name,))
+    return LinkedOffice(**rows[0]) if rows else None
+
+
 def save(db: Database, name: str, via: str | None, standing: str) -> None:
     db.run(
         "INSERT INTO offices (name, via, standing) VALUES (?1, ?2, ?3) "

@@ -8,8 +8,8 @@ from pydantic import Field, ValidationError
 
 from ...host import files
 from ...host.paths import Paths
-from ...model.errors import OfficeFailure
-from ...model.link import FILE, HUB, REQUEST_LIFE, LinkStatus
+from ...model.errors import OfficeFailure, Refusal
+from ...model.link import FILE, HUB, REQUEST_LIFE, LinkStatus, is_fleet
 from ...office import Office, Write
 from ...office.routes import linked
 from ...store import crossings, offices
@@ -23,7 +23,7 @@ class _Saved(Part):
 
 
 class Pass(_Saved):
-    """A secret, and the one hub that it is ever shown to."""
+    """A secret, and the one hub or fleet that it is ever shown to."""
 
     url: str
     name: OfficeName
@@ -33,6 +33,10 @@ class Pass(_Saved):
     state: str
     made_at: int
     not_before: int = 0  # the hub's back-off
+
+    @property
+    def is_fleet(self) -> bool:
+        return is_fleet(self.url)
 
 
 class Membership(_Saved):
@@ -81,6 +85,12 @@ def change(office: Office, edit: Callable[[Membership], Membership]) -> Membersh
     return after
 
 
+def require(office: Office, access: Pass) -> None:
+    """For a write that must not outlast a `link disconnect`."""
+    if _secret(read(office.paths).working) != access.secret:
+        raise Refusal("disconnected", "the link was stopped or replaced meanwhile")
+
+
 def note_trouble(office: Office, trouble: str | None) -> None:
     if read(office.paths).trouble != trouble:
         change(office, lambda found: found.replace(trouble=trouble) if found.access or found.request else found)
@@ -94,17 +104,17 @@ def status(office: Office) -> LinkStatus:
         shown = found.access
     if shown is None:
         return LinkStatus(state="none")
-    hub, request = offices.every(office.db).get(HUB), found.request or shown
+    known, request = offices.every(office.db).values(), found.request or shown
     return LinkStatus(
         state=shown.state,
         url=shown.url,
         name=shown.name,
-        request_id=secrets.request_id(request.secret),
+        request_id=None if request.is_fleet else secrets.request_id(request.secret),
         renewal=request.state if request is not shown else None,
         overdue=request.state == "pending" and office.now() >= request.made_at + REQUEST_LIFE,
-        seen_at=hub.seen_at if hub else None,
+        seen_at=max((each.seen_at for each in known if each.seen_at), default=None),
         kept=linked.is_kept(office.roster()),
-        waiting=crossings.count_unsent(office.db, HUB),
+        waiting=sum(crossings.count_unsent(office.db, each.name) for each in known if each.via == each.name),
         trouble=found.trouble if found.is_active else None,
     )
 
@@ -117,10 +127,15 @@ def _chart(write: Write, found: Membership, *, anew: bool) -> None:
     if (mine := found.access or found.request) is None:
         return
     known = offices.every(write.db)
-    if mine.name not in known or known[mine.name].via:
+    if mine.name not in known or known[mine.name].via or (HUB in known) == mine.is_fleet:
         offices.forget_all(write.db)
         offices.save(write.db, mine.name, None, "linked")
         known = {}
+    if mine.is_fleet:  # its directory adds and removes the offices
+        for other in known.values():
+            if other.via and other.standing not in ("revoked", found.standing):
+                offices.save(write.db, other.name, other.name, found.standing)
+        return
     if HUB in known and not anew:
         offices.save(write.db, HUB, HUB, found.standing)
         return

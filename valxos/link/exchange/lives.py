@@ -25,7 +25,7 @@ def greeting(office: Office, neighbour: str) -> Greeting:
     known = lives.of(office.db, neighbour)
     if known is None or known.place != _place(office):
         with office.write(durable=True) as write:
-            known = _present(write, neighbour)
+            known = present(write, neighbour)
     if known.refused_up_to:
         raise Refusal("double", DOUBLE.format(name=neighbour))
     return Greeting(
@@ -40,7 +40,7 @@ def greeting(office: Office, neighbour: str) -> Greeting:
 
 def meet(write: Write, neighbour: str, packet: Packet) -> tuple[bool, bool]:
     """Gives whether the packet may be taken, and whether its greeting must be answered."""
-    known, said = _present(write, neighbour), packet.greeting
+    known, said = present(write, neighbour), packet.greeting
     if said is None:  # an older release, which has no lives
         lives.save(write.db, known.replace(known_as=known.life))
         return True, False
@@ -58,7 +58,7 @@ def reclaim(office: Office) -> None:
     if lives.refusing(office.db):
         with office.write(durable=True) as write:
             for known in lives.refusing(write.db):
-                lives.save(write.db, _begin_anew(write, known))
+                lives.save(write.db, begin_anew(write, known))
 
 
 def _judge_theirs(write: Write, known: Lives, said: Greeting) -> Lives:
@@ -82,26 +82,26 @@ def _judge_ours(write: Write, known: Lives, said: Greeting, *, is_answer: bool) 
         _offer_again(write, known.neighbour)
     known = known.replace(known_as=said.yours)
     if said.yours == known.life and said.your_count > known.count:
-        return _begin_anew(write, known, after=said.your_newest)
+        return begin_anew(write, known, after=said.your_newest)
     # Only from an answer, so that the neighbour has seen this double call, and can say so too.
     if is_answer and said.yours < known.life <= said.your_newest:
         return known.replace(refused_up_to=said.your_newest)
     return known
 
 
-def _present(write: Write, neighbour: str) -> Lives:
+def present(write: Write, neighbour: str) -> Lives:
     known, place = lives.of(write.db, neighbour), _place(write.office)
     if known is None:  # as old as on its other links, so that all neighbours agree on which of two is the elder
         known = Lives(neighbour=neighbour, place=place, life=lives.eldest(write.db, place) or _now())
     elif known.place != place:
-        known = _begin_anew(write, known.replace(place=place))
+        known = begin_anew(write, known.replace(place=place))
     else:
         return known
     lives.save(write.db, known)
     return known
 
 
-def _begin_anew(write: Write, known: Lives, after: int = 0) -> Lives:
+def begin_anew(write: Write, known: Lives, after: int = 0) -> Lives:
     _offer_again(write, known.neighbour)
     life = max(_now(), known.life + 1, known.refused_up_to + 1, after + 1)
     return known.replace(life=min(life, LARGEST), refused_up_to=0)

@@ -12,7 +12,7 @@ from ...office import Office, routes
 from ...office.mail import status
 from ...store import crossings, letters, offices, task_marks
 from . import lives, rosters, unpacking
-from .packets import ITEMS, LONGEST_SPAN, PROTOCOL, Packet, Parcel, Receipt, Verdict
+from .packets import ITEMS, LONGEST_SPAN, PROTOCOL, Greeting, Packet, Parcel, Receipt, Verdict
 from .side import Side
 
 
@@ -20,21 +20,28 @@ def pack(
     office: Office, side: Side, they_hold: str | None, verdicts: Sequence[Verdict] = (), *, bulky: bool = True
 ) -> Packet:
     """A bulky letter goes only when no other is owed; without `bulky`, it is left to `pack_bulky`."""
-    greeting, packer = lives.greeting(office, side.neighbour), _Packer(office, side)
-    for crossing in crossings.owed(office.db, side.neighbour, ITEMS, bulky=bulky):
+    greeting = lives.greeting(office, side.neighbour)  # first: a new life owes more
+    mail = pack_mail(office, side, greeting, crossings.owed(office.db, side.neighbour, ITEMS, bulky=bulky), verdicts)
+    current, holds = rosters.current(office, side), offices.every(office.db)[side.neighbour].edition
+    return mail.model_copy(update={"rosters": None if current.edition == they_hold else current, "holds": holds})
+
+
+def pack_mail(
+    office: Office, side: Side, greeting: Greeting, owed: Sequence[Crossing], verdicts: Sequence[Verdict]
+) -> Packet:
+    """As many of these as fit, and no rosters."""
+    packer = _Packer(office, side)
+    for crossing in owed:
         if not packer.add(crossing):
             break
     if packer.parcels or packer.receipts:
         office.db.sync()  # their writer may not have yet, and the neighbour must not know more than a power cut leaves
-    current = rosters.current(office, side)
     return Packet(
         protocol=PROTOCOL,
         greeting=greeting,
         letters=tuple(packer.parcels),
         receipts=tuple(packer.receipts),
         verdicts=tuple(verdicts),
-        rosters=None if current.edition == they_hold else current,
-        holds=offices.every(office.db)[side.neighbour].edition,
     )
 
 

@@ -19,7 +19,7 @@ _CONNECT = "valxos-messenger link connect URL --name OFFICE"
 
 def connect(office: Office, url: str | None, name: str | None, ca_file: str | None) -> Membership:
     """Save a new request; or go on with the request, or the access, that there is. It calls nobody."""
-    given = {"url": url and transport.checked_url(url), "name": name and _office_name(name)}
+    given = {"url": url and transport.checked_url(url), "name": name and office_name(name)}
     wanted = {key: value for key, value in given.items() if value}
     if ca_file is not None:
         transport.trust(ca_file := os.path.abspath(ca_file))
@@ -29,7 +29,7 @@ def connect(office: Office, url: str | None, name: str | None, ca_file: str | No
         return all(getattr(held, key) == value for key, value in wanted.items())
 
     def edit(found: Membership) -> Membership:
-        _refuse_hub(office)
+        refuse_hub(office)
         if found.asking and not is_meant(found.asking):
             raise Refusal(
                 "request-pending", f"a request to {found.asking.url} is open: first run `valxos-messenger link cancel`"
@@ -62,9 +62,11 @@ def connect(office: Office, url: str | None, name: str | None, ca_file: str | No
 
 def reauthorize(office: Office) -> Membership:
     def edit(found: Membership) -> Membership:
-        _refuse_hub(office)
+        refuse_hub(office)
         if (last := found.access or found.request) is None:
             raise not_linked()
+        if last.is_fleet:
+            raise Refusal("in-a-fleet", "a fleet's secrets come from its administrator: ask for a new NAME.json")
         place = last.model_dump(include={"url", "name", "ca_file", "proxy"})
         return found if found.asking else found.replace(request=_new_pass(office, place), trouble=None)
 
@@ -142,7 +144,7 @@ def note_failure(office: Office, used: Pass | None, problem: Problem) -> None:
         membership.note_trouble(office, str(problem))
 
 
-def _office_name(text: str) -> str:
+def office_name(text: str) -> str:
     if not text.isascii():
         raise BadInput(f"{text[:80]!r} cannot name an office: use ASCII letters and digits", "bad-name")
     if (name := checked_name(text.strip()).lower()) == HUB:
@@ -172,7 +174,7 @@ def _attached(found: Membership, request: Pass) -> Membership:
     return found
 
 
-def _refuse_hub(office: Office) -> None:
+def refuse_hub(office: Office) -> None:
     if admissions.is_hub(office):
         raise Refusal(
             "is-a-hub",

@@ -15,7 +15,6 @@ from ...host import bell, failures, singleton
 from ...model.errors import Problem, Refusal
 from ...model.link import CARRIER
 from ...office import Office
-from ...office.routes import linked
 from ..access import membership
 from ..access.membership import Pass
 from ..exchange import packing
@@ -31,16 +30,6 @@ LONGEST_PAUSE = 20.0
 LONGEST_BULKY_PAUSE = 900.0  # each try takes the line from the rest
 
 
-def ensure(office: Office) -> None:
-    """Start one here, if the link wants keeping and nobody keeps it."""
-    try:
-        if linked.is_kept(office.roster()) or not membership.read(office.paths).is_active:
-            return
-    except Problem:  # a damaged link.json must not stop the office's own mail; the doctor reports it
-        return
-    threading.Thread(target=Keeper(office.reopened()).run, name=LOCK, daemon=True).start()
-
-
 class Keeper:
     """It owns its office, and closes it."""
 
@@ -52,8 +41,8 @@ class Keeper:
         self._calls: list[_Call] = []  # the wait, and the bulky letter on its way
         self._asking, self._calling, self._hauling = _Pace(), _Pace(), _Pace(LONGEST_BULKY_PAUSE)
 
-    def run(self) -> None:
-        """Until it is stopped, or the link is."""
+    def run(self, suits: Callable[[membership.Membership], bool] = lambda _: True) -> None:
+        """Until it is stopped, or the link is, or the link is one that it does not suit."""
         paths = self._office.paths
         try:
             with ExitStack() as stack:
@@ -63,6 +52,8 @@ class Keeper:
                 flag = stack.enter_context(bell.Listener(paths, *CARRIER))
                 stack.callback(self._hang_up)
                 while not (self._stopped or flag.is_lost()) and (found := membership.read(paths)).is_active:
+                    if not suits(found):
+                        break
                     self._office.db.check_ground()
                     watcher.sleep(self._look(found, watcher))
         except Exception as error:  # the next errand starts another

@@ -1,6 +1,7 @@
 """How a far office calls its hub: HTTP requests, outgoing only. A redirect is never followed."""
 
 import ipaddress
+import re
 import ssl
 from collections.abc import Mapping
 from contextlib import suppress
@@ -34,7 +35,7 @@ def checked_url(text: str) -> str:
     # The text is not quoted back, as it may hold a password.
     if not (usable and text.isascii() and text.isprintable()) or set(text) & set("@?# "):
         raise BadInput("that is no hub's URL: write https://host[:port][/path], with no password or query", "bad-url")
-    if url.scheme == "http" and not _is_loopback(url):
+    if url.scheme == "http" and not is_loopback(url):
         raise BadInput(
             f"{url.hostname} is not this machine, so plain http would expose the mail: use https, or an ssh tunnel",
             "insecure-url",
@@ -46,13 +47,24 @@ def trust(ca_file: str | None) -> ssl.SSLContext:
     """The system's authorities, or else that file's alone."""
     if ca_file is None:
         return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # python.org's Python for macOS has no roots of its own
+    return trusting(certificates(ca_file))
+
+
+def certificates(ca_file: str) -> str:
+    """That file's, as plain PEM. A key that is saved beside them is left out."""
     if not (data := files.read_small(ca_file)):
         raise BadInput(f"cannot read a certificate from {ca_file}: give --ca-file the CA's PEM file", "bad-ca-file")
-    pem = files.decode(data, ca_file, errors="ignore").encode("ascii", "ignore").decode()  # ssl takes ASCII alone
+    text = files.decode(data, ca_file, errors="ignore").encode("ascii", "ignore").decode()  # ssl takes ASCII alone
+    pem = "\n".join(re.findall(r"-----BEGIN [A-Z0-9 ]*CERTIFICATE-----.*?-----END [A-Z0-9 ]*-----", text, re.DOTALL))
+    trusting(pem, ca_file)
+    return pem
+
+
+def trusting(pem: str, source: str = "the fleet's file") -> ssl.SSLContext:
     try:
         return ssl.create_default_context(cadata=f"{pem}\n")  # given an empty text, it would trust the system's
-    except ssl.SSLError:
-        raise BadInput(f"{ca_file} holds no certificate: give --ca-file the CA's PEM file", "bad-ca-file") from None
+    except (ssl.SSLError, TypeError):
+        raise BadInput(f"{source} holds no certificate: give --ca-file the CA's PEM file", "bad-ca-file") from None
 
 
 class Http:
@@ -138,7 +150,7 @@ def _is_about_a_certificate(error: BaseException | None) -> bool:
     return error is not None
 
 
-def _is_loopback(url: SplitResult) -> bool:
+def is_loopback(url: SplitResult) -> bool:
     try:
         return url.hostname == "localhost" or ipaddress.ip_address(url.hostname or "").is_loopback
     except ValueError:
@@ -149,7 +161,7 @@ def proxy_for(hub: str, env: Mapping[str, str]) -> str | None:
     """A sandbox's only way out is often a proxy. TLS runs through it, end to end."""
     url = urlsplit(hub)
     text, exempt = (env.get(name) or env.get(name.upper(), "") for name in ("https_proxy", "no_proxy"))
-    if not text or _is_loopback(url) or proxy_bypass_environment(url.netloc, {"no": exempt}):
+    if not text or is_loopback(url) or proxy_bypass_environment(url.netloc, {"no": exempt}):
         return None
     with suppress(ValueError, httpx2.InvalidURL):
         whole = text if "://" in text else f"http://{text}"

@@ -246,3 +246,7 @@ BEGIN
     UPDATE reservations SET until = coalesce(new.ended_at, new.last_seen)
     WHERE chair = old.key AND until > coalesce(new.ended_at, new.last_seen);
 END;
+
+-- In a fleet: the version of a crossing that has been handed to the cluster, which may hold it for days.
+ALTER TABLE crossings ADD COLUMN posted INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX crossings_unposted ON crossings (neighbour, letter) WHERE confirmed < version AND posted < version;

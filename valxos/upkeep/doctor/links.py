@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing
 
+from ...link import transports
 from ...link.access import admissions, membership
-from ...link.http.line import Line
 from ...model.errors import Problem
-from ...model.link import DOUBLE, FILE, SERVER_LOCK, LinkStatus
+from ...model.link import DOUBLE, FILE, FLEET, SERVER_LOCK, LinkStatus
 from ...store import lives, schema
 from ...views.terminal.links import double
 from ...views.text import count
@@ -16,6 +15,7 @@ from .daemons import server
 from .visit import Visit
 
 _LINK = "valxos-messenger link"
+_MAY_PASS = ("hub-unreachable", "fleet-unreachable", "fleet-not-ready")
 
 
 def link(visit: Visit) -> Iterator[Finding]:
@@ -33,7 +33,8 @@ def _doubles(visit: Visit) -> Iterator[Finding]:
         yield Finding(FAILED, detail, remedy)
     for known in lives.doubled_since(db, now - admissions.LISTED_FOR):
         remedy = "run valxos-doctor in each: the copy must stop, or join under a name of its own"
-        yield Finding(WARNING, double(known.neighbour, known.double_at or now, now), remedy)
+        name = "this office" if known.neighbour == FLEET else known.neighbour
+        yield Finding(WARNING, double(name, known.double_at or now, now), remedy)
 
 
 def _far_side(visit: Visit) -> Iterator[Finding]:
@@ -42,10 +43,9 @@ def _far_side(visit: Visit) -> Iterator[Finding]:
         yield _unlinked(status)
         return
     try:
-        with closing(Line.over_http(visit.office, access)) as line:
-            line.probe()
+        transports.probe(visit.office, access)
     except Problem as problem:  # a hub may sleep, and mail then waits; the other faults will not pass by themselves
-        yield Finding.of(problem)._replace(status=WARNING if problem.code == "hub-unreachable" else FAILED)
+        yield Finding.of(problem)._replace(status=WARNING if problem.code in _MAY_PASS else FAILED)
     else:
         yield Finding(OK, f"{access.url} answers, and knows this office as {access.name}")
     if not status.kept:

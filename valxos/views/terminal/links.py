@@ -16,9 +16,9 @@ def status(link: LinkStatus, now: int, style: Style) -> str:
     renewal = f" (a renewal: {link.renewal})" if link.renewal else ""
     facts: dict[str, Cell | None] = {
         "link": _state(link.state),
-        "hub": link.url,
+        "fleet" if link.in_fleet else "hub": link.url,
         "this office": link.name,
-        "request": ("bold", f"{link.request_id}{renewal}"),
+        "request": ("bold", f"{link.request_id}{renewal}") if link.request_id else None,
         "last contact": _ago(link.seen_at, now) if link.seen_at else None,
         "to send": count(link.waiting, "letter") if link.waiting else None,
         "trouble": ("red", link.trouble) if link.trouble else None,

@@ -44,7 +44,8 @@ def advice(link: LinkStatus) -> str:
     if link.state in ("approved", "connected"):
         if link.trouble:
             return "Mail waits until the trouble has passed."
-        return "Write to hub/NAME; valxos-peers lists who is there." if link.kept else _UNKEPT
+        office = "OFFICE" if link.in_fleet else "hub"
+        return f"Write to {office}/NAME; valxos-peers lists who is there." if link.kept else _UNKEPT
     return _ENDINGS[link.state]
 
 
