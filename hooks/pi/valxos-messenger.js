@@ -11,14 +11,15 @@ const GUICHET_TIMEOUT_SECONDS = 0
 const STATUS = ["and the one that prints the status"]
 const STATUS_EVERY_MS = 5_000
 const NAME = "valxos_messenger"
+const TOO_OLD = "VALXOS Messenger is off: it needs pi 1.10 or later, which needs Node 22.19."
 const EDIT_TOOLS = new Set(["write", "edit"])
 
 const message = (content, display = false) => ({ customType: "mail", content, display })
-const entriesWith = (event, ...fields) => [...event.entries, { type: "custom_message", ...message(...fields) }]
+const entriesWith = (event, content) => [...event.entries, { type: "custom_message", ...message(content) }]
 
 export default function (pi) {
   if (!/^pi(-rpc)?$/.test(process.title)) return // a program that embeds pi may hold many sessions, and gets no chair
-  if (!pi.registerMcpServer) throw new Error("VALXOS Messenger needs pi 1.10 or later, and that needs Node 22.19")
+  if (!pi.registerMcpServer) return void pi.on("session_start", (_, ctx) => ctx.ui.notify(TOO_OLD, "warning"))
   const untold = [] // what the model has yet to be given
   let socket, stopListening, clock, ring
   let forgot = false // what it was given has been summed up, or left on another branch
@@ -26,10 +27,10 @@ export default function (pi) {
   let lastCall = Promise.resolve()
 
   /** One at a time, or a stop could be recorded after the prompt that follows it. */
-  function tell(event, ctx, fields, command = HOOK) {
+  function tell(event, ctx, fields, command = HOOK, folder) {
     const session = { session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, model: ctx.model?.id }
     const payload = { hook_event_name: event, ...session, attended: ctx.mode === "tui", ...fields }
-    return (lastCall = lastCall.then(() => runHook(socket, payload, command, session.cwd)))
+    return (lastCall = lastCall.then(() => runHook(socket, payload, command, folder)))
   }
 
   function keep({ context, systemMessage }, ctx) {
@@ -44,7 +45,8 @@ export default function (pi) {
 
   /** Only when idle: pi would queue the ring otherwise, and Esc drops what is queued. */
   function wakeIfRung(ctx) {
-    if (ring && !closed && ctx.isIdle()) pi.sendMessage(message(ring, true), { triggerTurn: true })
+    const hasTools = clock !== undefined // a Facteur can ring before the session has finished starting
+    if (ring && hasTools && !closed && ctx.isIdle()) pi.sendMessage(message(ring, true), { triggerTurn: true })
   }
 
   async function drawStatus(ctx) {
@@ -100,15 +102,19 @@ export default function (pi) {
   pi.on("agent_before_settle", async (event, ctx) => {
     if (event.continue) return // another extension holds this stop
     const { context } = await tell(event.outcome === "completed" ? "stop" : "failure", ctx)
-    if (context) return { entries: entriesWith(event, context, true), continue: true }
+    if (!context) return
+    ctx.ui.notify(context, "info") // as plain text: pi would draw a displayed message as Markdown
+    return { entries: entriesWith(event, context), continue: true }
   })
   pi.on("agent_settled", async ({ aborted }, ctx) => {
     if (aborted) await tell("interrupt", ctx)
     else wakeIfRung(ctx)
   })
 
-  const aroundEdit = (moment, { toolName, input }, ctx) =>
-    EDIT_TOOLS.has(toolName) ? tell(moment, ctx, { tool_input: { path: input.path } }, EDIT_HOOKS[moment]) : {}
+  function aroundEdit(moment, { toolName, input }, ctx) {
+    if (!EDIT_TOOLS.has(toolName)) return {}
+    return tell(moment, ctx, { tool_input: { path: input.path } }, EDIT_HOOKS[moment], ctx.cwd)
+  }
   pi.on("tool_call", async (event, ctx) => {
     const { context } = await aroundEdit("before", event, ctx)
     if (context) return { block: true, reason: context }

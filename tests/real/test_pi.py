@@ -165,12 +165,14 @@ def test_a_chair_outlives_reload_and_kill_and_is_told_from_a_twin_and_from_a_run
     sent = send(rig, "ada", "AFTER-THE-KILL")
     assert (chairs(rig), status(rig, sent)["stage"]) == ([], "waiting")
     rig.model.on("AFTER-THE-KILL", ack)
+    plugin.start_facteur(rig, EAGER)  # it rings while pi is still starting
     client.terminal("--session", chair["session_id"])
     assert wait_acked(rig, sent) == chair["id"]
+    assert "mcp__valxos_messenger__ack" in rig.model.wait_for("AFTER-THE-KILL").tools
     assert [each["status"] for each in findings(rig, "failures")] == ["ok"]
 
 
-def test_it_takes_a_task_is_asked_for_the_outcome_and_is_woken_again_after_an_api_error(rig):
+def test_after_an_api_error_it_draws_a_held_stop_takes_a_task_and_is_asked_for_the_outcome(rig):
     client = wakeable(rig)
     client.settings({"retry": {"enabled": False}})
     session = terminal(client, env={"VALXOS_SELF": "crew", **EAGER})
@@ -178,6 +180,12 @@ def test_it_takes_a_task_is_asked_for_the_outcome_and_is_woken_again_after_an_ap
     session.prompt("DOOMED")
     session.wait_screen("THE-MODEL-IS-DOWN")
     rig.model.outage.clear()
+    settle(rig, session)
+
+    session.on("HELD", lambda _: send(rig, "crew", "**AS** [TYPED](x)"), say("STOPPING"))
+    session.on("[TYPED]", ack)
+    session.prompt("HELD")
+    session.wait_screen("> **AS** [TYPED](x)")  # not as Markdown
     settle(rig, session)
 
     session.on("it is a task", say("ALL-DONE"))

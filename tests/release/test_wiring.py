@@ -132,6 +132,7 @@ def test_the_doctor_finds_no_fault_in_it(user):
     assert {"commands", *wiring.HARNESSES} <= {each["name"] for each in findings}
     # No manager has started the services here, and the stored letters are long overdue.
     assert [each for each in findings if each["status"] == "failed" and each["name"] not in ("services", "mail")] == []
+    assert {each["name"] for each in findings if "something new" in each["detail"]} >= {"codex", "opencode"}
 
 
 @pytest.mark.parametrize("reinstalled", [False, True])
