@@ -8,7 +8,8 @@ from contextlib import closing
 import pytest
 
 from tests.link.offices import copy_of, stored, sync
-from tests.support import acts, run, wait_until
+from tests.link.test_upkeep import examine
+from tests.support import acts, wait_until
 from tests.support.acts import ack, send, unread
 from valxos.link.access import admissions, membership
 from valxos.link.exchange import lives, packets, packing, unpacking
@@ -48,8 +49,7 @@ def read_all(office, name):
 
 
 def doctor(office):
-    env = {"VALXOS_MESSENGER_HOME": office.paths.root}
-    return " ".join(run("valxos-doctor", "--text", env=env, code=None).out.split())
+    return "\n".join(examine(office))
 
 
 @pytest.mark.parametrize("loser", ["hub", "lab", "both"])
@@ -130,6 +130,19 @@ def test_a_copy_is_refused_says_why_and_keeps_no_letter_from_the_original(net, h
     joining.connect(twin, None, None, None)  # its user has stopped the original
     sync(twin)
     assert unread(hub, "ada") == ["from the copy"]
+
+
+def test_two_offices_that_are_approved_under_one_name_by_turns_are_no_doubles(net, hub):
+    for turn, folder in enumerate(["first", "second"] * 2):
+        office = net.far(folder)
+        if turn > 1:
+            with pytest.raises(Refusal, match="revoked"):
+                sync(office)
+        admissions.approve(hub, "op", net.ask(office))
+        send(office, "bo", "hub/ada", f"{turn}")
+        sync(office)
+        admissions.revoke(hub, "op", "lab")
+    assert unread(hub, "ada") == list("0123")
 
 
 def test_of_several_running_copies_the_original_keeps_the_link(net, hub, lab):

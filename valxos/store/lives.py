@@ -25,5 +25,10 @@ def save(db: Database, known: Lives) -> None:
     db.insert("link_lives", vars(known), "INSERT OR REPLACE")
 
 
+def forget_theirs(db: Database, neighbour: str) -> None:
+    theirs = "known_as = 0, theirs = 0, their_count = 0, their_newest = 0, double_at = NULL"
+    db.run(f"UPDATE link_lives SET {theirs} WHERE neighbour = ?", (neighbour,))
+
+
 def _select(db: Database, condition: str, *parameters: object) -> list[Lives]:
     return [Lives(**row) for row in db.rows(f"SELECT {columns(Lives)} FROM link_lives WHERE {condition}", parameters)]

@@ -128,6 +128,7 @@ def disconnect(office: Office) -> None:
         return found.replace(access=access, request=found.asking and found.asking.replace(state="cancelled"))
 
     membership.change(office, edit)
+    lives.reclaim(office)  # a copy that has stopped calling is no longer at fault
 
 
 def note_failure(office: Office, used: Pass | None, problem: Problem) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 
 from ...model.address import POST_OFFICE, box_of, is_name, parse, short, split_office
 from ...model.errors import BadInput
-from ...model.letter import Envelope, Letter
+from ...model.letter import Envelope
 from ...model.link import CARRIER, Crossing, FarPeer, LinkedOffice, is_a_hubs, standing_of
 from ...model.peer import Peer
 from ...model.quoting import token
@@ -24,7 +24,7 @@ _UNIQUE_ID = re.compile(r"msg-[0-9a-f-]{36}")
 class Linked(Destination):
     def on_stored(self, write: Write, letter: Envelope) -> None:
         if neighbour := write.roster.neighbour(split_office(letter.address)[0]):
-            _dispatch(write, letters.by_seqs(write.db, [letter.seq])[0], neighbour)
+            _dispatch(write, letter, neighbour)
 
     def heard(self, write: Write, route: Route) -> BellResult:
         return super().heard(write, route).replace(heard=is_kept(write.roster))
@@ -123,6 +123,7 @@ def meant_by(roster: Roster, address: str) -> str:
 def open_way(write: Write, name: str, via: str, standing: str = "linked") -> None:
     """Put an office on the map, and send it whatever waits for it."""
     offices.save(write.db, name, via, standing)
+    lives.forget_theirs(write.db, name)  # another office may have that name now, and is no double of the last
     for seq in crossings.waiting_for(write.db, name):
         _dispatch(write, letters.by_seqs(write.db, [seq])[0], via)
     write.alert_everyone()
@@ -132,7 +133,7 @@ def is_kept(roster: Roster) -> bool:
     return roster.bells.is_listening(*CARRIER)
 
 
-def _dispatch(write: Write, letter: Letter, neighbour: str) -> None:
+def _dispatch(write: Write, letter: Envelope, neighbour: str) -> None:
     """From now on the neighbour is owed this letter, even if it has had it before."""
     if crossing := crossings.of_letter(write.db, neighbour, letter):
         crossings.update(write.db, crossing, confirmed=0, refusal=None)
@@ -143,17 +144,19 @@ def _dispatch(write: Write, letter: Letter, neighbour: str) -> None:
         crossings.add(write.db, Crossing(letter=letter.seq, neighbour=neighbour, outward=True, ref=ref))
 
 
-def _ref(write: Write, letter: Letter, neighbour: str) -> str:
+def _ref(write: Write, envelope: Envelope, neighbour: str) -> str:
     """Its name on the link. An id that a sender chose may be another office's too, or be used again after a restore."""
     known = lives.of(write.db, neighbour)
     is_older_release = known and known.known_as and not known.theirs  # it would show the ref as the id
-    if is_older_release or _UNIQUE_ID.fullmatch(letter.id):
-        return letter.id
+    if is_older_release or _UNIQUE_ID.fullmatch(envelope.id):
+        return envelope.id
     import hashlib
 
+    (letter,) = letters.by_seqs(write.db, [envelope.seq])
     own = [name for name, each in write.roster.offices.items() if each.via is None]
-    whole = (own, letter.id, letter.sender, letter.address, letter.thread, letter.subject, letter.reply_to, letter.body)
-    return f"{letter.id[:150]}~{hashlib.sha256(ascii(whole).encode()).hexdigest()[:12]}"
+    heading = (own, letter.id, letter.sender, letter.address, letter.thread, letter.subject, letter.reply_to)
+    digest = hashlib.sha256(f"{heading!a}{letter.body}".encode()).hexdigest()
+    return f"{letter.id[:150]}~{digest[:12]}"
 
 
 def _crossing(roster: Roster, letter: Envelope) -> Crossing | None:
