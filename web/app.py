@@ -6,9 +6,9 @@ from valxos.host import failures
 from valxos.model.errors import Problem
 from valxos.views.wire import door as wire
 from valxos.web import context, guard, link_approvals
-from valxos.web.routes import desk, entrance, live, mail, remedies, tasks
+from valxos.web.routes import desk, entrance, live, mail, reading, remedies, tasks
 
-ROUTES = (entrance, mail, desk, remedies, tasks, live, link_approvals)
+ROUTES = (entrance, mail, reading, desk, remedies, tasks, live, link_approvals)
 
 
 def create(door: context.Door) -> Flask:

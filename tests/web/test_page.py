@@ -43,6 +43,12 @@ def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
 
 
+def take_news_until(locator):
+    """A new letter may be waiting behind its announcement."""
+    news = locator.page.locator("#news")
+    wait_until(lambda: locator.is_visible() or news.evaluate("news => { news.hidden || news.click() }"), "a letter")
+
+
 def let_it_dwell(page):
     """Timers fire in order, so any report that the page had in mind has been made after this."""
     page.evaluate("new Promise(done => setTimeout(done, 1200)).then(() => fetch('/api/desk'))")
@@ -79,6 +85,7 @@ def test_an_ordinary_letter_is_acknowledged_by_reading_and_a_task_by_a_click(pag
     expect(stamp(page, "please decide", "Delivered")).to_be_visible()
     expect(page).to_have_title(re.compile(r"^\(1\) My mail"))
     button(page, "Acknowledge").click()
+    button(page.get_by_role("alertdialog"), "Acknowledge").click()
     expect(page).to_have_title(re.compile("^My mail"))
     assert stage(office, task) == "acked"
 
@@ -227,7 +234,7 @@ def test_hostile_markup_in_every_field_shows_as_text(page, door, expect, office,
         shows_as_text(page.locator(part))
     shows_as_text(page.locator(".letter .trouble"), json.dumps(HOSTILE))  # a reason quotes an odd name
     expect(page.locator(".body")).to_contain_text("\\u{202e}")
-    button(page, "Reply").click()
+    button(page, "Comment").click()
     shows_as_text(page.get_by_role("dialog"))
     page.get_by_role("combobox", name="To", exact=True).fill("session")
     shows_as_text(page.get_by_role("listbox"))
@@ -242,7 +249,7 @@ def test_code_is_copied_exactly(page, expect, office):
     code = "if a < b:\n\tprint('```')  # é"
     post(office, "bo", "ada", f"Run:\n````python\n{code}\n````\nthanks")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    button(page, "Copy").click()
+    button(page, "Copy the code").click()
     expect(page.get_by_text("Copied.")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == code
 
@@ -354,6 +361,7 @@ def test_a_newcomer_gets_an_answer_from_the_demo(tab, expect, spawn):
     button(letter(tab, "throw-away"), "Reply").click()
     tab.get_by_label("Body").fill("good morning")
     button(tab, "Send").click()
+    take_news_until(letter(tab, "I am only a script"))
     expect(letter(tab, "I am only a script")).to_contain_text("good morning")
     visit(tab, "All traffic")
-    expect(stamp(tab, "Approved", "Acked")).to_be_visible()
+    take_news_until(stamp(tab, "Approved", "Acked"))

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import acts, wait_until
 from tests.web.doors import link_in, post, stage
-from tests.web.test_page import button, letter, stamp, visit
+from tests.web.test_page import button, letter, stamp, take_news_until, visit
 from valxos.office.mail import history
 from valxos.store import letters
 from valxos.web.routes import live
@@ -116,6 +116,7 @@ def test_a_letter_of_any_shape_can_be_read_on_a_phone(page, expect, office):
     prose = (".", "x\n" * 900, ("x" + "\n" * 50) * 50, "שלום `a` עולם")
     for body in (*prose, "```\n" + "wide " * 900, "```\n" + "y\n" * 900, "```"):
         unread = post(office, "bo", "ada", body, subject=f"n{history.last_seq(office)}")
+        take_news_until(page.locator(".thread", has_text=unread.subject))
         page.locator(".thread", has_text=unread.subject).locator(".text").evaluate("text => text.scrollIntoView()")
         expect(page.locator(".thread", has_text=unread.subject).get_by_role("img", name="Acked, step")).to_be_visible()
 
@@ -300,7 +301,7 @@ def test_a_list_that_cannot_be_loaded_says_so(page, door, open_door, expect, off
     open_door(VALXOS_WEB_PORT=str(door.port))
     expect(letter(page, "needle")).to_be_visible()
 
-    page.route("**/api/letters?scope=mine", lambda route: route.abort())
+    page.route("**/api/letters?scope=mine*", lambda route: route.abort())
     visit(page, "My mail")
     expect(failure).to_be_visible()
     page.unroute_all()

@@ -3,11 +3,21 @@
 from collections.abc import Collection, Iterable
 
 from ..model.letter import Event, Letter
-from ..model.operator_view import Entry, Facets, LetterPage, NameSummary, OwnMail, StuckMail
+from ..model.operator_view import (
+    Entry,
+    Facets,
+    LetterPage,
+    NameSummary,
+    OwnMail,
+    Sending,
+    Stretch,
+    StuckMail,
+    ThreadSummary,
+)
 from ..model.reports import LetterStatus, Selection
 from ..office.mail import history, inbox, status
 from ..office.names import cards
-from ..office.operator import attention, browse, mailbox
+from ..office.operator import attention, browse, mailbox, threads
 from .clerk import Clerk
 
 
@@ -52,6 +62,26 @@ def letter(clerk: Clerk, typed: str) -> tuple[Entry, LetterStatus]:
     with clerk.read() as (roster, operator):
         found = inbox.one(roster, operator, typed).letter
         return browse.entries(clerk.office, operator, [found])[0], status.of(roster, found)
+
+
+def by_seqs(clerk: Clerk, seqs: Iterable[int]) -> tuple[Entry, ...]:
+    return browse.by_seqs(clerk.office, clerk.caller, seqs)
+
+
+def sendings(clerk: Clerk, entries: Iterable[Entry]) -> list[Sending]:
+    return threads.sendings(clerk.office, clerk.caller, entries)
+
+
+def hits(query: str, text: str) -> list[tuple[int, int]]:
+    return browse.hits(query, text)
+
+
+def latest_threads(clerk: Clerk, limit: int, before: int | None) -> list[ThreadSummary]:
+    return threads.latest(clerk.office, clerk.caller, limit, before)
+
+
+def thread(clerk: Clerk, typed: str, after: int | None, at: str | None) -> Stretch | None:
+    return threads.stretch(clerk.office, clerk.caller, typed, after, at)
 
 
 def name_summaries(clerk: Clerk) -> list[NameSummary]:

@@ -29,7 +29,7 @@ class Facets(Record):
 
     priority: str | None = None
     type: str | None = None
-    state: str | None = None  # a stage, "open" (not acknowledged) or "overdue"
+    state: str | None = None  # a stage, "open" (not acknowledged), "unread" (open, and to the operator) or "overdue"
 
 
 class LetterPage(Record):
@@ -37,6 +37,31 @@ class LetterPage(Record):
 
     entries: tuple[Entry, ...]
     before: int | None = None
+
+
+class Sending(Record):
+    """One letter as it was written, however many it went to."""
+
+    entry: Entry
+    copies: tuple[Entry, ...]  # of a send to several, without their bodies
+    replaced_by: str | None  # the id of its correction
+
+
+class ThreadSummary(Record):
+    last: Letter
+    subject: str | None
+    names: tuple[str, ...]
+    count: int
+    unread: int  # letters that await the operator
+
+
+class Stretch(Record):
+    """Consecutive letters of one thread, oldest first."""
+
+    summary: ThreadSummary
+    entries: tuple[Entry, ...]
+    earlier: int  # how many letters come before them
+    until: int  # the seq to go on from
 
 
 class OwnMail(Record):

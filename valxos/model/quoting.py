@@ -14,6 +14,11 @@ _INVISIBLE = (
 _JOINER = r"[\u180b-\u180d\u180f\u200c\u200d\ufe00-\ufe0f]"
 _HIDDEN = rf"[{_INVISIBLE}]|{_JOINER}(?:(?<=[\x00-\x22\x24-\x29\x2b-\x2f\x3a-\x7f].)|(?<={_JOINER}{{3}}))"
 _FIRST_PRINTABLE_HIDDEN = "\u034f"  # below it, `isprintable` knows them all
+# The flags of England, Scotland and Wales are spelt in hidden letters. No other spelling is drawn, so none passes.
+_FLAGS = (
+    r"\U0001f3f4\U000e0067\U000e0062"
+    r"(?:\U000e0065\U000e006e\U000e0067|\U000e0073\U000e0063\U000e0074|\U000e0077\U000e006c\U000e0073)\U000e007f"
+)
 # The tags that harnesses put around text for a model. A letter must not open or close one.
 _WRAPPERS = r"(?i)<(?=[\s/]*+(?:system[-_]|cross-session-message|task-notification|hook_|untrusted_context))"
 
@@ -72,7 +77,7 @@ def as_json(value: object, indent: int | None = None) -> str:
 def _escaped(text: str, escape: Callable[[str], str]) -> str:
     if (text.isascii() or max(text) < _FIRST_PRINTABLE_HIDDEN) and text.replace("\n", "").isprintable():
         return text  # which spares most commands the compiling of the pattern
-    return re.sub(_HIDDEN, lambda found: escape(found[0]), text)
+    return re.sub(f"({_FLAGS})|{_HIDDEN}", lambda found: found[1] or escape(found[0]), text)
 
 
 def clipped(text: str, limit: int) -> str:

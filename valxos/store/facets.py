@@ -9,6 +9,7 @@ from .database import Database, marks
 
 _STATES = {
     "open": "acked_at IS NULL",
+    "unread": "acked_at IS NULL",
     **{stage: f"acked_at IS NULL AND {STAGE} = '{stage}'" for stage in ("waiting", "carried", "delivered")},
     "acked": "acked_at IS NOT NULL",
     "overdue": OVERDUE,
@@ -34,7 +35,8 @@ def newest(
     index = "" if facets.state in (None, "acked") else "INDEXED BY letters_pending"
     values = {**vars(facets), "before": before, "limit": limit, **overdue_at(now, rules)}
     # One index range for each box and direction, as each is already in order.
-    lanes = [("1", "")] if boxes is None else [(f"{end} = :box", box) for box in boxes for end in ("box", "sender_box")]
+    ends = ("box",) if facets.state == "unread" else ("box", "sender_box")
+    lanes = [("1", "")] if boxes is None else [(f"{end} = :box", box) for box in boxes for end in ends]
     found: set[int] = set()
     for lane, box in lanes:
         where = " AND ".join([lane, *conditions])

@@ -1,7 +1,7 @@
 """The word index. Whatever a person types is a valid query: none of it reaches FTS5 as syntax."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
 from unicodedata import combining, normalize
@@ -58,17 +58,21 @@ class Query:
         self.phrases: list[str] = []
         self.literals: list[str] = []
         self.marks: str | None = None  # a term with no word in it, as typed
+        self._patterns: list[str] = []
         for quoted, bare in re.findall(r'"([^"]*\w[^"]*)"|(\S+)', text):
             has_word = any(character.isalnum() for character in quoted or bare)
             starred = has_word and bare.endswith("*")
             term = bare[:-1] if starred else quoted or bare
             if not has_word:
                 self.marks = term
+                self._patterns.append(re.escape(term))
             elif (word := _folded(bare)).isascii() and word.isalpha():
                 self.phrases.append(f"({' OR '.join(_forms(word))})")
+                self._patterns.append(rf"(?<![^\W_])(?:{'|'.join(_forms(word))})(?![^\W_])")
             else:
                 phrase = _spaced(term).replace('"', " ")
                 self.phrases.append(f'"{phrase}"{"*" if starred else ""}')
+                self._patterns.append(r"[\W_]{1,9}".join(map(re.escape, _folded(term).split())))
             if not "".join(_folded(term).split()).isalnum():
                 self.literals.append(_folded(term))
 
@@ -79,6 +83,11 @@ class Query:
     def accepts(self, letter: Letter) -> bool:
         text = _folded(f"{letter.subject or ''}\n{letter.body}") if self.literals else ""
         return all(literal in text for literal in self.literals)
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """Where its terms stand in a text, which is folded letter for letter so that the places hold."""
+        folded = text.translate({ord(each): _folded(each)[:1] or each for each in set(text)})
+        return (found.span() for found in re.finditer("|".join(self._patterns), folded))
 
 
 def candidates(

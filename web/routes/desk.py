@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response
 
 import valxos
 from valxos.client import Clerk, names, page, tasks, team
 from valxos.facteur import daemon
 from valxos.model.address import TABLE
-from valxos.model.operator_view import Facets
 from valxos.model.record import Json
-from valxos.model.reports import Selection
 from valxos.model.team import Teammate
 from valxos.office import Office
 from valxos.views.text import iso
@@ -19,9 +17,8 @@ from valxos.views.wire import door as wire
 from valxos.views.wire import tasks as task_wire
 from valxos.views.wire import team as team_wire
 from valxos.web import link_approvals
-from valxos.web.context import Door, answer, clerk, door, number
+from valxos.web.context import Door, answer, clerk, door
 
-LETTERS_A_PAGE = 40
 CONCERNS_SHOWN = 100
 ABOUT = {"version": valxos.__version__, "licence": "AGPL-3.0-only", "source": str(Path(valxos.__file__).parent)}
 
@@ -31,24 +28,6 @@ routes = Blueprint("desk", __name__, url_prefix="/api")
 @routes.get("/desk")
 def desk() -> Response:
     return answer(survey(door(), clerk()))
-
-
-@routes.get("/letters")
-def letters() -> Response:
-    asked = {key: value.strip() or None for key, value in request.args.items()}
-    selection = Selection(
-        query=asked.get("q"), peer=asked.get("peer"), thread=asked.get("thread"), everything=asked.get("scope") == "all"
-    )
-    wanted = Facets(priority=asked.get("priority"), type=asked.get("type"), state=asked.get("state"))
-    before = number(asked.get("before") or "0", "before")
-    found = page.letters(clerk(), selection, wanted, LETTERS_A_PAGE, before)
-    return answer(wire.letter_page(found, clerk().office.now()))
-
-
-@routes.get("/letter")
-def letter() -> Response:
-    entry, status = page.letter(clerk(), request.args.get("id", ""))
-    return answer(wire.whole_letter(entry, status, clerk().office.now()))
 
 
 def survey(door: Door, clerk: Clerk) -> Json:

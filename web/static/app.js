@@ -1,4 +1,5 @@
 // Puts the page together. A view is { name, key, title, icon, lede, panel, badge(desk), show(desk, query) }.
+// If `show` has to fetch, it returns a promise, so that the reader's place is restored after it.
 // It may add `tab` and `brief`, its name among the views on a wide and on a narrow screen; `under`, the view whose
 // tab it shares; and `wide`, to take the room of the rail.
 
@@ -12,8 +13,9 @@ import * as keys from "./js/keys.js";
 import { links } from "./js/links.js";
 import * as live from "./js/live.js";
 import { mine, traffic } from "./js/mail.js";
+import { announce } from "./js/news.js";
 import { directory, showRail } from "./js/people.js";
-import { here } from "./js/place.js";
+import { arrive, here, settle, visit } from "./js/place.js";
 import { keepPlace } from "./js/steady.js";
 import { tasks } from "./js/tasks.js";
 
@@ -34,7 +36,8 @@ function show() {
   const tabs = offered.map((each) => ({ name: each.name, current: each === current, badge: desk && each.badge(desk) }));
   render($("views"), tabs, (each) => each.name, tab);
   if (desk) {
-    view.show(desk, query);
+    const arrival = visit();
+    Promise.resolve(view.show(desk, query)).then(() => arrival.settled || settle(arrival));
     showRail(desk);
   }
 }
@@ -56,8 +59,10 @@ keys.start(VIEWS);
 composer.start();
 live.onDesk(() => keepPlace(show));
 addEventListener("hashchange", () => {
+  arrive();
+  announce(null);
   show();
-  scrollTo(0, 0);
 });
+arrive();
 show();
 live.start();

@@ -1,22 +1,27 @@
 """The operator looking at mail, anybody's. None of it marks anything."""
 
-from collections.abc import Iterable
-from itertools import islice
+import heapq
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import groupby, islice
 
 from ...model import schedule
 from ...model.address import box_of
+from ...model.errors import BadInput, Refusal
 from ...model.letter import PRIORITIES, TYPES, Event, Letter, one_of
 from ...model.operator_view import Entry, Facets, LetterPage, NameSummary
 from ...model.peer import Caller
 from ...model.reasons import STUCK
 from ...model.reports import Blocker, Selection
-from ...store import events, facets, letters
+from ...store import events, facets, letters, search
 from .. import routes
-from ..mail import history, status
+from ..mail import history, lookup, status
 from ..office import Office
+from ..roster import Scope
 
 SIFTED_AT_ONCE = 2_000  # a search with a rare filter answers in parts, and never holds a thread for long
 MOST_OVERDUE = 1_000
+MOST_HITS = 100  # in one letter
 
 
 def revision(office: Office) -> int:
@@ -35,7 +40,8 @@ def page(
     if selection.query or selection.peer or selection.thread:
         found, before = _sifted(office, operator, selection, wanted, limit, before)
     else:  # nothing else narrows the walk, so the store does
-        boxes = None if selection.everything else office.roster().scope(operator.name).all_boxes
+        anybodys = selection.everything and wanted.state != "unread"
+        boxes = None if anybodys else office.roster().scope(operator.name).all_boxes
         seqs = facets.newest(office.db, wanted, boxes, before or history.END, limit + 1, office.now(), office.rules)
         found, before = letters.by_seqs(office.db, seqs[:limit]), seqs[limit - 1] if len(seqs) > limit else None
     return LetterPage(entries=entries(office, operator, found), before=before)
@@ -76,6 +82,10 @@ def with_body(office: Office, entry: Entry) -> Entry:
     return entry.replace(letter=entry.letter.replace(body=whole.body))
 
 
+def hits(query: str, text: str) -> list[tuple[int, int]]:
+    return list(islice(search.Query(query).spans(text), MOST_HITS))
+
+
 def name_summaries(office: Office, operator: Caller) -> list[NameSummary]:
     """Every name that anybody bears or bore, in order."""
     roster = office.roster()
@@ -105,9 +115,10 @@ def _sifted(
     office: Office, operator: Caller, selection: Selection, wanted: Facets, limit: int, before: int | None
 ) -> tuple[list[Letter], int | None]:
     found: list[Letter] = []
-    walk = islice(history.walk(office, operator, selection, before), SIFTED_AT_ONCE)
+    mine = office.roster().scope(operator.name)
+    walk = islice(_walk(office, operator, selection, before), SIFTED_AT_ONCE)
     for sifted, letter in enumerate(walk, 1):
-        if _matches(office, letter, wanted):
+        if _matches(office, mine, letter, wanted):
             if len(found) == limit:
                 return found, found[-1].seq
             found.append(letter)
@@ -116,9 +127,25 @@ def _sifted(
     return found, None
 
 
-def _matches(office: Office, letter: Letter, wanted: Facets) -> bool:
+def _walk(office: Office, operator: Caller, selection: Selection, before: int | None) -> Iterator[Letter]:
+    """A query of one word may also be a letter's id, or a name, whether or not anybody still bears it."""
+    word = selection.query or ""
+    walks: list[Iterable[Letter]] = [history.walk(office, operator, selection, before)]
+    if len(word.split()) == 1 and not (selection.peer or selection.thread):
+        walks.append(history.walk(office, operator, selection.replace(query=None, peer=word), before))
+        with suppress(BadInput, Refusal):  # it is no id
+            mine, letter = office.roster().scope(operator.name), lookup.sending(office.roster(), operator, word)[0]
+            if letter.seq < (before or history.END) and (selection.everything or mine.covers(letter)):
+                walks.append([letter])
+    merged = heapq.merge(*walks, key=lambda letter: -letter.seq)
+    return (next(same) for _, same in groupby(merged, lambda letter: letter.seq))
+
+
+def _matches(office: Office, mine: Scope, letter: Letter, wanted: Facets) -> bool:
     if wanted.priority not in (None, letter.priority) or wanted.type not in (None, letter.type):
         return False
+    if wanted.state == "unread":
+        return letter.acked_at is None and mine.holds(letter.address)
     if wanted.state == "overdue":
         return schedule.is_overdue(letter, office.now(), office.rules)
     return letter.acked_at is None if wanted.state == "open" else wanted.state in (None, letter.stage)

@@ -3,14 +3,16 @@
 
 import { Unreachable, action, post } from "./api.js";
 import { complete } from "./completion.js";
-import { $, recall, remember, slip } from "./dom.js";
+import { $, h, recall, remember, slip } from "./dom.js";
 import { refresh } from "./live.js";
+import { offerUndo } from "./steady.js";
 
 const FIELDS = ["to", "subject", "body", "priority", "type"];
 
 const form = $("composer");
 let draft = null; // while the composer is open
 let opener = null;
+const posted = new Set();
 
 // Not randomUUID, which a page behind a plain HTTP proxy does not have.
 const newId = () =>
@@ -20,22 +22,41 @@ export function compose(to) {
   resume((each) => !each.answers && (!to || each.to.trim() === to), { to: to ?? "", type: "message" });
 }
 
-export function reply(letter) {
-  resume((each) => each.answers === letter.id, {
+// A letter between two others. What the operator writes about it is a comment, unless it is meant as the answer.
+export const isOverheard = (letter) => !letter.incoming && !letter.outgoing;
+
+// Everybody on a letter to several, but the operator.
+export function othersOf({ from, outgoing, copies }) {
+  const readers = copies.filter(({ incoming }) => !incoming).map(({ to }) => to);
+  return [...new Set(outgoing ? readers : [from, ...readers])];
+}
+
+export function reply(letter, { toAll = false } = {}) {
+  resume((each) => each.answers === letter.id && Boolean(each.toAll) === toAll, {
     answers: letter.id,
+    toAll,
+    thread: letter.thread,
+    asker: isOverheard(letter) ? letter.from : null,
     quote: `${letter.from}: ${letter.gist}`,
-    to: letter.outgoing ? letter.to : letter.from,
+    to: toAll ? othersOf(letter).join(", ") : letter.outgoing ? letter.to : letter.from,
     subject: letter.subject ?? "",
     inherited: letter.subject,
-    type: letter.outgoing ? "message" : "response",
+    type: letter.incoming && !letter.outgoing ? "response" : "message",
   });
 }
+
+// The copies of a send to several have its id, then "#" and their reader.
+export const wasPostedHere = (letter) => posted.has(letter.id.split("#")[0]);
 
 export function start() {
   complete($("to"), $("completions"));
   $("write").onclick = () => compose();
   $("composer-close").onclick = close;
   $("composer-discard").onclick = discard;
+  $("drafts").onclick = listDrafts;
+  $("drafts-close").onclick = () => $("drawer").close();
+  addEventListener("storage", countDrafts);
+  countDrafts();
   form.addEventListener("input", edit);
   form.addEventListener("change", edit);
   form.addEventListener("submit", action(send));
@@ -55,13 +76,36 @@ export function start() {
 }
 
 const drafts = () => Object.values(recall("drafts") ?? []); // the latest comes last
-const same = (one, other) => ["id", ...FIELDS].every((name) => one[name] === other[name]);
+const same = (one, other) => ["id", "asAnswer", ...FIELDS].every((name) => one[name] === other[name]);
 const others = () => drafts().filter((each) => !same(each, draft));
 const isBlank = ({ body, subject, answers }) => !body && (answers || !subject);
+
+const isComment = ({ asker, asAnswer }) => Boolean(asker) && !asAnswer;
+const kindOf = (each) => (isComment(each) ? "Comment" : each.answers ? "Reply" : "New letter");
 
 function hold(chosen) {
   draft = chosen;
   remember("composing", draft, "sessionStorage");
+  if (draft) $("composer-heading").textContent = kindOf(draft);
+  countDrafts();
+}
+
+function countDrafts() {
+  $("drafts").lastChild.textContent = drafts().length ? `Drafts (${drafts().length})` : "Drafts";
+}
+
+function listDrafts() {
+  const choose = (chosen) => {
+    $("drawer").close();
+    resume((each) => same(each, chosen), chosen);
+  };
+  const row = (each) => {
+    const title = `${kindOf(each)} to ${each.to || "nobody yet"}${each.subject ? `: ${each.subject}` : ""}`;
+    return h("li", {}, h("button", { onclick: () => choose(each) }, h("b", {}, title), h("small", {}, each.body.slice(0, 200))));
+  };
+  const none = h("li", { class: "soft" }, "None. A letter that you close unsent is kept here.");
+  $("drawer-list").replaceChildren(...(drafts().length ? drafts().toReversed().map(row) : [none]));
+  $("drawer").showModal();
 }
 
 // Opens the latest draft that fits, or else a fresh one.
@@ -75,7 +119,9 @@ function open(chosen) {
   hold(chosen);
   opener = form.contains(document.activeElement) ? opener : document.activeElement;
   for (const name of FIELDS) form.elements[name].value = draft[name];
-  $("composer-heading").textContent = draft.answers ? "Reply" : "New letter";
+  form.elements.asAnswer.checked = Boolean(draft.asAnswer);
+  $("composer-answer").hidden = !draft.asker;
+  $("composer-asker").textContent = draft.asker ?? "";
   $("composer-quote").textContent = draft.quote ?? "";
   $("composer-quote").hidden = !draft.answers;
   say("");
@@ -85,12 +131,19 @@ function open(chosen) {
 
 function close() {
   keep();
+  if (!isBlank(draft)) slip("Kept in Drafts.");
   hide();
 }
 
 function discard() {
+  const discarded = draft;
   remember("drafts", others());
   hide();
+  if (isBlank(discarded)) return;
+  offerUndo(`Discarded the draft to ${discarded.to || "nobody yet"}.`, () => {
+    resume(() => false, discarded);
+    keep();
+  });
 }
 
 function hide() {
@@ -102,6 +155,7 @@ function hide() {
 function edit() {
   if (!draft) return;
   const typed = { ...draft, ...Object.fromEntries(FIELDS.map((name) => [name, form.elements[name].value])) };
+  if (draft.asker) typed.asAnswer = form.elements.asAnswer.checked || undefined;
   if (!same(typed, draft)) keep(draft.tried ? typed : { ...typed, id: newId() });
 }
 
@@ -125,13 +179,16 @@ async function send() {
   edit();
   keep({ ...draft, tried: true });
   const sent = draft;
-  const { to, subject, inherited, body, priority, type, id, answers } = sent;
-  const objet = subject === inherited ? null : subject; // the page has it with escapes, and the office as it was written
+  const { to, subject, inherited, body, priority, type, id, answers, thread } = sent;
+  // A comment only joins the thread, so it ends nobody's wait.
+  const ties = isComment(sent) ? { thread_id: thread } : { reply_to: answers };
+  const objet = ties.reply_to && subject === inherited ? null : subject; // the page has it with escapes, and the office as it was written
   const whom = to || "its sender";
   let result;
+  posted.add(id);
   showBusy(true);
   try {
-    const letter = { a: to, objet, corps: body, priorite: priority, type, msg_id: id, reply_to: answers };
+    const letter = { a: to, objet, corps: body, priorite: priority, type, msg_id: id, ...ties };
     result = await post("/api/poster", letter);
   } catch (error) {
     if (draft?.id !== id) return slip(`Your letter to ${whom} may not have gone: ${error.message}`, "alarm");
@@ -158,7 +215,7 @@ function settle(sent, unchanged) {
   };
   const kept = drafts().map(remainder).filter(Boolean);
   remember("drafts", kept);
-  if (draft) hold(remainder(draft));
+  hold(draft && remainder(draft));
   if (!draft && !form.hidden) hide();
   return [...kept, draft].some((each) => each?.id === id) && id;
 }

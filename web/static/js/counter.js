@@ -64,6 +64,6 @@ function announce(letter) {
   const notification = new Notification(title, { body: letter.subject ?? letter.gist, tag: letter.id });
   notification.onclick = () => {
     focus();
-    location.assign(href("mine", { thread: letter.thread }));
+    location.assign(href("conversations", { thread: letter.thread, at: letter.id }));
   };
 }

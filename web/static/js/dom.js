@@ -41,7 +41,8 @@ export function render(parent, items, keyOf, make) {
   if (document.activeElement === document.body && focused !== document.body) {
     // The item that took its place, and not that item's button: a second Enter must do nothing.
     const successor = nodes[Math.min(focusedAt, nodes.length - 1)];
-    focusOn(refocus?.isConnected ? refocus : (successor ?? parent.closest("[tabindex]")));
+    const isItem = successor && !successor.matches(FOCUSABLE);
+    focusOn(refocus?.isConnected ? refocus : isItem ? successor : parent.closest("[tabindex]"));
   }
 }
 

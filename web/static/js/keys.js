@@ -2,7 +2,8 @@
 
 import { compose } from "./composer.js";
 import { $, recall, remember } from "./dom.js";
-import { href } from "./place.js";
+import { firstOnScreen, goTo, href, places } from "./place.js";
+import { isOnScreen } from "./steady.js";
 
 export function start(views) {
   const shortcuts = {
@@ -10,9 +11,13 @@ export function start(views) {
     c: () => compose(),
     j: () => step(1),
     k: () => step(-1),
-    r: () => document.activeElement.closest(".letter")?.querySelector(".reply").click(),
+    r: () => press(".reply"),
+    a: () => press(".reply-all"),
+    o: () => press(".to-thread, h2 a"),
+    n: () => $("news").hidden || $("news").click(),
+    d: () => $("drafts").click(),
     u: () => [...document.querySelectorAll(".undo")].at(-1)?.click(),
-    "/": () => $("filters").elements.q.focus(),
+    "/": search,
     "?": () => $("shortcuts").showModal(),
   };
   $("keys").onclick = shortcuts["?"];
@@ -20,7 +25,7 @@ export function start(views) {
   $("single-keys").checked = recall("single-keys") ?? true;
   $("single-keys").onchange = ({ target }) => remember("single-keys", target.checked);
   addEventListener("keydown", (event) => {
-    const busy = event.ctrlKey || event.metaKey || event.altKey || event.target.closest("form, dialog");
+    const busy = event.ctrlKey || event.metaKey || event.altKey || event.target.closest("form, dialog, input, select, textarea");
     if (!busy && $("single-keys").checked && shortcuts[event.key]) {
       event.preventDefault();
       shortcuts[event.key]();
@@ -28,8 +33,21 @@ export function start(views) {
   });
 }
 
+const inFocus = () => document.activeElement.closest("[data-place]");
+
+const press = (control) => inFocus()?.querySelector(control)?.click();
+
+// From the letter in focus; or, if the reader has scrolled away from it, to the first on the screen.
 function step(by) {
-  const letters = [...document.querySelectorAll(".letter")];
-  const at = letters.indexOf(document.activeElement.closest(".letter"));
-  letters[at < 0 ? 0 : at + by]?.focus();
+  const all = places();
+  const from = inFocus();
+  goTo(from && isOnScreen(from) ? all[all.indexOf(from) + by] : firstOnScreen());
+}
+
+// The view's own box, or else that of All traffic.
+function search() {
+  const box = [...$("main").querySelectorAll("[type=search]")].find((each) => each.offsetParent);
+  if (box) return box.focus();
+  addEventListener("hashchange", () => $("filters").elements.q.focus(), { once: true });
+  location.assign(href("all"));
 }

@@ -1,4 +1,10 @@
-// Where the reader is. It is all in the address, so Back, reloading and bookmarks work.
+// Where the reader is. The view is in the address, so Back, reloading and bookmarks work.
+// How far down it they were is kept for each entry of the tab's history, by the element with `data-place` that they
+// had before them: newer letters may have come above it since.
+
+import { $, focusOn, recall, remember } from "./dom.js";
+
+let current = null;
 
 export function here() {
   const [, name, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/);
@@ -8,3 +14,45 @@ export function here() {
 export const queryString = (query) => new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
 
 export const href = (name, query = {}) => `#/${name}?${queryString(query)}`.replace(/\?$/, "");
+
+// A new object at each arrival. Its `mark` is where the reader left this entry, if they have been here.
+export const visit = () => current;
+
+export function arrive() {
+  const entry = history.state?.entry ?? `place ${Math.random()}`;
+  history.replaceState({ entry }, "");
+  current = { entry, mark: recall(entry, "sessionStorage"), first: !current, settled: false };
+  scrollTo(0, 0);
+}
+
+export const places = () => [...$("main").querySelectorAll("[data-place]")].filter((node) => node.offsetParent);
+
+export const firstOnScreen = () => places().find((node) => node.getBoundingClientRect().bottom > innerHeight / 8);
+
+export function goTo(node) {
+  node?.scrollIntoView({ block: "start" });
+  focusOn(node);
+}
+
+// Once the view of this visit is drawn: back to the mark, or else to the letter that the address names.
+export async function settle(arrival) {
+  await Promise.all(places().map((node) => node.ready));
+  if (arrival !== current || arrival.settled) return;
+  arrival.settled = true;
+  const { mark, first } = arrival;
+  const sought = mark ? mark.place : here().query.at;
+  const node = sought && places().find(({ dataset, aliases }) => dataset.place === sought || aliases?.includes(sought));
+  if (mark) scrollTo(0, node ? scrollY + node.getBoundingClientRect().top - mark.top : mark.y);
+  else goTo(node);
+  const focusIsLost = document.activeElement === document.body || !document.activeElement.checkVisibility();
+  if (focusIsLost && !first) focusOn(node || $("main"));
+}
+
+function note() {
+  if (!current?.settled) return;
+  const node = scrollY > 0 ? firstOnScreen() : null;
+  remember(current.entry, { ...node?.dataset, top: node?.getBoundingClientRect().top, y: scrollY }, "sessionStorage");
+}
+
+history.scrollRestoration = "manual";
+for (const name of ["scroll", "click", "keydown", "pagehide"]) addEventListener(name, note, { capture: true, passive: true });

@@ -1,4 +1,4 @@
-// Tells the door which of the operator's letters have been before their eyes: in My mail, uncovered, in a visible tab.
+// Tells the door which of the operator's letters have been before their eyes: in My mail or a thread, uncovered, in a visible tab.
 
 import { get } from "./api.js";
 import { refresh } from "./live.js";
@@ -33,11 +33,11 @@ const isUnread = ({ incoming, clipped, ordinary, stage, seq }) =>
 
 function candidates() {
   for (const text of onScreen) if (!text.isConnected || !isUnread(text.parentNode.letter)) onScreen.delete(text);
-  const looking = document.visibilityState === "visible" && document.body.dataset.view === "mine";
+  const looking = document.visibilityState === "visible" && ["mine", "conversations"].includes(document.body.dataset.view);
   return looking ? [...onScreen] : [];
 }
 
-const readable = () => candidates().filter(isLegible).map((text) => text.parentNode.letter.seq);
+const readable = () => candidates().filter((text) => text.offsetParent && isLegible(text)).map((text) => text.parentNode.letter.seq);
 
 // The observer knows nothing of what lies on top, and counts one pixel of margin as seen.
 function isLegible(text) {
@@ -63,11 +63,12 @@ function isLegible(text) {
 // Where the words are. A letter that has none, such as an empty code block, is judged by its frame.
 function linesOf(text) {
   const range = new Range();
+  const fold = text.getBoundingClientRect().bottom;
   const lines = [...text.querySelectorAll("p, pre")].flatMap((block) => {
     const found = [];
     for (const words = document.createTreeWalker(block, NodeFilter.SHOW_TEXT); words.nextNode(); ) {
       range.selectNodeContents(words.currentNode);
-      for (const box of range.getClientRects()) if (box.width) found.push({ block, box });
+      for (const box of range.getClientRects()) if (box.width && box.top < fold) found.push({ block, box });
     }
     return found;
   });
