@@ -3,7 +3,7 @@
 import { action, get, post } from "./api.js";
 import { asTyped, body, copy, inline, marker } from "./body.js";
 import { isOverheard, othersOf, reply } from "./composer.js";
-import { count, h, recall, remember, render, renderOne, when } from "./dom.js";
+import { count, h, recall, remember, render, renderOne, slip, when } from "./dom.js";
 import { icon } from "./icons.js";
 import { refresh } from "./live.js";
 import { href } from "./place.js";
@@ -47,7 +47,8 @@ async function withdraw(letter) {
   const readers = readersOf(letter).filter(({ stage }) => stage !== "acked");
   const question = `Withdraw ${named(letter)}, to ${listed(readers.map(({ to }) => to))}?`;
   if (!(await ask(question, "Withdraw", "It will wake nobody, and a reader who has seen it is told. This cannot be undone."))) return;
-  await post("/api/withdraw", { msg_id: keyOf(letter) });
+  const { warnings = [] } = await post("/api/withdraw", { msg_id: keyOf(letter) });
+  for (const warning of warnings) slip(`Note: ${warning}`, "warning");
   await refresh();
 }
 
