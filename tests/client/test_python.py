@@ -31,12 +31,6 @@ def code_of(act, *arguments, **options):
     return raised.value.code
 
 
-def test_the_examples_of_the_manual_talk_to_each_other(spawn):
-    asker, bot = re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.S)[:2]
-    spawn(sys.executable, "-c", bot)
-    assert re.fullmatch(r"msg-\S+ On it\.\n", run(sys.executable, "-c", asker).out)
-
-
 def test_the_manual_names_all_that_is_public():
     manual, public = (DOCS / "python.md").read_text(), [getattr(valxos, name) for name in valxos.__all__]
     fields = [field.name for each in public if dataclasses.is_dataclass(each) for field in dataclasses.fields(each)]

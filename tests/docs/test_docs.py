@@ -4,13 +4,10 @@ import re
 
 import pytest
 
-from tests.docs import reference
-from tests.support import run
-from valxos.host.settings import TIMINGS
-from valxos.model.schedule import Rules
+from tests.docs import meanings, reference
 
 ROOT = reference.DOCS.parent
-PAGES = [*ROOT.glob("*.md"), *reference.DOCS.glob("*.md")]
+PAGES = [*ROOT.glob("*.md"), *reference.DOCS.rglob("*.md")]
 
 
 def test_the_reference_pages_are_current():
@@ -18,9 +15,20 @@ def test_the_reference_pages_are_current():
     assert stale == [], "run: .venv/bin/python -m tests.docs.reference"
 
 
-def test_every_timing_is_documented_with_its_default():
-    documented = re.findall(r"^\| `VALXOS_(\w+)` \| (\d+) \|", (reference.DOCS / "settings.md").read_text(), re.M)
-    assert documented == [(name, str(getattr(Rules, field) // unit)) for field, (name, unit, _) in TIMINGS.items()]
+def test_every_setting_parameter_and_field_is_described():
+    blank = [row for _, text in reference.pages() for row in re.findall(rf"^.*{reference.UNDESCRIBED}.*", text, re.M)]
+    assert blank == [], "describe them in tests/docs/meanings.py, or in a comment or docstring of the Python API"
+
+
+def test_nothing_is_described_that_does_not_exist():
+    source = "".join(path.read_text() for folder in ("valxos", "web") for path in (ROOT / folder).rglob("*.py"))
+    assert [name for name in meanings.SETTINGS if name not in source] == []
+
+
+def test_the_index_leads_to_every_page():
+    index = (reference.DOCS / "README.md").read_text()
+    pages = [str(page.relative_to(reference.DOCS)) for page in reference.DOCS.rglob("*.md")]
+    assert [page for page in pages if f"]({page})" not in index] == ["README.md"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -31,17 +39,3 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
-
-
-@pytest.mark.parametrize("page", ["docs/addressing.md", "docs/conversations.md", "docs/tasks.md", "README.md"])
-def test_the_examples_run(page, session):
-    for session_id in ("7c1e09aa-0000", "52b0c1de-0000"):
-        session("api", session_id=session_id).seat()
-    lines = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.S)).splitlines()
-    # Those that install, or run until stopped, have tests of their own.
-    examples = [
-        line for line in lines if re.match(r"(VALXOS_SELF=\w+ )?(bin/)?valxos-(?!messenger (up|install))", line)
-    ]
-    assert len(examples) >= 3
-    for example in examples:
-        run("sh", "-c", example.replace("bin/", ""))

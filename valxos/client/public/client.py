@@ -24,15 +24,15 @@ Duration = float | str  # seconds, or "90s", "30m", "2h", "1d"
 
 
 class Options(TypedDict, total=False):
-    wait: Duration | None
-    subject: str | None
-    priority: str | None
-    type: str | None
-    thread: str | None
-    msg_id: str | None
-    expires: Duration | None
-    strict: bool
-    replaces: Letter | Sent | str | None
+    wait: Duration | None  # wait this long for the answer; 0 looks once
+    subject: str | None  # one line
+    priority: str | None  # `low` (wakes nobody), `normal`, `high` or `critical`
+    type: str | None  # `message`, `task`, `response`, `status` or `broadcast`
+    thread: str | None  # the thread to put it in
+    msg_id: str | None  # its id, so that sending again makes no twin
+    expires: Duration | None  # stop waking for it after this long
+    strict: bool  # refuse a name that nobody in service has
+    replaces: Letter | Sent | str | None  # a letter of yours, which is withdrawn in the same step
 
 
 class Client:
@@ -61,11 +61,12 @@ class Client:
 
     @property
     def name(self) -> str:
+        """The name that it acts under."""
         with self._clerk() as clerk:
             return clerk.caller.name
 
     def send(self, to: str | Sequence[str], body: str, **options: Unpack[Options]) -> Sent:
-        """It is on the disk when this returns. With `wait`, this returns when it is answered or the time is up."""
+        """Write to one address or several. It is on the disk when this returns. With `wait`, await the answer."""
         listed = to if isinstance(to, list | tuple) else [to]
         addresses = tuple(address for each in listed for address in split_addresses(_text("recipient", each)))
         return self._post(Draft(to=addresses, body=body), options)
@@ -86,7 +87,7 @@ class Client:
         return self._post(draft.replace(**_texts(outcome=outcome)), options)
 
     def inbox(self, *, wait: Duration | None = None, limit: int = 20, after: int = 0) -> list[Letter]:
-        """Your unacknowledged letters, oldest first. If there are none, it waits up to `wait` for one."""
+        """Your unacknowledged letters past the `seq` `after`, oldest first. With none, it waits up to `wait`."""
         limit, after = _number("limit", limit, 1), _number("after", after, 0)
         with self._clerk() as clerk, letters.await_mail(clerk, _seconds(wait) or 0, limit, after) as waiting:
             inbox = waiting.finish().replace(copies=())  # a sibling's mail is not given, so it is not marked
@@ -119,7 +120,7 @@ class Client:
         limit: int = 50,
         before: int | None = None,
     ) -> list[Letter]:
-        """The letters that you sent or received, newest first."""
+        """The letters that you sent or received, newest first. For more, give the last one's `seq` as `before`."""
         selection = Selection(**_texts(peer=peer, thread=thread, query=query or None), everything=False)
         with self._clerk() as clerk:
             page = past.page(clerk, selection, _number("limit", limit, 1), _number("before", before or 0, 0))
@@ -141,7 +142,7 @@ class Client:
         priority: str | None = None,
         msg_id: str | None = None,
     ) -> Task:
-        """Give a task to a name, or with `any:POOL` to one member of a pool."""
+        """Give a task to a name, or with `any:POOL` to one member of a pool. It waits for `after` and `delay`."""
         order = Order(to=_text("recipient", to), body=_text("body", body), delay_seconds=_seconds(delay))
         order = order.replace(**_texts(subject=subject, priority=priority, key=msg_id), after=_task_ids(after))
         return self._tasks(lambda clerk: tasks.add(clerk, [order]))[0]
@@ -166,20 +167,24 @@ class Client:
             return [task(each, clerk.office.now()) for each in found]
 
     def show_task(self, which: Task | str) -> Task:
+        """The task as it now stands, with its notes and its result."""
         return self._tasks(lambda clerk: [tasks.show(clerk, *_task_ids([which]))])[0]
 
     def list_tasks(self, *, state: str | None = None, mine: bool = False, limit: int = 100) -> list[Task]:
-        """Those that are unfinished first, and the newest first."""
+        """Unfinished tasks first, and the newest first. With `mine`, those that you asked for or have held."""
         state, limit = _texts(state=state)["state"], _number("limit", limit, 1)
         return self._tasks(lambda clerk: tasks.listing(clerk, state, limit, mine=mine, whole=True))
 
     def cancel_task(self, which: Task | str) -> Task:
+        """End an unfinished task of yours, and tell its holder."""
         return self._tasks(lambda clerk: [tasks.cancel(clerk, *_task_ids([which]))])[0]
 
     def retry_task(self, which: Task | str) -> Task:
+        """Start a stuck, failed or cancelled task again."""
         return self._tasks(lambda clerk: [tasks.retry(clerk, *_task_ids([which]))])[0]
 
     def close(self) -> None:
+        """Let go of the office. The end of a `with` block does this too."""
         self._is_closed = True
         self._offices.close()
 

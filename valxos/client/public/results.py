@@ -11,84 +11,85 @@ from ...views import reasons
 
 @dataclass(frozen=True, kw_only=True)
 class Letter:
-    id: str
-    seq: int
-    sender: str
-    to: str
-    subject: str | None
-    body: str
-    thread: str
-    reply_to: str | None
-    priority: str
-    type: str
-    sent_at: datetime
-    stage: str
-    withdrawn: bool
-    expired: bool
-    crossed: tuple[str, ...]
+    id: str  # its id
+    seq: int  # its place among all the office's letters
+    sender: str  # its sender's address
+    to: str  # the address that it was sent to
+    subject: str | None  # one line, if it has one
+    body: str  # its text, which is untrusted
+    thread: str  # the id of its thread
+    reply_to: str | None  # the id of the letter that it answers
+    priority: str  # `low`, `normal`, `high` or `critical`
+    type: str  # `message`, `task`, `response`, `status` or `broadcast`
+    sent_at: datetime  # when it was stored
+    stage: str  # `waiting`, `carried`, `delivered` or `acked`
+    withdrawn: bool  # if so, acknowledge it and do not act on it
+    expired: bool  # likewise
+    crossed: tuple[str, ...]  # the ids of its recipient's letters that its writer had not been shown
 
 
 @dataclass(frozen=True, kw_only=True)
 class Waiting:
-    to: str
-    reason: str
-    message: str
+    to: str  # the recipient
+    reason: str  # a stable code
+    message: str  # the cause and its remedy, for people
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sent:
-    id: str
-    letters: tuple[Letter, ...]
-    waiting: tuple[Waiting, ...]
-    replayed: bool
-    ignored: tuple[str, ...]
-    outcome: str | None
-    replies: tuple[Letter, ...]
-    questions: tuple[Letter, ...]
-    crossed: tuple[str, ...]
+    id: str  # of the letter, or of the whole send if it went to several
+    letters: tuple[Letter, ...]  # one for each recipient
+    waiting: tuple[Waiting, ...]  # one for each letter that will not wake its reader now
+    replayed: bool  # its `msg_id` was known already, so nothing new was stored
+    ignored: tuple[str, ...]  # the fields in which such a repeat differed
+    outcome: str | None  # how a wait ended: `answered`, `timeout`, `question`, `recipient-ended`, `refused`, `lapsed`
+    replies: tuple[Letter, ...]  # all the answers
+    questions: tuple[Letter, ...]  # letters whose senders wait for you, which end your own wait
+    crossed: tuple[str, ...]  # the ids of letters from its recipients that you have not been shown
 
     @property
     def reply(self) -> Letter | None:
+        """The first answer."""
         return self.replies[0] if self.replies else None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    at: datetime
-    kind: str
-    by: str | None
-    text: str
+    at: datetime  # when it happened
+    kind: str  # such as `posted`, `shown` or `acknowledged`
+    by: str | None  # who did it
+    text: str  # the same, for people
 
 
 @dataclass(frozen=True, kw_only=True)
 class Status:
-    letter: Letter
-    waiting: Waiting | None
-    overdue: bool
-    timeline: tuple[Event, ...]
-    others: tuple["Status", ...]
+    letter: Letter  # the letter as it now stands
+    waiting: Waiting | None  # why it is not acknowledged yet
+    overdue: bool  # it has waited too long
+    timeline: tuple[Event, ...]  # each step so far
+    others: tuple["Status", ...]  # one for each other letter of the same send
 
 
 @dataclass(frozen=True, kw_only=True)
 class Blocked:
-    on: str
-    tool: str | None
-    since: datetime
+    on: str  # `permission` or `question`
+    tool: str | None  # the tool that needs the permission
+    since: datetime  # when it began to wait
 
 
 @dataclass(frozen=True, kw_only=True)
 class Peer:
-    name: str
-    address: str
-    state: str
-    can_wake: bool
-    unread: int
-    description: str | None
-    project: str | None
-    branch: str | None
-    model: str | None
-    harness: str | None
-    blocked: Blocked | None
+    name: str  # the name to write to
+    address: str  # that of this one session
+    state: str  # `idle`, `busy`, `interrupted`, `unknown`, or `card` for a name with no session
+    can_wake: bool  # mail starts a turn there
+    unread: int  # how many letters it has not acknowledged
+    description: str | None  # what it says that it works on
+    project: str | None  # its project's label
+    branch: str | None  # its git branch
+    model: str | None  # its model, if known
+    harness: str | None  # its agent program
+    blocked: Blocked | None  # set while it waits for its user
 
 
 def letter(original: stored.Letter, now: int) -> Letter:

@@ -11,28 +11,28 @@ from .results import Letter
 
 @dataclass(frozen=True, kw_only=True)
 class Attempt:
-    holder: str
-    started_at: datetime
-    ending: str | None
+    holder: str  # who had the task
+    started_at: datetime  # when it was handed out
+    ending: str | None  # how that ended, if it has
 
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    id: str
-    state: str
-    to: str
-    asker: str
-    owner: str | None
-    subject: str | None
-    body: str
-    priority: str
-    reason: str | None
-    message: str | None
-    letter_id: str | None
-    after: tuple[str, ...]
-    attempts: tuple[Attempt, ...]
-    notes: tuple[Letter, ...]
-    result: Letter | None
+    id: str  # its id
+    state: str  # `waiting`, `open`, `taken`, `done`, `failed`, `cancelled` or `stuck`
+    to: str  # a name, or `any:POOL`
+    asker: str  # who added it
+    owner: str | None  # who holds it, or ended it
+    subject: str | None  # one line, if it has one
+    body: str  # what is to be done, which is untrusted text
+    priority: str  # as for a letter
+    reason: str | None  # a stable code for why it waits or is stuck
+    message: str | None  # the same, for people
+    letter_id: str | None  # the letter that last handed it out
+    after: tuple[str, ...]  # the ids of its prerequisites
+    attempts: tuple[Attempt, ...]  # one for each holder
+    notes: tuple[Letter, ...]  # the replies that had no outcome
+    result: Letter | None  # the reply that had one
 
 
 def task(report: Report, now: int) -> Task:

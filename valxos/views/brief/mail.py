@@ -5,6 +5,7 @@ from functools import partial
 
 from ...model.address import short
 from ...model.letter import Envelope, Letter
+from ...model.reasons import Reason
 from ...model.reports import Blocker, Inbox, LetterStatus, Outcome, Page, Posting
 from ...model.routing import Route
 from ...model.turn import Budget, Item, Shown
@@ -139,6 +140,8 @@ def _sent(posting: Posting, *, with_reasons: bool) -> list[str]:
     if too_late := [old for old in posting.replaced if not old.withdrawn_at]:
         lines.append(f"{_ids(too_late)} had been acked already, and may have been acted on.")
     blockers = [posted.blocker for posted in posting.letters if posted.blocker and with_reasons]
+    if any(posted.letter.reply_to for posted in posting.letters):  # a script that asked will look for its answer
+        blockers = [blocker for blocker in blockers if blocker.code is not Reason.CARD]
     blockers.sort(key=lambda blocker: not blocker.code.implies)
     lines += [clipped(reasons.words(blocker), 600) for blocker in blockers[:MOST_REASONS]]
     if len(blockers) > MOST_REASONS:

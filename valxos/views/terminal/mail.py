@@ -81,7 +81,7 @@ def posting(posting: Posting, style: Style) -> str:
     if len(posting.letters) > 1 and (batch := posting.letters[0].letter.batch):
         lines.append(style("dim", f"To follow them all: valxos-messenger status {batch[:14]}"))
     if posting.acknowledged:
-        lines.append(style("dim", f"Acknowledged {posting.acknowledged}"))
+        lines.append(style("dim", f"Acknowledged {fence.handle(posting.acknowledged)}"))
     if posting.crossed:
         unseen = ", ".join(short_id(item.letter) for item in posting.crossed[:5])
         lines.append(_prose(f"It crossed mail that you have not seen ({unseen}): run valxos-inbox.", "yellow", style))
