@@ -23,9 +23,9 @@ OPENING = line("initialize", HELLO, id=0) + line("notifications/initialized")
 
 
 class Bare:
-    def __init__(self, process):
+    def __init__(self, process, opening=OPENING):
         self.process = process
-        assert "result" in self.ask(OPENING)
+        assert "result" in self.ask(opening)
 
     def write(self, data):
         self.process.stdin.buffer.write(data)
@@ -55,6 +55,13 @@ def test_what_is_no_call_gets_the_protocols_error_and_stores_nothing(office, ada
         assert (answer["id"], answer["error"]["code"]) == (number, code), answer
     assert ada.ask(b"\r\n\xef\xbb\xbf" + line("ping", id=4))["id"] == 4
     assert unread(office, "bo") == []
+
+
+def test_a_client_that_gave_up_on_the_new_protocol_while_we_started_is_served_the_old(office, spawn):
+    hello = {"protocolVersion": "2026-07-28", "clientInfo": HELLO["clientInfo"], "clientCapabilities": {}}
+    probe = line("server/discover", {"_meta": {f"io.modelcontextprotocol/{k}": v for k, v in hello.items()}}, id=9)
+    late = Bare(spawn("valxos-messenger", "mcp", who="ada", stdin=subprocess.PIPE), opening=probe + OPENING)
+    assert late.ask(call(1, "whoami"))["result"]["isError"] is False
 
 
 def test_with_the_office_locked_it_answers_pings_keeps_calls_in_order_and_ends_when_told(office, ada):

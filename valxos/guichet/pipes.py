@@ -7,6 +7,7 @@ mends invalid UTF-8 in silence, and leaves a line that is not JSON unanswered.
 import asyncio
 import json
 import os
+import re
 import stat
 from collections.abc import AsyncIterator, Awaitable, Callable
 
@@ -84,14 +85,21 @@ def _id_in(line: bytes) -> object:
 
 async def _lines(descriptor: int) -> AsyncIterator[bytes]:
     """A line that is too long is cut, and so is no JSON."""
-    line = bytearray()
+    line, is_first = bytearray(), True
     async for chunk in _chunks(descriptor):
-        *ends, rest = chunk.split(b"\n")
+        *ends, rest = (_without_stale_probe(chunk) if is_first else chunk).split(b"\n")
+        is_first = False
         for end in ends:
             yield bytes(line + end if len(line) < LINE_BYTES else line)
             line.clear()
         line += rest if len(line) < LINE_BYTES else b""
     yield bytes(line)
+
+
+def _without_stale_probe(opening: bytes) -> bytes:
+    """If we start slowly, a client gives up on the new protocol and opens the old. The SDK would hold it to the new."""
+    first, _, rest = opening.partition(b"\n")
+    return rest if b'"server/discover"' in first and re.search(rb'"method": ?"initialize"', rest) else opening
 
 
 async def _chunks(descriptor: int) -> AsyncIterator[bytes]:
