@@ -44,7 +44,9 @@ def main() -> None:
         payload = _read_input()
         os_signal.setitimer(os_signal.ITIMER_REAL, WORK_SECONDS)
         harness = harnesses.of(sys.argv[1]) if len(sys.argv) > 1 else harnesses.ORIGINAL
-        if sys.argv[2:] == ["edit"]:
+        if harnesses.is_borrowed(harness, settings):
+            output.give({})
+        elif sys.argv[2:] == ["edit"]:
             from . import edits
 
             edits.answer(settings, harness, payload, output.give)

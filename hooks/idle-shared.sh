@@ -4,7 +4,8 @@ input=$(command -p cat 2>/dev/null || cat)
 for office in "${VALXOS_MESSENGER_HOME:-${CC2CC_V2_HOME:-$HOME/.valxos-messenger}}" "$HOME/.cc2cc-v2"; do
     for marker in "$office/run/idle/$PPID"-*; do
         if read -r guichet session <"$marker" && kill -0 "$guichet"; then
-            case $input in "{\"session_id\":\"$session\""*) exit 0 ;; esac
+            id="\"session_id\":\"$session\"" event='"hook_event_name":"PostToolUse'
+            case $input in "{$id"* | "{$event\",$id"* | "{${event}Failure\",$id"*) exit 0 ;; esac
         fi 2>/dev/null
     done
 done

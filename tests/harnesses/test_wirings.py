@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +18,7 @@ THEIRS = {
         ".codex/config.toml": '# mine\nmodel = "big"  # keep\n\n[mcp_servers.docs]\ncommand = "docs"\n\n[tui]\nx = 1\n',
         ".codex/hooks.json": f"{{{THEIR_HOOKS}}}\n",
     },
+    "copilot": {".copilot/mcp-config.json": '{\n  "mcpServers": {"docs": {"command": "mine"}}\n}\n'},
     "gemini": {".gemini/settings.json": f'{{\n  // mine\n  "mcpServers": {{"docs": {{}}}},\n  {THEIR_HOOKS}\n}}\n'},
     "opencode": {".config/opencode/opencode.jsonc": '{\n  // mine\n  "mcp": {"docs": {"type": "local"}},\n}\n'},
 }
@@ -49,7 +51,7 @@ def write(home, files, saved=str.encode):
 
 
 def configs(home):
-    files = (path for folder in (".codex", ".gemini", ".config") for path in (home / folder).rglob("*"))
+    files = (path for folder in (".codex", ".copilot", ".gemini", ".config") for path in (home / folder).rglob("*"))
     return {str(path.relative_to(home)): path.read_bytes() for path in files if path.is_file()}
 
 
@@ -68,14 +70,20 @@ def test_theirs_survives_ours_appears_once_and_an_uninstall_gives_the_same_bytes
     assert set(install(name)) == {"unchanged"}
     after = b"".join(configs(home)[file] for file in before)
     assert (after.count(b"valxos_messenger"), after.count(b"mine"), b"docs" in after) == (1, 1, True)
-    cannot_read_it = saved == "windows" and name != "opencode"  # for its byte-order mark, which we keep
+    cannot_read_it = saved == "windows" and name in ("codex", "gemini")  # for its byte-order mark, which we keep
     assert statuses(name) == {"failed" if cannot_read_it else "warning" if name == "codex" else "ok"}
     uninstall(name)
     assert (configs(home), statuses(name)) == (before, set())
 
 
 @pytest.mark.parametrize(
-    ("name", "variable"), [("codex", "CODEX_HOME"), ("gemini", "GEMINI_CLI_HOME"), ("opencode", "XDG_CONFIG_HOME")]
+    ("name", "variable"),
+    [
+        ("codex", "CODEX_HOME"),
+        ("copilot", "COPILOT_HOME"),
+        ("gemini", "GEMINI_CLI_HOME"),
+        ("opencode", "XDG_CONFIG_HOME"),
+    ],
 )
 def test_an_uninstall_finds_each_folder_that_was_wired_whatever_its_own_shell_says(home, monkeypatch, name, variable):
     install(name)
@@ -101,7 +109,7 @@ def test_an_uninstall_after_the_users_own_edits_takes_out_only_ours(home, name):
 @pytest.mark.parametrize("name", THEIRS)
 def test_a_file_that_does_not_parse_is_left_alone_with_the_block_to_paste(home, name):
     write(home, dict.fromkeys(THEIRS[name], "= { not valid"))
-    plan = [change for change in WIRINGS[name].install(Settings(), force=True) if change.what != "plugin"]
+    plan = [change for change in WIRINGS[name].install(Settings(), force=True) if Path(change.path).is_file()]
     assert set(make(plan)) == {"manual"}
     assert all(programs.python()[0] in change.detail for change in plan)
     assert set(configs(home).values()) == {b"= { not valid"}

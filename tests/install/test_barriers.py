@@ -18,6 +18,8 @@ BARRIERS = [
     ("codex", "api/.codex/config.toml", f'mcp_servers.{OURS}.disabled_tools = ["ack"]', "disabled_tools"),
     ("codex", "etc/requirements.toml", 'mcp_servers.docs.identity.command = "docs"', "mcp_servers"),
     ("codex", "etc/requirements.toml", "allow_managed_hooks_only = true", "allow_managed_hooks_only"),
+    ("copilot", "api/.github/copilot/settings.json", {"disableAllHooks": True}, "disableAllHooks is true"),
+    ("copilot", ".copilot/settings.json", {"disabledMcpServers": [OURS]}, "disabledMcpServers"),
     ("gemini", "api/src/.gemini/settings.json", {"mcp": {"excluded": [OURS]}}, "mcp.excluded"),
     ("gemini", "api/src/.gemini/settings.json", {"hooksConfig": {"disabled": ["valxos-messenger"]}}, "disabled"),
     ("gemini", ".gemini/mcp-server-enablement.json", {OURS: {"enabled": False}}, "enabled"),
@@ -35,7 +37,7 @@ def failures(home, messenger, monkeypatch):
     monkeypatch.setattr(registry, "MANAGED_FOLDERS", [str(home / "etc")])
     monkeypatch.setattr(barriers, "CODEX_SYSTEM", home / "etc")
     monkeypatch.setattr(barriers, "GEMINI_SYSTEM", [home / "etc/settings.json"])
-    messenger("install", "--harness", "claude,codex,gemini,opencode,pi")
+    messenger("install", "--harness", "claude,codex,copilot,gemini,opencode,pi")
     for folder in ("api/.git", "api/src"):
         (home / folder).mkdir(parents=True)
     monkeypatch.chdir(home / "api/src")

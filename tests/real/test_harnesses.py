@@ -7,8 +7,8 @@ from tests.rigs import say, shell, wait_until
 from .plugin import EAGER, RING, chairs, events, send, status, turn, wait_acked
 from .wired import ack, chair_of, findings, install, settle, tool, wake
 
-CLIENTS = ["codex", "gemini", "opencode", "opencode2", "pi"]
-WAKEABLE = ["codex", "opencode", "opencode2", "pi"]
+CLIENTS = ["codex", "copilot", "gemini", "opencode", "opencode2", "pi"]
+WAKEABLE = ["codex", "copilot", "opencode", "opencode2", "pi"]
 
 
 @pytest.mark.parametrize("name", CLIENTS)
@@ -62,7 +62,7 @@ def test_an_idle_session_is_woken_until_its_terminal_closes(rig, name):
     rig.run("facteur", "--once")
     assert (chairs(rig), events(rig, sent, "rung")) == ([], [])
 
-    heir = session.client.terminal()
+    heir = session.client.terminal(env={"VALXOS_WAKE": "never"})  # some could be woken before any prompt
     assert "TOO-LATE" in turn(heir, ack)[0].new_text
     assert len(rig.model.seen("TOO-LATE")) == 1
 

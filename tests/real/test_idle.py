@@ -9,6 +9,7 @@ from .wired import install
 
 WIRED = {
     "codex": ".codex/hooks.json",
+    "copilot": ".copilot/hooks/valxos-messenger.json",
     "opencode": ".config/opencode/plugins/valxos-messenger.js",
     "opencode2": ".config/opencode/plugins/valxos-messenger.js",
     "pi": ".pi/agent/extensions/valxos-messenger.js",

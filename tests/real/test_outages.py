@@ -6,7 +6,7 @@ from . import plugin, wired
 from .plugin import EAGER, send, turn
 
 
-@pytest.mark.parametrize("name", ["claude", "codex"])
+@pytest.mark.parametrize("name", ["claude", "codex", "copilot"])
 def test_a_letter_whose_turn_failed_is_rung_and_shown_again(rig, name):
     env = {"VALXOS_SELF": "bo", "VALXOS_REDELIVER_AFTER_MS": "5000", **EAGER}
     if name == "claude":

@@ -35,6 +35,7 @@ def edit(name, file, old, new):
     return {
         "claude": [call("Read", file_path=path), call("Edit", file_path=path, old_string=old, new_string=new)],
         "codex": [shell(f"apply_patch <<'EOF'\n{patch}\nEOF")],
+        "copilot": [call("edit", path=path, old_str=old, new_str=new)],
         "gemini": [call("replace", file_path=path, old_string=old, new_string=new, instruction="Change it")],
         "opencode": [call("read", filePath=path), call("edit", filePath=path, oldString=old, newString=new)],
         "opencode2": [call("read", path=path), call("edit", path=path, oldString=old, newString=new)],
@@ -69,7 +70,7 @@ def test_two_worktrees_hear_of_their_conflict_and_one_checkout_refuses_an_edit_o
     assert "by ada" in mine.read_text() and "by cyd" in mine.read_text()
 
 
-@pytest.mark.parametrize("name", ["gemini", "opencode", "opencode2", "pi"])
+@pytest.mark.parametrize("name", ["copilot", "gemini", "opencode", "opencode2", "pi"])
 def test_the_other_harnesses_hear_of_a_conflict_and_of_a_reservation(rig, trees, session, name):
     main, side = trees
     ada, file = start(rig, name, main), main.root / "app.py"

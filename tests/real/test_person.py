@@ -114,6 +114,7 @@ def slow_command(rig, session):
     ("name", "sign"),
     [
         ("codex", "Would you like to run"),
+        ("copilot", "Do you want to run"),
         ("gemini", "Allow execution"),
         ("opencode", "Permission required"),
         ("opencode2", "Permission required"),
@@ -123,11 +124,13 @@ def test_the_other_clients_are_blocked_at_a_prompt_and_no_longer_after_approval_
     client = wired.install(rig, name)
     if client.command == "opencode":
         client.settings({"permission": {"bash": "ask"}})
+    elif name == "copilot":
+        client.allowed = ("--allow-all-paths",)
     session = client.terminal()
     turn(session)
     send(rig, "project", "ON-THE-SCREEN", "--priority", "low")
     assert ask(rig, session, "APPROVED", sign, slow_command(rig, session), say("APPROVED-OVER"))["on"] == "permission"
-    if name != "opencode2":  # whose plugins cannot draw
+    if name not in ("copilot", "opencode2"):  # whose hooks cannot draw
         assert "op: ON-THE-SCREEN" in session.screen()
     session.keys("Enter")
     if name != "gemini":  # which gives no sign until the command has ended

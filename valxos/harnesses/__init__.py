@@ -7,6 +7,7 @@ from ..model.errors import OfficeFailure, Problem
 from .base import Harness
 from .claude import ClaudeCode
 from .codex import Codex
+from .copilot import Copilot
 from .gemini import Gemini
 from .opencode import OpenCode
 from .pi import Pi
@@ -15,7 +16,7 @@ DIRECT = ClaudeCode()  # the one whose sessions can be written to without our ho
 ORIGINAL = DIRECT  # the only one that the Node program knew, and so the one meant where none is named
 # A sandbox hides ancestors, and then the first with a session variable wins. Codex sandboxes by
 # default, and is often started from another agent's shell, whose variables it passes on.
-ALL = (Codex(), DIRECT, Gemini(), OpenCode(), Pi())
+ALL = (Codex(), DIRECT, Gemini(), OpenCode(), Copilot(), Pi())
 
 
 def of(name: str | None) -> Harness:
@@ -26,6 +27,11 @@ def of(name: str | None) -> Harness:
 def of_client(name: str) -> Harness:
     """Likewise, by the name that an MCP client gives itself."""
     return next((harness for harness in ALL if fnmatchcase(name.lower(), harness.client)), Harness())
+
+
+def is_borrowed(harness: Harness, settings: Settings) -> bool:
+    """Whether another harness is running this one's hook, from a project's config. No model gets its output then."""
+    return any(other.hook_variable in settings.env for other in ALL if other.hook_variable and other is not harness)
 
 
 def explained(problem: Problem, settings: Settings) -> Problem:

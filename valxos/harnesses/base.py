@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Container, Mapping
 
-from ..host import processes, shells
+from ..host import files, processes, shells
 from ..host.settings import Settings
 from ..model import ring as rings
 from ..model import turn
@@ -45,6 +45,7 @@ class Harness:
     title = ""
     programs: tuple[str, ...] = ()  # the names of its executable; a last * stands for any ending
     variables: tuple[str, ...] = ()  # those that give the session's id to its shell
+    hook_variable = ""  # if it also runs a project's hooks for other harnesses: one that it gives to hooks alone
     client = ""  # a pattern for the name that it gives to an MCP server, in lower case
     publishes_folder = False  # any door can learn where a session works, and not only a prompt's hook
     passes_instructions = True  # its model is given an MCP server's instructions; if not, the greeting teaches
@@ -189,6 +190,17 @@ def dialog_in(payload: Json, *, is_question: bool) -> Dialog:
     return Dialog(
         kind=QUESTION if is_question else PERMISSION, tool=tool, transcript=text_field(payload, "transcript_path")
     )
+
+
+def is_logged_since(log: str, pattern: bytes, since: int) -> bool:
+    """Whether the last match in a session's log is newer than that. The pattern's one group is an ISO time."""
+    from datetime import datetime
+
+    try:
+        times = re.findall(pattern, files.tail(log, 256 * 1024))
+        return bool(times) and datetime.fromisoformat(times[-1].decode()).timestamp() * 1000 > since
+    except (OSError, ValueError):
+        return False
 
 
 def subcommand(words: list[str], known: Container[str]) -> str:

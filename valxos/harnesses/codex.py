@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 
 from ..host import files, inspection, paths
 from ..host.settings import Settings
@@ -14,7 +13,7 @@ from ..model.record import Json
 from ..model.turn import Budget, Signal
 from ..model.wake import UNKNOWN_POLICY, Presence
 from . import multisession, sandboxes, terminals
-from .base import RingFailure, dialog_in, part, patched_paths, plain_signal, subcommand
+from .base import RingFailure, dialog_in, is_logged_since, part, patched_paths, plain_signal, subcommand
 
 MOMENTS = {
     "SessionStart": "start",
@@ -29,6 +28,7 @@ MOMENTS = {
 QUESTION_TOOL = "request_user_input"
 # Each of its processes keeps a lock open in a folder of this name, and puts that on its children's PATH.
 _OWN_FOLDER = "/codex-arg0"
+_RESULT = rb'(?m)^\{"timestamp":"([^"]+)".{0,100}"type":"\w+_call_output"'  # a tool's, or a first part of one
 _ROLES = {
     "app-server": multisession.DAEMON,
     "mcp-server": multisession.EMBEDDED,
@@ -104,7 +104,8 @@ class Codex(multisession.MultiSession):
 
     def open_dialog(self, chair: Chair, reported: Dialog | None) -> Dialog | None:
         """No hook tells of an approval before the command ends, nor of an MCP call that was cancelled."""
-        return None if reported and _has_result_since(reported) else reported
+        answered = reported and is_logged_since(reported.transcript or "", _RESULT, reported.since)
+        return None if answered else reported
 
     def ring(self, settings: Settings, chair: Chair, text: str) -> None:
         import subprocess
@@ -133,18 +134,6 @@ class Codex(multisession.MultiSession):
         if "CODEX_THREAD_ID" not in settings.env or os.access(root, os.W_OK):
             return None
         return sandboxes.of_codex(root, self.house(settings))
-
-
-def _has_result_since(dialog: Dialog) -> bool:
-    """Whether the thread's log has a tool's result, even a first part of one, that is newer than the dialog."""
-    from datetime import datetime
-
-    try:
-        tail = files.tail(dialog.transcript or "", 256 * 1024)
-        times = re.findall(rb'(?m)^\{"timestamp":"([^"]+)".{0,100}"type":"\w+_call_output"', tail)
-        return bool(times) and datetime.fromisoformat(times[-1].decode()).timestamp() * 1000 > dialog.since
-    except (OSError, ValueError):
-        return False
 
 
 def _has_failed(note: terminals.Note, chair: Chair) -> bool:

@@ -32,6 +32,15 @@ class MultiSession(Harness):
     def uses_daemon(self, words: list[str]) -> bool:
         return True
 
+    def is_attended(self, pid: int) -> bool:
+        return self._role(pid) != ONE_SHOT
+
+    def calling_session(self, settings: Settings, host: Process, evidence: Evidence) -> str:
+        """The id of the session that a tool call or a command comes from. Empty if nothing says."""
+        if evidence.door == "guichet":
+            return text_field(evidence.meta or {}, *self.meta_keys) or ""
+        return self.session_variable(settings) or ""
+
     def house(self, settings: Settings) -> str | None:
         return None
 
@@ -63,8 +72,7 @@ class MultiSession(Harness):
         if not (self._role(pid) and (host := processes.identify(pid))):
             return None
         by_mcp = evidence.door == "guichet"
-        named = text_field(evidence.meta or {}, *self.meta_keys) if by_mcp else self.session_variable(settings)
-        session_id = named or ""
+        session_id = self.calling_session(settings, host, evidence)
         note = terminals.read(settings.paths, host, session_id) if _is_safe_id(session_id) else None
         folder = inspection.folder(os.getpid()) or None  # a host starts a Guichet in its sessions' folder
         if by_mcp and _is_safe_id(session_id) and (note is None or (note.closed and not note.hooked)):
@@ -116,7 +124,7 @@ class MultiSession(Harness):
         note = Note(
             host=host,
             suspects=tuple(suspects) or None,
-            attended=all(self._role(each.pid) != ONE_SHOT for each in suspects),
+            attended=all(self.is_attended(each.pid) for each in suspects),
             own=inherited if role == EMBEDDED else terminals.shared_variables(suspects, surely_among_them=nearby),
             inherited=inherited,
         )

@@ -28,6 +28,8 @@ class Note(Record):
     interrupted: bool = False
     transcript: str | None = None
     socket: str | None = None  # where a plugin takes its rings
+    mode: str | None = None  # its permission mode, where only a plugin is told it
+    holds: int = 0  # stops held in a row, where the harness limits them
 
     @property
     def open(self) -> list[Process]:
@@ -45,6 +47,13 @@ class Note(Record):
 def read(paths: Paths, host: Process | None, session_id: str) -> Note | None:
     note = _read(paths, f"{host.pid}-{session_id}") if host else None
     return note if note and note.host == host else None
+
+
+def of(paths: Paths, host: Process) -> dict[str, Note]:
+    """The notes of all its sessions, by their ids."""
+    names = (name.partition("-") for name in files.names_in(paths.file("run", "terminals")))
+    notes = {session_id: read(paths, host, session_id) for pid, _, session_id in names if pid == str(host.pid)}
+    return {session_id: note for session_id, note in notes.items() if note}
 
 
 def write(paths: Paths, session_id: str, note: Note) -> None:

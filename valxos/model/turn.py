@@ -28,6 +28,7 @@ class Signal(Record):
     attended: bool | None = None  # a person is at it; None if the hook is not told
     mid_turn: bool = False  # a start that may interrupt a turn (compaction), or a prompt queued behind one
     opens_turn: bool = False  # a start that its prompt follows at once
+    held: bool = False  # a stop that follows a held one
     ring: bool = False  # a prompt that is one of our rings
     typed: bool = False  # a prompt that the user typed
     dialog: Dialog | None = None  # at the moment "dialog": the one that has opened, or None if it has closed

@@ -13,7 +13,7 @@ def read(body, headers):
         body,
         system=None,  # it is the first message
         **split(body["messages"], lambda message: message["role"] == "assistant"),
-        tools=[tool["function"]["name"] for tool in body.get("tools", [])],
+        tools=[tool[tool["type"]]["name"] for tool in body.get("tools", [])],
         conversation=parent or session,
         agent=parent and session,
     )
@@ -22,8 +22,10 @@ def read(body, headers):
 def write(reply, body, path):
     step = reply.step
     if reply.calls:
-        function = {"name": step.tool, "arguments": json.dumps(step.arguments)}
-        delta = {"tool_calls": [{"index": 0, "id": reply.id, "type": "function", "function": function}]}
+        call = {"type": "function", "function": {"name": step.tool, "arguments": json.dumps(step.arguments)}}
+        if isinstance(step.arguments, str):  # for a tool that takes free text
+            call = {"type": "custom", "custom": {"name": step.tool, "input": step.arguments}}
+        delta = {"tool_calls": [{"index": 0, "id": reply.id, **call}]}
     else:
         delta = {"content": step.text}
     head = {"id": f"chat_{reply.id}", "object": "chat.completion.chunk", "created": 1, "model": body["model"]}

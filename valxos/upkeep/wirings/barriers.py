@@ -64,6 +64,13 @@ def codex(house: Path) -> Iterator[Finding]:
         yield Finding(FAILED, f"allow_managed_hooks_only is on in {path}, {NO_MAIL}", "ask your administrator")
 
 
+def copilot(house: Path) -> Iterator[Finding]:
+    files = ("settings.local.json", "settings.json")
+    layers = _read(*(folder / ".github/copilot" / file for folder in _project() for file in files), house / files[1])
+    yield from _switched_off(layers, ("disableAllHooks",), NO_MAIL, by=True)
+    yield from _shut_out(layers, ("disabledMcpServers",), [SERVER], NO_TOOLS)
+
+
 def gemini(settings: Settings, house: Path, hook_name: str) -> Iterator[Finding]:
     system = [named] if (named := settings.env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")) else list(GEMINI_SYSTEM)
     project = [folder / ".gemini/settings.json" for folder in _project()[:1]]
@@ -110,10 +117,10 @@ def _marked(path: Path, so: str) -> Iterator[Finding]:
         yield Finding(FAILED, f"{path} starts with a byte-order mark, {so}", "save it as UTF-8 without BOM")
 
 
-def _switched_off(layers: Layers, keys: tuple[str, ...], so: str) -> Iterator[Finding]:
+def _switched_off(layers: Layers, keys: tuple[str, ...], so: str, *, by: bool = False) -> Iterator[Finding]:
     path = next((path for path, values in layers.items() if value_at(values, *keys) is not None), None)
-    if path and value_at(layers[path], *keys) is False:
-        yield Finding(FAILED, f"{'.'.join(keys)} is false, {so}", f"take it out of {path}")
+    if path and value_at(layers[path], *keys) is by:
+        yield Finding(FAILED, f"{'.'.join(keys)} is {json.dumps(by)}, {so}", f"take it out of {path}")
 
 
 def _left_out(layers: Layers, keys: tuple[str, ...], needed: Sequence[str], so: str) -> Iterator[Finding]:

@@ -3,14 +3,13 @@
 import json
 
 from ...host.settings import Settings
-from ...model.record import Json
 from . import entries
 from .base import Wiring
 
 
 class Pasted(Wiring):
-    def __init__(self, name: str, title: str, file: str, extra: Json | None = None) -> None:
-        self.name, self.title, self._file, self._extra = name, title, file, extra or {}
+    def __init__(self, name: str, title: str, file: str) -> None:
+        self.name, self.title, self._file = name, title, file
 
     def next_steps(self, settings: Settings) -> list[str]:
         return [
@@ -21,7 +20,7 @@ class Pasted(Wiring):
     def _block(self, settings: Settings) -> str:
         # Such a client may pass its servers no variable at all.
         env = {"VALXOS_SELF": self.name, "VALXOS_MESSENGER_HOME": settings.paths.root}
-        entry = {**entries.server(), "env": env, **self._extra}
+        entry = {**entries.server(), "env": env}
         if not self._file.endswith(".yaml"):
             return json.dumps({"mcpServers": {entries.SERVER: entry}}, indent=2, ensure_ascii=False)
         lines = (f"    {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in entry.items())
@@ -32,5 +31,4 @@ CLIENTS = (
     Pasted("antigravity", "Antigravity", "~/.gemini/config/mcp_config.json"),
     Pasted("hermes", "Hermes", "~/.hermes/config.yaml"),
     Pasted("cursor", "Cursor", "~/.cursor/mcp.json"),
-    Pasted("copilot", "Copilot CLI", "~/.copilot/mcp-config.json", {"type": "local", "tools": ["*"]}),
 )
