@@ -19,7 +19,7 @@ from valxos.model.record import Json
 
 Node = str | Json
 
-LONGEST_PARSED = 100_000  # characters
+LONGEST_PARSED, LONGEST_REMEMBERED = 100_000, 10_000  # characters
 MOST_TOKENS = 20_000  # a table of a few lines can ask for far more cells than it has characters
 SECONDS, SECONDS_A_CHARACTER = 0.15, 1e-5  # of CPU time
 
@@ -38,10 +38,18 @@ class _TooSlow(Exception):
 
 
 def tree(text: str) -> list[Node]:
-    return (_drawn(text) if len(text) <= LONGEST_PARSED else None) or [_as_typed(text)]
+    if len(text) > LONGEST_PARSED:
+        return [_as_typed(text)]
+    draw = _remembered if len(text) <= LONGEST_REMEMBERED else _drawn
+    return draw(text) or [_as_typed(text)]
 
 
-@lru_cache(maxsize=256)  # the page asks for the same letters again at each change in the office
+@lru_cache(maxsize=256)
+def _remembered(text: str) -> list[Node] | None:
+    """The page asks for the same excerpts again at each change in the office."""
+    return _drawn(text)
+
+
 def _drawn(text: str) -> list[Node] | None:
     try:
         tokens = _PARSER.parse(text, {"deadline": time.thread_time() + SECONDS + SECONDS_A_CHARACTER * len(text)})

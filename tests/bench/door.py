@@ -13,7 +13,7 @@ from . import history, timing
 from .rows import prove
 from .site import BIN
 
-PAGE = ("/api/desk", "/api/letters?scope=all")
+PAGE = ("/api/desk", "/api/letters?scope=all&drawn=1")
 
 
 class Door:

@@ -95,7 +95,7 @@ def page(bench):
         return desk_ms + sheet_ms
 
     def search_all():
-        ms, sheet = doors[1].get(f"/api/letters?{urlencode({'scope': 'all', 'q': 'class attribute'})}")
+        ms, sheet = doors[1].get(f"/api/letters?{urlencode({'scope': 'all', 'q': 'class attribute', 'drawn': 1})}")
         prove(sheet["letters"], "the page's search finds letters")
         return ms
 

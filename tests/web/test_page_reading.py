@@ -74,9 +74,9 @@ def test_a_letter_stays_where_it_is_read_through_news_back_and_reload(page, expe
     read.get_by_role("link", name="Thread").click()
     expect(page.get_by_role("article")).to_have_count(1)
     page.go_back()
-    expect(page.get_by_role("article")).to_have_count(41)
+    stands_at(expect, read, place)
     expect(read).to_be_focused()
-    expect(read).to_be_in_viewport()
+    expect(letter(page, "turn 11.")).to_be_in_viewport()
 
     read = letter(page, "turn 60.")
     read.evaluate("node => node.scrollIntoView()")

@@ -24,7 +24,7 @@ export function body(tree, { hits = [], clipped = false } = {}) {
     if (node.tag === "table") return h("div", { class: "table", tabindex: "0" }, h("table", {}, children));
     if (["th", "td"].includes(node.tag)) return h(node.tag, { class: node.side }, h("p", { dir: "auto" }, children));
     if (/^h\d$/.test(node.tag)) return h("p", { class: `heading ${node.tag}`, dir: "auto" }, children);
-    return h(TAGS.includes(node.tag) ? node.tag : "span", { dir: node.tag === "p" && "auto" }, children);
+    return h(TAGS.includes(node.tag) ? node.tag : "span", { dir: ["ul", "ol", "blockquote"].includes(node.tag) && "auto" }, children);
   }
   return h("div", { class: "body" }, tree.flatMap((node, at) => build(node, at === tree.length - 1)));
 }

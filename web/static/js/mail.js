@@ -74,7 +74,7 @@ function update(desk) {
   const isWanted = () => mine === list && mine.visit === visit();
   return follow(`${mine.id} ${stateOf(desk)}`, async () => {
     const open = onShow(mine).filter(isOpen).map(({ seq }) => seq);
-    const kept = mine.visit.settled ? open.join(" ") : mine.visit.mark?.seq;
+    const kept = mine.visit.settled ? open.join(" ") : mine.visit.mark?.seqs;
     try {
       const sheet = await get(`/api/letters?${queryString({ scope: mine.scope, ...mine.query, kept, drawn: 1 })}`);
       if (isWanted()) keepPlace(() => draw(sheet, desk.operator));
@@ -115,14 +115,14 @@ function draw(sheet, operator) {
   announce(list.waiting.size && `↑ ${isFlooded ? "At least " : ""}${count(list.waiting.size, "new letter")}`, showNews);
 }
 
-// The thread that moved last comes first, and reads downwards. `kept` has the letter that the reader left off at.
+// The thread that moved last comes first, and reads downwards. `kept` has what the reader had in sight on leaving.
 function layOut({ letters, kept, before }) {
   const gathered = new Map();
   for (const letter of [...letters, ...kept].sort((one, other) => other.seq - one.seq)) {
     if (!list.letters.has(keyOf(letter))) gathered.set(letter.thread, [letter, ...(gathered.get(letter.thread) ?? [])]);
     list.letters.set(keyOf(letter), letter);
   }
-  const matters = (letter) => list.narrowed || isOwed(letter) || letter.id === kept[0]?.id;
+  const matters = (letter) => list.narrowed || isOwed(letter) || kept.some(({ id }) => id === letter.id);
   const shown = (all) => all.filter((letter, at) => at >= all.length - LATEST || matters(letter));
   list.threads = [...gathered.values()].map((all) => newThread(all, shown(all)));
   // A page may end among the copies of a send, and the next is not to show that letter again.

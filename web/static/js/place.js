@@ -3,6 +3,7 @@
 // had before them: newer letters may have come above it since.
 
 import { $, focusOn, recall, remember } from "./dom.js";
+import { isOnScreen } from "./steady.js";
 
 let current = null;
 
@@ -50,8 +51,11 @@ export async function settle(arrival) {
 
 function note() {
   if (!current?.settled) return;
-  const node = scrollY > 0 ? firstOnScreen() : null;
-  remember(current.entry, { ...node?.dataset, top: node?.getBoundingClientRect().top, y: scrollY }, "sessionStorage");
+  const inSight = places().filter(isOnScreen);
+  const node = inSight.find((each) => each.contains(document.activeElement)) ?? (scrollY > 0 ? firstOnScreen() : null);
+  const seqs = inSight.map(({ dataset }) => dataset.seq).join(" ");
+  const mark = node && { place: node.dataset.place, top: node.getBoundingClientRect().top, seqs };
+  remember(current.entry, { ...mark, y: scrollY }, "sessionStorage");
 }
 
 history.scrollRestoration = "manual";
