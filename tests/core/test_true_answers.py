@@ -7,7 +7,7 @@ from tests.support.acts import ack, look, post, send
 from valxos.host.settings import Settings
 from valxos.model.errors import Refusal
 from valxos.model.peer import Profile
-from valxos.office import Office
+from valxos.office import Office, routes
 from valxos.views.brief import mail as brief
 from valxos.views.wire import mail as wire
 
@@ -63,3 +63,10 @@ def test_the_operators_name_is_reserved_in_any_case(home, session, monkeypatch, 
     monkeypatch.setenv("VALXOS_WEB_OPERATEUR", "pat")
     with Office(Settings()) as office, pytest.raises(Refusal, match="reserved"):
         acts.register(office, session("api").seat(), name, Profile(), adopt=True)
+
+
+def test_a_name_that_appears_during_a_send_is_not_suggested_for_itself(office):
+    route = office.roster().route("bob")
+    for name in ("bob", "bobo"):
+        send(office, name, "ada")
+    assert routes.of(route).suggest(office.roster(), route) == ["bobo"]

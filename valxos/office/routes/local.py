@@ -98,6 +98,8 @@ class Local(Destination):
         for old in roster.forwards:  # it may be a typo itself, so the name to suggest is the one that it leads to
             if new := names.get(roster.route(old).name.lower()):
                 names[old] = new
+        if not route.direct:
+            names.pop(typed, None)  # it may have got its card since the route was found
         suggestions = list(dict.fromkeys(names[name] for name in get_close_matches(typed, names, n=5, cutoff=0.66)))
         if tables.by_name(roster.db, typed):
             suggestions.append(TABLE + typed)
