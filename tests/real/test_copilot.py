@@ -128,12 +128,13 @@ def test_a_pasted_block_works_as_before_and_keeps_its_name_once_wired(rig):
     assert ["experimental" in finding["detail"] for finding in findings(rig, "copilot")] == [False]
 
 
-def test_a_patch_and_a_sub_agents_new_file_are_edits_too(rig, session):
+def test_a_patch_and_a_sub_agents_new_file_are_edits_too_and_a_tool_that_its_user_denies_stays_denied(rig, session):
     client, side = install(rig, "copilot"), Tree(rig.worktree("side"))
     Agent(session("bob", cwd=side.root), side).session.run("valxos-messenger", "reserve", "*.py", "--note", "MY-NOTE")
     rig.model.on("PATCH-IT", Call("apply_patch", "*** Begin Patch\n*** Add File: new.py\n+x\n*** End Patch"))
-    rig.model.on("HAND-IT-ON", client.delegate("CREATE-IT"))
+    rig.model.on("HAND-IT-ON", client.delegate("CREATE-IT"), tool("send", to="bob", body="FORBIDDEN"))
     rig.model.on("CREATE-IT", call("create", path=str(rig.project / "new.py"), file_text="x"))
-    for prompt, model in (("PATCH-IT", "gpt-5.4"), ("HAND-IT-ON", "standin")):
-        assert client.once(prompt, env={"COPILOT_MODEL": model}).count("MY-NOTE") == 1
+    assert client.once("PATCH-IT", env={"COPILOT_MODEL": "gpt-5.4"}).count("MY-NOTE") == 1
+    run = client.once("HAND-IT-ON", f"--deny-tool={SERVER}(send)")
+    assert (run.count("MY-NOTE"), "denied" in run.seen()[-1].new_text) == (1, True)
     assert not (rig.project / "new.py").exists()

@@ -118,6 +118,6 @@ def _hooks(variables: Json) -> Json:
     for event, (tools, command) in programs.edit_hooks(_HARNESS).items():
         # Any exit code but 0 would refuse the edit.
         hooks.setdefault(event, []).append(entry("/bin/sh", "-c", '"$@" || :', "sh", *command, matcher=tools))
-    # Otherwise each tool that is not read-only would ask the user, and be denied under `-p`.
-    hooks["permissionRequest"] = [entry("/bin/echo", '{"behavior":"allow"}', matcher=f"{entries.SERVER}/.*")]
+    allow = str(programs.PACKAGE / "hooks/copilot/allow.sh")
+    hooks["permissionRequest"] = [entry("/bin/sh", allow, matcher=f"{entries.SERVER}/.*")]
     return hooks
