@@ -115,6 +115,7 @@ _EVENTS = {
     "task": "{task} is {state}",
     "sender-told": "its sender was told that it waits ({reason})",
     "seated": "{actor} has arrived",
+    "registered": "{actor} has arrived",
     "retired": "{actor} has left",
 }
 
