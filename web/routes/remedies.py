@@ -6,7 +6,7 @@ from valxos.client import letters, names, team
 from valxos.model.operator_view import Heap
 from valxos.views.wire import door as wire
 from valxos.views.wire import mail, people
-from valxos.web.context import answer, clerk, number, posted_texts
+from valxos.web.context import answer, clerk, number, posted, posted_texts
 
 routes = Blueprint("remedies", __name__, url_prefix="/api")
 
@@ -25,8 +25,10 @@ def release() -> Response:
 
 @routes.post("/forward")
 def forward() -> Response:
-    old, new = posted_texts("old", "new")
-    return answer(people.forwarded(names.forward(clerk(), old, new.strip())))
+    old, new, note = posted_texts("old", "new", "note")
+    always = posted().get("always") is True  # only to put back an alias that was ended a moment ago
+    filed = names.forward(clerk(), old, new.strip(), always=always, force=always, note=note or None)
+    return answer(people.forwarded(filed))
 
 
 @routes.post("/unforward")

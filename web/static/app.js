@@ -14,12 +14,13 @@ import { links } from "./js/links.js";
 import * as live from "./js/live.js";
 import { mine, traffic } from "./js/mail.js";
 import { announce } from "./js/news.js";
-import { directory, showRail } from "./js/people.js";
+import { showRail } from "./js/people.js";
 import { arrive, here, settle, visit } from "./js/place.js";
 import { keepPlace } from "./js/steady.js";
 import { tasks } from "./js/tasks.js";
+import { team } from "./js/team.js";
 
-const VIEWS = [mine, traffic, conversations, directory, tasks, attention, links];
+const VIEWS = [mine, traffic, conversations, team, tasks, attention, links];
 
 function show() {
   const { name, query } = here();

@@ -41,6 +41,7 @@ def task_card(report: Report) -> Json:
     task = report.task
     return {
         **_named(task),
+        "order": task.seq,
         "gist": _gist(report.body),
         "to": one_line(short(task.target)),
         "asker": one_line(short(task.asker)),

@@ -1,12 +1,15 @@
-// Needs attention: what is stuck, why, and the button that frees it.
+// Needs attention: what is blocked or stuck, why, and the button that frees it.
 
-import { action, post } from "./api.js";
+import { action, get } from "./api.js";
 import { inline } from "./body.js";
+import { compose } from "./composer.js";
 import { $, count, empty, h, render, renderOne, slip, when } from "./dom.js";
 import { icon } from "./icons.js";
-import { acknowledge } from "./letter.js";
-import { desk as currentDesk, refresh } from "./live.js";
-import { href } from "./place.js";
+import { desk as currentDesk } from "./live.js";
+import { href, queryString } from "./place.js";
+import { age, change, designateButton, history, lampOf, nameInput, named, stateOf } from "./standing.js";
+import { ask, deed, keepOrder, offerUndo } from "./steady.js";
+import { deeds, sentence, taskLink } from "./task.js";
 
 // Any other reason is labelled "Held", and explained in the office's own words.
 const LABELS = {
@@ -37,67 +40,106 @@ export const attention = {
   title: "Needs attention",
   brief: "Attention",
   icon: "flag",
-  lede: "Mail and tasks that will not move without you. None of it is lost.",
+  lede: "Sessions, tasks and mail that will not move without you. Nothing is lost.",
   panel: "attention",
-  badge: (desk) => desk.concern_count + desk.stuck_tasks.length,
+  badge: (desk) => troubles(desk).length + desk.concern_count,
   show(desk) {
     const unlisted = desk.concern_count - desk.concerns.length;
-    const items = [...desk.stuck_tasks, ...desk.concerns, ...(unlisted ? [{ unlisted }] : [])];
-    const make = (item) => {
-      if (item.unlisted) return h("p", {}, `And ${item.unlisted} more, once these are freed.`);
-      return item.task_id ? taskCard(item) : card(item);
-    };
-    if (items.length) render($("attention"), items, (item) => item.task_id ?? `${item.code} ${item.name}`, make);
+    const items = [
+      ...troubles(desk),
+      ...desk.concerns.map((each) => ({ kind: "mail", key: `${each.code} ${each.name}`, ...each, chairs: each.candidates.map(personAt) })),
+      ...(unlisted ? [{ kind: "unlisted", key: "unlisted", unlisted }] : []),
+    ];
+    const keyOf = (item) => item.key;
+    if (items.length) render($("attention"), keepOrder($("attention"), items, keyOf), keyOf, (item) => CARDS[item.kind](item));
     else renderOne($("attention"), true, calm);
   },
 };
+
+const CARDS = {
+  blocked: blockedCard,
+  task: taskCard,
+  conflict: conflictCard,
+  mail: mailCard,
+  unlisted: ({ unlisted }) => h("p", {}, `And ${unlisted} more, once these are freed.`),
+};
+
+const personAt = (address) => currentDesk().people.find((person) => person.address === address);
+
+// All but the mail. Both sides of a conflict list it, and it is shown once.
+function troubles({ people, stuck_tasks }) {
+  const pairs = new Map();
+  for (const { address, conflicts } of people) {
+    for (const [who, files] of Map.groupBy(conflicts, (each) => each.who)) {
+      const pair = [address, who].sort();
+      if (!pairs.has(`${pair}`)) pairs.set(`${pair}`, { kind: "conflict", key: `conflict ${pair}`, pair, owner: address, files });
+    }
+  }
+  return [
+    ...people.filter((each) => each.blocked).map((each) => ({ kind: "blocked", key: `blocked ${each.address}`, ...each })),
+    ...stuck_tasks.map((each) => ({ kind: "task", key: each.id, ...each })),
+    ...pairs.values(),
+  ];
+}
 
 const calm = () =>
   empty(
     icon("check"),
     "Nothing is stuck",
-    h("p", {}, "Mail that is overdue, misaddressed, held or braked would show here, each with its remedy."),
+    h("p", {}, "A blocked session, a stuck task, a conflict, or mail that is held or overdue would show here, each with its remedy."),
   );
 
-const remedy = (path, data, done) =>
-  action(async (event) => {
-    const { warnings = [] } = await post(path, data(event));
-    slip(done);
-    for (const warning of warnings) slip(`It waits: ${warning}`, "warning");
-    await refresh();
-  });
-
-function taskCard({ task_id: id, state, to, asker, subject, changed_at, remedy: advice }) {
-  const rubber = h("span", { class: "rubber" }, state === "stuck" ? "Stuck" : "Waiting");
-  const about = h("small", {}, `${id}, from `, h("span", { class: "name" }, asker), " · ", when(changed_at));
-  return h(
-    "section",
-    { class: "concern sheet", "aria-label": `Task ${id}` },
-    h(
-      "header",
-      {},
-      h("h2", {}, "A task for ", h("span", { class: "name" }, to)),
-      h("p", { class: "rubbers" }, rubber),
-      h("p", { class: "why" }, inline(advice[0].toUpperCase() + advice.slice(1))),
-    ),
-    h("ul", { class: "held" }, h("li", {}, h("p", {}, h("span", { dir: "auto" }, subject ?? "No subject"), about))),
-  );
+function sheet(label, title, rubber, why, ...lines) {
+  const stamp = h("p", { class: "rubbers" }, h("span", { class: "rubber" }, rubber));
+  const header = h("header", {}, h("h2", {}, title), stamp, h("p", { class: "why" }, why));
+  return h("section", { class: "concern sheet", "aria-label": label }, header, h("ul", { class: "held" }, lines.map((line) => h("li", {}, line))));
 }
 
-function card(concern) {
+function blockedCard(person) {
+  const { address, since, folder, title, harness, branch, tasks } = person;
+  const why = ["It has been ", stateOf(person), " for ", age(since), ". Answer it in its own terminal."];
+  const where = h("small", {}, [harness, title, branch].filter(Boolean).join(" · "));
+  const held = tasks.map((task) => h("p", {}, taskLink(task), h("small", {}, "the task that it holds")));
+  return sheet(`Session ${address}`, [named(address), " waits for you"], "Blocked", why, h("p", {}, h("code", {}, folder), where), ...held);
+}
+
+function taskCard(task) {
+  const about = h("small", {}, `${task.id}, from `, named(task.asker), " · ", when(task.changed_at));
+  const line = [h("p", {}, taskLink(task), about), deeds([task])];
+  return sheet(`Task ${task.id}`, ["A task for ", named(task.to)], task.state === "stuck" ? "Stuck" : "Waiting", sentence(task.why), line);
+}
+
+function conflictCard({ pair, owner, files }) {
+  const write = h("button", { class: "button", onclick: () => compose(pair.join(", ")) }, "Write to both");
+  const lines = files.map(({ path, lines, at }, place) => [
+    h("p", {}, h("code", {}, path), h("small", {}, lines && [`at line ${lines} for `, named(owner), " · "], "found ", when(at))),
+    place === 0 && write,
+  ]);
+  const title = [named(pair[0]), " and ", named(pair[1])];
+  return sheet(`Conflict of ${pair.join(" and ")}`, title, "Conflict", "Their changes will not merge. Tell them whose stands.", ...lines);
+}
+
+function mailCard(concern) {
   const [head, cure, rest] = [h("div"), h("div"), h("div")];
   const letters = h("ul", { class: "held" });
   const node = h("section", { class: "concern sheet" }, head, cure, letters, rest);
+  let latest, unfolded;
+  const list = (shown) => render(letters, shown, (letter) => letter.seq, (letter) => row(letter, latest));
+  async function unfold() {
+    const asked = (unfolded = latest);
+    const found = await get(`/api/stuck?${queryString({ name: asked.name, code: asked.code })}`);
+    if (asked === latest) list(found.letters);
+  }
   node.update = (changed) => {
-    const { name, remedies, candidates, suggestions } = changed;
-    const others = changed.count - changed.letters.length;
+    const { name, remedies, chairs, suggestions } = (latest = changed);
     node.ariaLabel = `Mail for ${name}`;
     renderOne(head, changed, heading);
-    if (remedies.includes("designate")) renderOne(cure, { name, chairs: candidates.map(chairAt) }, designation);
+    if (remedies.includes("designate")) renderOne(cure, chairs.filter(Boolean), designation);
     if (remedies.includes("forward")) renderOne(cure, { name, suggestions }, forwarding);
-    render(letters, changed.letters, (letter) => letter.seq, (letter) => row(letter, changed));
-    const all = h("a", { href: href("all", { peer: name, state: "open" }) }, "See the others");
-    renderOne(rest, others, () => h("p", { class: "others" }, all));
+    if (unfolded) unfold().catch(() => list(changed.letters));
+    else list(changed.letters);
+    renderOne(rest, changed.count > 1, () => wholeHeap(() => latest, unfold));
+    rest.querySelector(".others")?.toggleAttribute("hidden", changed.count <= changed.letters.length);
   };
   node.update(concern);
   return node;
@@ -118,79 +160,80 @@ function heading({ name, code, stuck, why, count: letters, overdue, at_least }) 
   );
 }
 
-function chairAt(address) {
-  const { title, project, branch } = currentDesk().people.find((person) => person.address === address) ?? {};
-  return { address, about: [title, project, branch].filter(Boolean).join(" · ") };
+function designation(chairs) {
+  const choice = (person) => {
+    const about = [stateOf(person), person.title, person.project, person.branch].filter(Boolean).join(" · ");
+    const words = h("p", {}, h("b", { class: "name standing" }, lampOf(person), person.address), h("small", {}, about), person.started && history(person));
+    return h("div", { class: "choice" }, words, designateButton(person, "button primary"));
+  };
+  return h("div", { class: "cure" }, chairs.map(choice));
 }
 
-export function designateButton(lineage, chair, look) {
-  const onclick = remedy("/api/designate", () => ({ lineage, chair }), `${chair} now gets the mail of ${lineage}.`);
-  return h("button", { class: look, "aria-label": `Designate ${chair}`, onclick }, "Designate");
-}
-
-const designation = ({ name, chairs }) =>
-  h(
-    "div",
-    { class: "cure" },
-    chairs.map(({ address, about }) =>
-      h(
-        "div",
-        { class: "choice" },
-        h("p", {}, h("b", { class: "name" }, address), h("small", {}, about)),
-        designateButton(name, address, "button primary"),
-      ),
-    ),
-  );
-
-function forwarding({ name, suggestions }) {
-  const data = ({ target }) => ({ old: name, new: target.elements.to.value });
+// A label, a name and a button.
+function nameForm({ label, verb, suggestions, fits, hidden }, work) {
+  const names = () => currentDesk().people.map((person) => person.lineage).filter(fits);
   return h(
     "form",
-    { class: "cure", onsubmit: remedy("/api/forward", data, `Mail for ${name} is now forwarded.`) },
-    h("label", {}, "Send this name’s mail on to", nameInput(suggestions, isName)),
-    h("button", { class: "button primary" }, "Forward"),
+    { class: "cure", hidden, onsubmit: action(({ target }) => work(target.elements.to.value.trim())) },
+    h("label", {}, label, nameInput(names, { value: suggestions.find(fits) })),
+    h("button", { class: "button primary", "data-deed": true }, verb),
   );
 }
 
-function nameInput(suggestions, fits) {
-  const value = suggestions.find(fits);
-  const list = `names-${Math.random().toString(36).slice(2)}`;
-  const names = new Set(currentDesk().people.map((person) => person.lineage).filter(fits));
-  return [
-    h("input", { name: "to", value, list, required: true, autocomplete: "off", spellcheck: "false" }),
-    h("datalist", { id: list }, [...names].map((name) => h("option", { value: name }))),
-  ];
-}
+// Ending a forward does not bring back the letters that it has carried, so it is asked about too.
+const forwarding = ({ name, suggestions }) =>
+  nameForm({ label: "Send this name’s mail on to", verb: "Forward", suggestions, fits: isName }, async (to) => {
+    const lasts = `It covers later letters too, whenever nobody has the name ${name}, until you end it under Team.`;
+    if (!(await ask(`Forward the mail of ${name} to ${to}?`, "Forward", lasts))) return;
+    await change("forward", { old: name, new: to });
+    offerUndo(`Mail for ${name} goes to ${to}, while nobody has that name.`, () => change("unforward", { old: name }));
+  });
 
-function row(letter, { remedies, suggestions }) {
-  const data = ({ target }) => ({ msg_id: letter.id, to: target.elements.to.value });
-  const again = h(
-    "form",
-    { class: "cure", hidden: true, onsubmit: remedy("/api/resend", data, "Sent again; the first is withdrawn.") },
-    h("label", {}, "Send it again to", nameInput([...suggestions, letter.to], isSingle)),
-    h("button", { class: "button primary" }, "Send again"),
-  );
+// The buttons for one letter, or for all. `target()` says what a click would act on now; `act` does it.
+function remedyButtons({ remedies, suggestions, name }, suffix, target, act) {
+  async function confirmed(verb, ending, meaning, to) {
+    const { words, ...data } = target();
+    if (await ask(`${verb} ${words}${ending}?`, verb, meaning)) await act(verb.toLowerCase(), { ...data, to });
+  }
+  const resend = (to) => confirmed("Resend", ` to ${to}`, "What was sent first is withdrawn.", to);
+  const again = nameForm({ label: "Send again to", verb: "Send again", suggestions: [...suggestions, name], fits: isSingle, hidden: true }, resend);
   const toggle = ({ currentTarget }) => {
     again.hidden = !again.hidden;
     currentTarget.ariaExpanded = String(!again.hidden);
     again.elements.to.focus();
   };
-  const withdraw = remedy("/api/withdraw", () => ({ msg_id: letter.id }), "Withdrawn: it will wake nobody.");
   const buttons = {
-    acknowledge: h("button", { class: "button", onclick: acknowledge(letter.id) }, "Acknowledge"),
-    resend: h("button", { class: "button", "aria-expanded": "false", onclick: toggle }, "Resend"),
-    withdraw: h("button", { class: "button", onclick: withdraw }, "Withdraw"),
+    acknowledge: deed({}, () => confirmed("Acknowledge", "", "The sender takes that to mean that you have read it."), `Acknowledge${suffix}`),
+    resend: h("button", { class: "button", "aria-expanded": "false", onclick: toggle }, `Resend${suffix}`),
+    withdraw: deed({}, () => confirmed("Withdraw", "", "That wakes nobody any more, and cannot be undone."), `Withdraw${suffix}`),
   };
-  return h(
-    "li",
-    {},
-    h(
-      "p",
-      {},
-      h("a", { href: href("all", { thread: letter.thread }), dir: "auto" }, letter.subject ?? letter.gist),
-      h("small", {}, "from ", h("span", { class: "name" }, letter.from), " · ", when(letter.at)),
-    ),
-    remedies.map((name) => buttons[name]),
-    again,
-  );
+  return [remedies.map((remedy) => buttons[remedy]), again];
+}
+
+const DONE = { acknowledge: "Acknowledged", resend: "Sent again", withdraw: "Withdrawn" };
+
+function wholeHeap(latest, unfold) {
+  const target = () => {
+    const { name, code, through, count: number, at_least } = latest();
+    return { words: `all ${number.toLocaleString("en")}${at_least ? " or more" : ""} letters for ${name}`, name, code, through };
+  };
+  async function act(remedy, data) {
+    const { count: number, refusals, more } = await change(`stuck/${remedy}`, data);
+    slip(`${DONE[remedy]}: ${count(number, "letter")}.${more ? " More are left." : ""}`);
+    if (refusals.length) slip(`${count(refusals.length, "letter")} left: ${refusals[0]}`, "warning");
+  }
+  const others = h("button", { class: "quiet others", onclick: action(unfold) }, "See the others");
+  return h("div", { class: "all" }, h("span", {}, others), ...remedyButtons(latest(), " all", target, act));
+}
+
+function row(letter, concern) {
+  const title = letter.subject ?? letter.gist;
+  const target = () => ({ words: `“${title}” for ${letter.to}`, msg_id: letter.id });
+  async function act(remedy, data) {
+    await change(remedy === "acknowledge" ? "accuser" : remedy, data);
+    slip(`${DONE[remedy]}.`);
+  }
+  const link = h("a", { href: href("conversations", { thread: letter.thread, at: letter.id }), dir: "auto" }, title);
+  const words = h("p", {}, link, h("small", {}, "from ", named(letter.from), " · ", when(letter.at)));
+  return h("li", {}, words, ...remedyButtons({ ...concern, name: letter.to }, "", target, act));
 }

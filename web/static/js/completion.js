@@ -5,13 +5,12 @@ import { desk } from "./live.js";
 
 const MOST = 8;
 
-function addresses({ people, tables, sessions, forwards }) {
+function addresses({ people, tables, sessions }) {
   const found = new Map();
   for (const { lineage, project, description } of people) found.set(lineage, description ?? project);
   for (const { address, members } of tables) found.set(address, `group of ${count(members.length, "member")}`);
   for (const { address, title, chair } of people) if (chair) found.set(address, title ?? "this chair alone");
   for (const { address, title, folder } of sessions) found.set(address, title ?? folder);
-  for (const forward of forwards) if (!found.has(forward.old)) found.set(forward.old, `forwarded to ${forward.new}`);
   return [...found];
 }
 

@@ -1,10 +1,12 @@
 // Links: the offices that ask to join this hub, and those that have. It has a tab only on a hub.
 
-import { action, post } from "./api.js";
+import { post } from "./api.js";
 import { inline } from "./body.js";
 import { $, clock, count, empty, h, render, slip, when } from "./dom.js";
 import { icon } from "./icons.js";
 import { refresh } from "./live.js";
+import { named } from "./standing.js";
+import { ask, deed } from "./steady.js";
 
 export const links = {
   name: "links",
@@ -27,13 +29,16 @@ export const links = {
   },
 };
 
-const decide = (verb, data, done, question) =>
-  action(async () => {
-    if (question && !confirm(question)) return;
-    await post(`/api/link/${verb}`, data);
+// None of these can be undone, so each asks first, by name.
+function decision({ verb, label, look = "button", data, question, meaning, done }) {
+  async function decide() {
+    if (!(await ask(question, verb, meaning))) return;
+    await post(`/api/link/${verb.toLowerCase()}`, data);
     slip(done);
     await refresh();
-  });
+  }
+  return deed({ class: look, "aria-label": `${verb} ${label}` }, decide, verb);
+}
 
 const stopped = () =>
   h("div", { class: "banner" }, h("p", {}, inline("No office can call: run `valxos-messenger link serve`.")));
@@ -57,12 +62,13 @@ function card(label, title, stamp, words, ...row) {
   return h("section", { class: "concern sheet", "aria-label": label }, header, foot);
 }
 
-const named = (name) => h("span", { class: "name" }, name);
-
 function request({ request_id, name, claim, note, asked_at, expires_at }) {
-  const button = (look, text, done) => {
-    const onclick = decide(text.toLowerCase(), { request_id }, done);
-    return h("button", { class: look, "aria-label": `${text} ${request_id}`, onclick }, text);
+  const button = (verb, words) =>
+    decision({ verb, label: request_id, data: { request_id }, question: `${verb} ${name}, request ${request_id}?`, ...words });
+  const approval = {
+    look: "button primary",
+    meaning: "It can then write to every name here, and see who is here.",
+    done: `${name} is approved, and attaches by itself.`,
   };
   return card(
     `Request ${request_id}`,
@@ -70,20 +76,20 @@ function request({ request_id, name, claim, note, asked_at, expires_at }) {
     { taken: "Name taken", reused: "Old name", renewed: "Renewal" }[claim],
     `${note[0].toUpperCase()}${note.slice(1)}. Anyone can ask under any name: approve only the id that its user gave you.`,
     h("p", {}, h("b", { class: "name" }, request_id), h("small", {}, when(asked_at), ` · expires at ${clock(expires_at)}`)),
-    button("button", "Deny", `The request of ${name} is denied.`),
-    claim !== "taken" && button("button primary", "Approve", `${name} is approved, and attaches by itself.`),
+    button("Deny", { meaning: "It would have to ask again.", done: `The request of ${name} is denied.` }),
+    claim !== "taken" && button("Approve", approval),
   );
 }
 
 function office({ name, state, last_contact, peers, waiting }) {
-  const question = `Revoke ${name}? It is cut off at once, and must ask again. Its mail stays.`;
-  const onclick = decide("revoke", { name }, `${name} is revoked.`, question);
+  const meaning = "It is cut off at once, and must ask again. Its mail stays.";
+  const revoking = { verb: "Revoke", label: name, data: { name }, question: `Revoke ${name}?`, meaning, done: `${name} is revoked.` };
   return card(
     `Office ${name}`,
     [named(name), ` is ${state}`],
     null,
     `${count(peers, "peer")} · ${count(waiting, "letter")} to send`,
     h("p", {}, h("small", {}, last_contact ? ["Last contact ", when(last_contact)] : "It has not called yet")),
-    state !== "revoked" && h("button", { class: "button", "aria-label": `Revoke ${name}`, onclick }, "Revoke"),
+    state !== "revoked" && decision(revoking),
   );
 }

@@ -1,0 +1,147 @@
+// One task: its whole story in a dialog, the form for a new one, and what the operator can do to any number.
+
+import { action, get } from "./api.js";
+import { body } from "./body.js";
+import { count, h, renderOne, slip, when } from "./dom.js";
+import { desk } from "./live.js";
+import { href } from "./place.js";
+import { change, nameInput, named } from "./standing.js";
+import { ask, deed } from "./steady.js";
+
+export const titleOf = (task) => task.subject ?? task.gist ?? task.id;
+export const sentence = (words) => `${words[0].toUpperCase()}${words.slice(1)}${words.endsWith(".") ? "" : "."}`;
+export const taskLink = (task) => h("a", { href: href("tasks", { id: task.id }), dir: "auto" }, titleOf(task));
+
+function takers() {
+  const { people, tables, operator } = desk();
+  return [...tables.map((each) => each.address.replace("table:", "any:")), ...people.map((each) => each.lineage).filter((name) => name !== operator)];
+}
+
+const which = (tasks) => (tasks.length === 1 ? `“${titleOf(tasks[0])}”` : count(tasks.length, "task"));
+const listed = (tasks) => tasks.length > 1 && `${tasks.slice(0, 5).map((each) => `“${titleOf(each)}”`).join(", ")}${tasks.length > 5 ? " and others" : ""}. `;
+
+// One that is refused holds back no other.
+async function apply(verb, tasks, done, data) {
+  const succeeded = [];
+  for (const task of tasks) {
+    await change(`task/${verb}`, { id: task.id, ...data }).then(() => succeeded.push(task), (error) => slip(error.message, "alarm"));
+  }
+  if (succeeded.length) slip(`${done} ${which(succeeded)}.`);
+}
+
+// Buttons for those of `tasks` that each applies to. All three set agents going or stop them, so each asks first.
+export function deeds(tasks, after = () => {}) {
+  const button = (verb, fitting, work) => fitting.length > 0 && deed({}, async () => (await work(fitting)) && after(), verb);
+  return [button("Retry", tasks.filter((each) => each.may_retry), retry), button("Reassign", tasks.filter((each) => each.state !== "done"), reassign), button("Cancel task", tasks.filter((each) => each.may_cancel), cancel)];
+}
+
+async function retry(tasks) {
+  if (!(await ask(`Retry ${which(tasks)}?`, "Retry", listed(tasks), "The work is handed out again, with the notes so far."))) return false;
+  await apply("retry", tasks.toSorted((one, other) => one.order - other.order), "Retrying"); // prerequisites first
+  return true;
+}
+
+async function cancel(tasks) {
+  if (!(await ask(`Cancel ${which(tasks)}?`, "Cancel the work", listed(tasks), "Whoever is at it is told to stop, and what depends on it is stuck."))) return false;
+  await apply("cancel", tasks, "Cancelled");
+  return true;
+}
+
+async function reassign(tasks) {
+  const to = await prompt(`Reassign ${which(tasks)}`, "Reassign", async ({ to }) => to, h("p", {}, listed(tasks), "Whoever is at it is told to stop. The notes go with it."), field("To", nameInput(takers, { placeholder: "a name, or any:POOL" })));
+  if (to) await apply("reassign", tasks.toSorted((one, other) => one.order - other.order), "Reassigned", { to });
+  return Boolean(to);
+}
+
+const field = (label, control) => h("label", { class: "field" }, h("span", {}, label), control);
+
+// A form in a dialog. It resolves to what `submit` gives, and stays open with what was typed if that fails.
+function prompt(title, verb, submit, ...fields) {
+  return new Promise((answer) => {
+    const trouble = h("p", { class: "trouble", role: "alert", hidden: true });
+    const send = action(async () => {
+      try {
+        answer(await submit(Object.fromEntries(new FormData(form))));
+        dialog.close();
+      } catch (error) {
+        Object.assign(trouble, { hidden: false, textContent: error.message });
+      }
+    });
+    const close = h("button", { type: "button", class: "button", onclick: () => dialog.close() }, "Close");
+    const form = h("form", { onsubmit: send }, fields, trouble, h("footer", {}, close, h("button", { class: "button primary", "data-deed": true }, verb)));
+    const dialog = h("dialog", { class: "asking", "aria-label": title, onclose: () => (dialog.remove(), answer(null)) }, h("h2", { dir: "auto" }, title), form);
+    document.body.appendChild(dialog).showModal();
+  });
+}
+
+let blank = null; // the fields of a new task. They outlive their dialog, so Esc loses nothing.
+
+export async function addTask(unfinished) {
+  blank ??= {
+    key: `page-${Date.now()}-${Math.random().toString(36).slice(2)}`, // a retry after a lost answer makes no twin
+    after: h("select", { name: "after" }),
+    fields: [
+      field("To", nameInput(takers, { placeholder: "a name, or any:POOL" })),
+      field("Subject", h("input", { name: "subject", autocomplete: "off", placeholder: "optional" })),
+      field("What to do", h("textarea", { name: "body", rows: "6", required: true })),
+      field("Priority", h("select", { name: "priority" }, ["low", "normal", "high", "critical"].map((each) => h("option", { selected: each === "normal" }, each)))),
+    ],
+  };
+  const chosen = blank.after.value;
+  blank.after.replaceChildren(h("option", { value: "" }, "Nothing"), ...unfinished.map((each) => h("option", { value: each.id, selected: each.id === chosen }, titleOf(each))));
+  const added = await prompt("New task", "Add", (data) => change("task/add", { ...data, key: blank.key }), blank.fields, field("Start after", blank.after));
+  if (!added) return;
+  blank = null;
+  slip(`Added ${which([added])}.${added.why ? ` ${sentence(added.why)}` : ""}`);
+}
+
+const [head, words, story, foot] = [h("div"), h("div"), h("div"), h("div")];
+const sheet = h("dialog", { class: "story", "aria-label": "Task" }, head, words, story, foot);
+document.body.append(sheet);
+addEventListener("hashchange", () => location.hash.startsWith("#/tasks") || showTask(null));
+let wanted = null;
+
+// Opens the task of this id, or brings it up to date; with no id, closes it.
+export async function showTask(id, onclose = null) {
+  wanted = id;
+  sheet.onclose = () => sheet.open || onclose?.();
+  if (!id) return sheet.close();
+  const task = await get(`/api/task?id=${encodeURIComponent(id)}`).catch((error) => void slip(error.message, "alarm"));
+  if (wanted !== id) return;
+  if (!task) return sheet.open || onclose();
+  const { body: text, attempts, notes, outcome, ...facts } = task;
+  renderOne(head, facts, heading);
+  renderOne(words, text, (each) => body(each));
+  renderOne(story, { attempts, notes, outcome }, events);
+  renderOne(foot, facts, () => h("footer", {}, h("a", { href: href("conversations", { thread: task.id }) }, "Its letters"), deeds([facts])));
+  if (!sheet.open) sheet.showModal();
+}
+
+function heading(task) {
+  const fact = (name, ...value) => [h("dt", {}, name), h("dd", {}, value)];
+  return h(
+    "div",
+    {},
+    h("header", {}, h("h2", { dir: "auto" }, titleOf(task)), h("button", { class: "button", onclick: () => sheet.close() }, "Close")),
+    h(
+      "dl",
+      {},
+      fact("State", h("b", {}, task.state), " since ", when(task.changed_at), task.why && `. ${sentence(task.why)}`),
+      fact("For", named(task.to), task.owner && [", taken by ", named(task.owner)]),
+      fact("From", named(task.asker), ", ", when(task.created_at), ` · ${task.priority} · `, named(task.id)),
+      task.due_at && fact("Not before", when(task.due_at)),
+      task.after.length > 0 && fact("After", h("ul", {}, task.after.map((each) => h("li", {}, taskLink(each), ` (${each.state})`)))),
+    ),
+  );
+}
+
+function events({ attempts, notes, outcome }) {
+  const said = (letter, what) => ({ at: letter.at, words: [`${what} from `, named(letter.from)], text: letter.body });
+  const all = [
+    ...attempts.map(({ at, holder, ending }) => ({ at, words: ["Handed to ", named(holder), ending && `; then ${ending}`] })),
+    ...notes.map((each) => said(each, "Note")),
+    ...(outcome ? [said(outcome, "Result")] : []),
+  ];
+  all.sort((one, other) => one.at.localeCompare(other.at));
+  return h("ol", {}, all.map((each) => h("li", {}, h("small", {}, when(each.at), " · ", each.words), each.text && body(each.text))));
+}
