@@ -37,11 +37,14 @@ class Door:
         prove(response.status == 200, f"{path} answers", body)
         return ms, json.loads(body)
 
-    def watch(self):
-        """Keep a live stream open, as an open page does, and count its updates."""
+    def live(self):
         connection = self._connect()
         connection.request("GET", "/api/live", headers=self._headers)
-        response = connection.getresponse()
+        return connection.getresponse()
+
+    def watch(self):
+        """Keep a live stream open, as an open page does, and count its updates."""
+        response = self.live()
         prove(response.readline().startswith(b"event:"), "the live stream opens with an update")
         self.stream = threading.Thread(target=self._drain, args=(response,), daemon=True)
         self.stream.start()

@@ -1,5 +1,6 @@
 """Links on the operator's page."""
 
+import re
 import shutil
 
 import pytest
@@ -7,7 +8,8 @@ import pytest
 from tests.link.offices import state, sync
 from tests.support import acts
 from tests.support.acts import caller
-from tests.web.doors import Door
+from tests.web.doors import Door, post
+from tests.web.pages import agree, asked, button, mate, visit
 from valxos.link.access import admissions
 from valxos.model.peer import Profile
 
@@ -43,7 +45,6 @@ def test_the_operator_denies_and_revokes_in_the_browser_where_a_roster_stays_tex
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.on("dialog", lambda question: question.accept())
         page.goto(door.link())
         page.get_by_role("navigation", name="Views").get_by_role("link", name="Links").click()
         expect(page.get_by_role("complementary")).to_contain_text(HOSTILE)
@@ -54,9 +55,29 @@ def test_the_operator_denies_and_revokes_in_the_browser_where_a_roster_stays_tex
         expect(card).to_contain_text("Name taken")
         expect(card.get_by_role("button")).to_have_text(["Deny"])
         card.get_by_role("button").click()
+        agree(page, "Deny")
         expect(card).to_have_count(0)
+
+        known, unknown = (net.ask(net.far(name), name) for name in ("yard", "stranger"))
+        expect(page.get_by_role("button", name="Approve")).to_have_count(2)
+        button(page, f"Approve {known}").dblclick()
+        expect(asked(page)).to_contain_text(f"Approve yard, request {known}?")
+        button(asked(page), "Approve").dblclick()
+        expect(page.get_by_role("region", name="Office yard")).to_be_visible()
+        assert [each.request.id for each in admissions.pending(hub)] == [unknown] and not asked(page).count()
+
+        visit(page, "Team")
+        expect(mate(page, "lab/bo")).to_contain_text(re.compile(r"heard \d+\s\w+ ago"))
+        visit(page, "Links")
         page.get_by_role("button", name="Revoke lab").click()
+        agree(page, "Revoke")
         expect(page.get_by_role("region", name="Office lab")).to_contain_text("is revoked")
+
+        for number in range(6):
+            post(hub, "cy", "lab/bo", f"letter {number}")
+        visit(page, "Needs attention")
+        button(page, "See the others").click()
+        expect(page.get_by_role("link", name=re.compile(r"^letter \d"))).to_have_count(6)
 
     sync(impostor)
     assert (state(impostor), net.exchange(lab)[1]["error"]) == ("denied", "revoked")

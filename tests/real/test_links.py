@@ -100,6 +100,7 @@ def approve_in_the_browser(hub, asked):
         page.get_by_role("navigation", name="Views").get_by_role("link", name="Links").click()
         for each in asked:
             page.get_by_role("button", name=f"Approve {each['request_id']}").click()
+            page.get_by_role("alertdialog").get_by_role("button", name="Approve").click()
         for each in asked:  # each attaches by itself: one in a session's Guichet, the other in a Facteur
             expect(page.get_by_role("region", name=f"Office {each['name']}")).to_contain_text("is connected")
         page.get_by_role("navigation", name="Views").get_by_role("link", name="Team").click()

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support import acts, run, tasks, wait_until
 from tests.web.doors import card, link_in, post, stage
+from tests.web.pages import agree
 from valxos.model.peer import Profile
 from valxos.office.mail import history
 
@@ -194,10 +195,13 @@ def test_mail_is_forwarded_resent_and_withdrawn_by_button(page, expect, office):
     post(office, "bo", "nobody", "another")  # a live update must not take what is being typed
     expect(page.get_by_text("2 letters for nobody")).to_be_visible()
     page.keyboard.type("ewer\n")
+    agree(page, "Resend")
     expect(page.get_by_text("1 letter for nobody")).to_be_visible()
     button(page.get_by_role("region", name="Mail for reveiwer"), "Forward").click()
+    agree(page, "Forward")
     for name in ("nobody", "noone"):
         button(page.get_by_role("region", name=f"Mail for {name}"), "Withdraw").click()
+        agree(page, "Withdraw")
     expect(page.get_by_text("Nothing is stuck")).to_be_visible()
     inbox = run("valxos-inbox", who="reviewer").json["messages"]
     assert [each["body"] for each in inbox] == ["for reveiwer", "for nobody"]
@@ -241,7 +245,7 @@ def test_hostile_markup_in_every_field_shows_as_text(page, door, expect, office,
     for view in ("Needs attention", "Team"):
         visit(page, view)
         shows_as_text(page.get_by_role("main"))
-    shows_as_text(page.locator(".hole", has_text="postmaster folder"))
+    shows_as_text(page.locator(".extras section", has_text="postmaster folder"))
     assert requests and all(url.startswith(f"{door.url}/api/") or url.endswith(".svg") for url in requests)
 
 

@@ -240,7 +240,9 @@ def test_remedies_offer_only_what_the_office_takes(page, expect, office):
     for name, (_, forward, resend) in offers.items():
         concern = page.get_by_role("region", name=f"Mail for {name}")
         expect(concern.get_by_label("mail on to")).to_have_value(forward)
-        expect(concern.get_by_label("Send it again to")).to_have_value(resend)
+        expect(concern.get_by_label("Send again to")).to_have_value(resend)
+        concern.get_by_label("mail on to").focus()
+        button(concern, "Resend").click()
         expect(concern.locator("form", has_text="Forward").locator("option[value='box/bob']")).to_have_count(0)
         expect(concern.locator("li option[value='box/bob']")).to_have_count(1)
     page.unroute_all(behavior="ignoreErrors")

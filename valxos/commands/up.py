@@ -6,6 +6,7 @@ import shutil
 from contextlib import ExitStack
 
 from ..facteur.daemon import LOCK, Facteur
+from ..facteur.journal import Journal
 from ..host import daemon, doorsettings, singleton
 from ..model.errors import Refusal
 from ..upkeep import launchers
@@ -26,7 +27,7 @@ def run(arguments: Arguments, console: Console) -> None:
         operator = _operator(console)
         workers: list[daemon.Worker] = []
         place = _open_door(stack, console, options, workers, is_demo)
-        _hire_facteur(stack, console, workers)
+        _hire_facteur(stack, console, workers, is_demo)
         if is_demo:
             workers += [(peer.run, peer.stop) for peer in demo.cast(console.office, operator)]
         link = passes.new_link(console.settings.paths, place.host, place.port) if place else None
@@ -61,7 +62,7 @@ def _open_door(
     return place
 
 
-def _hire_facteur(stack: ExitStack, console: Console, workers: list[daemon.Worker]) -> None:
+def _hire_facteur(stack: ExitStack, console: Console, workers: list[daemon.Worker], is_demo: bool) -> None:
     try:
         stack.enter_context(singleton.kept(console.office.paths, LOCK))
     except Refusal as refusal:
@@ -69,7 +70,8 @@ def _hire_facteur(stack: ExitStack, console: Console, workers: list[daemon.Worke
             raise Refusal(refusal.code, f"{refusal}: `valxos-web --open` shows its page") from None
         console.warn(f"{refusal}, so this runs the page alone")
     else:
-        facteur = Facteur(console.office, journal.to_stderr(console))
+        # In the demo, its lines would scroll the link away.
+        facteur = Facteur(console.office, Journal(lambda _: None) if is_demo else journal.to_stderr(console))
         workers.append((facteur.run, facteur.stop))
 
 

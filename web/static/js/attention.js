@@ -47,7 +47,12 @@ export const attention = {
     const unlisted = desk.concern_count - desk.concerns.length;
     const items = [
       ...troubles(desk),
-      ...desk.concerns.map((each) => ({ kind: "mail", key: `${each.code} ${each.name}`, ...each, chairs: each.candidates.map(personAt) })),
+      ...desk.concerns.map((each) => ({
+        kind: "mail",
+        key: `${each.code} ${each.name}`,
+        ...each,
+        chairs: each.candidates.map(personAt),
+      })),
       ...(unlisted ? [{ kind: "unlisted", key: "unlisted", unlisted }] : []),
     ];
     const keyOf = (item) => item.key;
@@ -86,13 +91,26 @@ const calm = () =>
   empty(
     icon("check"),
     "Nothing is stuck",
-    h("p", {}, "A blocked session, a stuck task, a conflict, or mail that is held or overdue would show here, each with its remedy."),
+    h(
+      "p",
+      {},
+      "A blocked session, a stuck task, a conflict, or mail that is held or overdue would show here, each with its remedy.",
+    ),
   );
 
 function sheet(label, title, rubber, why, ...lines) {
   const stamp = h("p", { class: "rubbers" }, h("span", { class: "rubber" }, rubber));
   const header = h("header", {}, h("h2", {}, title), stamp, h("p", { class: "why" }, why));
-  return h("section", { class: "concern sheet", "aria-label": label }, header, h("ul", { class: "held" }, lines.map((line) => h("li", {}, line))));
+  return h(
+    "section",
+    { class: "concern sheet", "aria-label": label },
+    header,
+    h(
+      "ul",
+      { class: "held" },
+      lines.map((line) => h("li", {}, line)),
+    ),
+  );
 }
 
 function blockedCard(person) {
@@ -100,13 +118,26 @@ function blockedCard(person) {
   const why = ["It has been ", stateOf(person), " for ", age(since), ". Answer it in its own terminal."];
   const where = h("small", {}, [harness, title, branch].filter(Boolean).join(" · "));
   const held = tasks.map((task) => h("p", {}, taskLink(task), h("small", {}, "the task that it holds")));
-  return sheet(`Session ${address}`, [named(address), " waits for you"], "Blocked", why, h("p", {}, h("code", {}, folder), where), ...held);
+  return sheet(
+    `Session ${address}`,
+    [named(address), " waits for you"],
+    "Blocked",
+    why,
+    h("p", {}, h("code", {}, folder), where),
+    ...held,
+  );
 }
 
 function taskCard(task) {
   const about = h("small", {}, `${task.id}, from `, named(task.asker), " · ", when(task.changed_at));
   const line = [h("p", {}, taskLink(task), about), deeds([task])];
-  return sheet(`Task ${task.id}`, ["A task for ", named(task.to)], task.state === "stuck" ? "Stuck" : "Waiting", sentence(task.why), line);
+  return sheet(
+    `Task ${task.id}`,
+    ["A task for ", named(task.to)],
+    task.state === "stuck" ? "Stuck" : "Waiting",
+    sentence(task.why),
+    line,
+  );
 }
 
 function conflictCard({ pair, owner, files }) {
@@ -116,7 +147,13 @@ function conflictCard({ pair, owner, files }) {
     place === 0 && write,
   ]);
   const title = [named(pair[0]), " and ", named(pair[1])];
-  return sheet(`Conflict of ${pair.join(" and ")}`, title, "Conflict", "Their changes will not merge. Tell them whose stands.", ...lines);
+  return sheet(
+    `Conflict of ${pair.join(" and ")}`,
+    title,
+    "Conflict",
+    "Their changes will not merge. Tell them whose stands.",
+    ...lines,
+  );
 }
 
 function mailCard(concern) {
@@ -124,7 +161,13 @@ function mailCard(concern) {
   const letters = h("ul", { class: "held" });
   const node = h("section", { class: "concern sheet" }, head, cure, letters, rest);
   let latest, unfolded;
-  const list = (shown) => render(letters, shown, (letter) => letter.seq, (letter) => row(letter, latest));
+  const list = (shown) =>
+    render(
+      letters,
+      shown,
+      (letter) => letter.seq,
+      (letter) => row(letter, latest),
+    );
   async function unfold() {
     const asked = (unfolded = latest);
     const found = await get(`/api/stuck?${queryString({ name: asked.name, code: asked.code })}`);
@@ -163,7 +206,13 @@ function heading({ name, code, stuck, why, count: letters, overdue, at_least }) 
 function designation(chairs) {
   const choice = (person) => {
     const about = [stateOf(person), person.title, person.project, person.branch].filter(Boolean).join(" · ");
-    const words = h("p", {}, h("b", { class: "name standing" }, lampOf(person), person.address), h("small", {}, about), person.started && history(person));
+    const words = h(
+      "p",
+      {},
+      h("b", { class: "name standing" }, lampOf(person), person.address),
+      h("small", {}, about),
+      person.started && history(person),
+    );
     return h("div", { class: "choice" }, words, designateButton(person, "button primary"));
   };
   return h("div", { class: "cure" }, chairs.map(choice));
@@ -171,7 +220,10 @@ function designation(chairs) {
 
 // A label, a name and a button.
 function nameForm({ label, verb, suggestions, fits, hidden }, work) {
-  const names = () => currentDesk().people.map((person) => person.lineage).filter(fits);
+  const names = () =>
+    currentDesk()
+      .people.map((person) => person.lineage)
+      .filter(fits);
   return h(
     "form",
     { class: "cure", hidden, onsubmit: action(({ target }) => work(target.elements.to.value.trim())) },
@@ -196,14 +248,21 @@ function remedyButtons({ remedies, suggestions, name }, suffix, target, act) {
     if (await ask(`${verb} ${words}${ending}?`, verb, meaning)) await act(verb.toLowerCase(), { ...data, to });
   }
   const resend = (to) => confirmed("Resend", ` to ${to}`, "What was sent first is withdrawn.", to);
-  const again = nameForm({ label: "Send again to", verb: "Send again", suggestions: [...suggestions, name], fits: isSingle, hidden: true }, resend);
+  const again = nameForm(
+    { label: "Send again to", verb: "Send again", suggestions: [...suggestions, name], fits: isSingle, hidden: true },
+    resend,
+  );
   const toggle = ({ currentTarget }) => {
     again.hidden = !again.hidden;
     currentTarget.ariaExpanded = String(!again.hidden);
     again.elements.to.focus();
   };
   const buttons = {
-    acknowledge: deed({}, () => confirmed("Acknowledge", "", "The sender takes that to mean that you have read it."), `Acknowledge${suffix}`),
+    acknowledge: deed(
+      {},
+      () => confirmed("Acknowledge", "", "The sender takes that to mean that you have read it."),
+      `Acknowledge${suffix}`,
+    ),
     resend: h("button", { class: "button", "aria-expanded": "false", onclick: toggle }, `Resend${suffix}`),
     withdraw: deed({}, () => confirmed("Withdraw", "", "That wakes nobody any more, and cannot be undone."), `Withdraw${suffix}`),
   };

@@ -29,24 +29,43 @@ export function facteur({ state }) {
   return h("div", { class: `hole facteur ${state}` }, standing, advice && h("p", { class: "soft" }, inline(advice)));
 }
 
-export const lettersLink = (peer, ...label) => h("a", { class: "name", href: href("all", { peer }), title: "See its letters" }, label);
+export const lettersLink = (peer, ...label) =>
+  h("a", { class: "name", href: href("all", { peer }), title: "See its letters" }, label);
 
-export const writeButton = (to) => h("button", { class: "quiet", "aria-label": `Write to ${to}`, onclick: () => compose(to) }, icon("pen"));
+export const writeButton = (to) =>
+  h("button", { class: "quiet", "aria-label": `Write to ${to}`, onclick: () => compose(to) }, icon("pen"));
 
 export const unreadTag = ({ unread, overdue }) =>
-  unread > 0 && h("span", { class: `tag ${overdue ? "overdue" : "unread"}` }, `${unread.toLocaleString("en")} ${overdue ? "unread, overdue" : "unread"}`);
+  unread > 0 &&
+  h(
+    "span",
+    { class: `tag ${overdue ? "overdue" : "unread"}` },
+    `${unread.toLocaleString("en")} ${overdue ? "unread, overdue" : "unread"}`,
+  );
 
 function hole(person) {
   const { lineage, address, description, as_of } = person;
-  const place = [person.title, person.project, person.chair && person.branch].filter(Boolean).join(" · ");
+  const place = [...new Set([person.title, person.project, person.chair && person.branch])].filter(Boolean).join(" · ");
   return h(
     "div",
     { class: "hole" },
-    h("header", {}, h("h3", {}, lettersLink(address, lineage, h("small", {}, address.slice(lineage.length)))), writeButton(address)),
-    h("p", { class: "standing" }, lampOf(person), h("span", {}, stateOf(person), as_of && [", heard ", age(as_of), " ago"]), unreadTag(person)),
+    h(
+      "header",
+      {},
+      h("h3", {}, lettersLink(address, lineage, h("small", {}, address.slice(lineage.length)))),
+      writeButton(address),
+    ),
+    h(
+      "p",
+      { class: "standing" },
+      lampOf(person),
+      h("span", {}, stateOf(person), as_of && [", heard ", age(as_of), " ago"]),
+      unreadTag(person),
+    ),
     place && h("p", { class: "soft" }, place),
     description && h("p", { class: "soft said", dir: "auto" }, description),
   );
 }
 
-const rest = ({ rest }) => h("p", { class: "hole" }, h("a", { href: href("people") }, rest ? `And ${count(rest, "other")}` : "See everybody"));
+const rest = ({ rest }) =>
+  h("p", { class: "hole" }, h("a", { href: href("people") }, rest ? `And ${count(rest, "other")}` : "See everybody"));

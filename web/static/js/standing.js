@@ -20,7 +20,12 @@ export function stateOf({ chair, state, blocked, linked, wake }) {
 export const lamp = (kind) => h("i", { class: `lamp ${kind ?? ""}` });
 export const lampOf = (person) => lamp(person.blocked ? "blocked" : person.state);
 
-const NEEDS = [(each) => each.blocked, (each) => each.conflict_count, (each) => each.overdue, (each) => each.state === "interrupted"];
+const NEEDS = [
+  (each) => each.blocked,
+  (each) => each.conflict_count,
+  (each) => each.overdue,
+  (each) => each.state === "interrupted",
+];
 export const needsYou = (person) => NEEDS.some((has) => has(person));
 
 // The lower, the sooner it is listed.
@@ -29,7 +34,12 @@ export const rankOf = (person) =>
 
 function span(at) {
   const seconds = Math.max(0, Math.floor((Date.now() - new Date(at)) / 1000));
-  const units = [[172_800, 86_400, "days"], [7_200, 3_600, "h"], [60, 60, "min"], [0, 1, "s"]];
+  const units = [
+    [172_800, 86_400, "days"],
+    [7_200, 3_600, "h"],
+    [60, 60, "min"],
+    [0, 1, "s"],
+  ];
   const [, size, unit] = units.find(([least]) => seconds >= least);
   return `${Math.floor(seconds / size)}\u00a0${unit}`;
 }
@@ -60,7 +70,9 @@ export function designateButton({ lineage, address, designated }, look = "button
     const before = desk().people.find((each) => each.lineage === lineage && each.designated)?.address;
     const set = (chair) => change(chair ? "designate" : "release", { lineage, chair });
     await set(designated ? null : address);
-    offerUndo(designated ? `${lineage} has no designated chair now.` : `${address} now gets the mail of ${lineage}.`, () => set(before));
+    offerUndo(designated ? `${lineage} has no designated chair now.` : `${address} now gets the mail of ${lineage}.`, () =>
+      set(before),
+    );
   }
   const verb = designated ? "Release" : "Designate";
   return deed({ class: look, "aria-label": `${verb} ${address}` }, choose, verb);

@@ -14,17 +14,28 @@ export const taskLink = (task) => h("a", { href: href("tasks", { id: task.id }),
 
 function takers() {
   const { people, tables, operator } = desk();
-  return [...tables.map((each) => each.address.replace("table:", "any:")), ...people.map((each) => each.lineage).filter((name) => name !== operator)];
+  return [
+    ...tables.map((each) => each.address.replace("table:", "any:")),
+    ...people.map((each) => each.lineage).filter((name) => name !== operator),
+  ];
 }
 
 const which = (tasks) => (tasks.length === 1 ? `“${titleOf(tasks[0])}”` : count(tasks.length, "task"));
-const listed = (tasks) => tasks.length > 1 && `${tasks.slice(0, 5).map((each) => `“${titleOf(each)}”`).join(", ")}${tasks.length > 5 ? " and others" : ""}. `;
+const listed = (tasks) =>
+  tasks.length > 1 &&
+  `${tasks
+    .slice(0, 5)
+    .map((each) => `“${titleOf(each)}”`)
+    .join(", ")}${tasks.length > 5 ? " and others" : ""}. `;
 
 // One that is refused holds back no other.
 async function apply(verb, tasks, done, data) {
   const succeeded = [];
   for (const task of tasks) {
-    await change(`task/${verb}`, { id: task.id, ...data }).then(() => succeeded.push(task), (error) => slip(error.message, "alarm"));
+    await change(`task/${verb}`, { id: task.id, ...data }).then(
+      () => succeeded.push(task),
+      (error) => slip(error.message, "alarm"),
+    );
   }
   if (succeeded.length) slip(`${done} ${which(succeeded)}.`);
 }
@@ -32,24 +43,65 @@ async function apply(verb, tasks, done, data) {
 // Buttons for those of `tasks` that each applies to. All three set agents going or stop them, so each asks first.
 export function deeds(tasks, after = () => {}) {
   const button = (verb, fitting, work) => fitting.length > 0 && deed({}, async () => (await work(fitting)) && after(), verb);
-  return [button("Retry", tasks.filter((each) => each.may_retry), retry), button("Reassign", tasks.filter((each) => each.state !== "done"), reassign), button("Cancel task", tasks.filter((each) => each.may_cancel), cancel)];
+  return [
+    button(
+      "Retry",
+      tasks.filter((each) => each.may_retry),
+      retry,
+    ),
+    button(
+      "Reassign",
+      tasks.filter((each) => each.state !== "done"),
+      reassign,
+    ),
+    button(
+      "Cancel task",
+      tasks.filter((each) => each.may_cancel),
+      cancel,
+    ),
+  ];
 }
 
 async function retry(tasks) {
-  if (!(await ask(`Retry ${which(tasks)}?`, "Retry", listed(tasks), "The work is handed out again, with the notes so far."))) return false;
-  await apply("retry", tasks.toSorted((one, other) => one.order - other.order), "Retrying"); // prerequisites first
+  if (!(await ask(`Retry ${which(tasks)}?`, "Retry", listed(tasks), "The work is handed out again, with the notes so far.")))
+    return false;
+  await apply(
+    "retry",
+    tasks.toSorted((one, other) => one.order - other.order),
+    "Retrying",
+  ); // prerequisites first
   return true;
 }
 
 async function cancel(tasks) {
-  if (!(await ask(`Cancel ${which(tasks)}?`, "Cancel the work", listed(tasks), "Whoever is at it is told to stop, and what depends on it is stuck."))) return false;
+  if (
+    !(await ask(
+      `Cancel ${which(tasks)}?`,
+      "Cancel the work",
+      listed(tasks),
+      "Whoever is at it is told to stop, and what depends on it is stuck.",
+    ))
+  )
+    return false;
   await apply("cancel", tasks, "Cancelled");
   return true;
 }
 
 async function reassign(tasks) {
-  const to = await prompt(`Reassign ${which(tasks)}`, "Reassign", async ({ to }) => to, h("p", {}, listed(tasks), "Whoever is at it is told to stop. The notes go with it."), field("To", nameInput(takers, { placeholder: "a name, or any:POOL" })));
-  if (to) await apply("reassign", tasks.toSorted((one, other) => one.order - other.order), "Reassigned", { to });
+  const to = await prompt(
+    `Reassign ${which(tasks)}`,
+    "Reassign",
+    async ({ to }) => to,
+    h("p", {}, listed(tasks), "Whoever is at it is told to stop. The notes go with it."),
+    field("To", nameInput(takers, { placeholder: "a name, or any:POOL" })),
+  );
+  if (to)
+    await apply(
+      "reassign",
+      tasks.toSorted((one, other) => one.order - other.order),
+      "Reassigned",
+      { to },
+    );
   return Boolean(to);
 }
 
@@ -68,8 +120,19 @@ function prompt(title, verb, submit, ...fields) {
       }
     });
     const close = h("button", { type: "button", class: "button", onclick: () => dialog.close() }, "Close");
-    const form = h("form", { onsubmit: send }, fields, trouble, h("footer", {}, close, h("button", { class: "button primary", "data-deed": true }, verb)));
-    const dialog = h("dialog", { class: "asking", "aria-label": title, onclose: () => (dialog.remove(), answer(null)) }, h("h2", { dir: "auto" }, title), form);
+    const form = h(
+      "form",
+      { onsubmit: send },
+      fields,
+      trouble,
+      h("footer", {}, close, h("button", { class: "button primary", "data-deed": true }, verb)),
+    );
+    const dialog = h(
+      "dialog",
+      { class: "asking", "aria-label": title, onclose: () => (dialog.remove(), answer(null)) },
+      h("h2", { dir: "auto" }, title),
+      form,
+    );
     document.body.appendChild(dialog).showModal();
   });
 }
@@ -84,12 +147,28 @@ export async function addTask(unfinished) {
       field("To", nameInput(takers, { placeholder: "a name, or any:POOL" })),
       field("Subject", h("input", { name: "subject", autocomplete: "off", placeholder: "optional" })),
       field("What to do", h("textarea", { name: "body", rows: "6", required: true })),
-      field("Priority", h("select", { name: "priority" }, ["low", "normal", "high", "critical"].map((each) => h("option", { selected: each === "normal" }, each)))),
+      field(
+        "Priority",
+        h(
+          "select",
+          { name: "priority" },
+          ["low", "normal", "high", "critical"].map((each) => h("option", { selected: each === "normal" }, each)),
+        ),
+      ),
     ],
   };
   const chosen = blank.after.value;
-  blank.after.replaceChildren(h("option", { value: "" }, "Nothing"), ...unfinished.map((each) => h("option", { value: each.id, selected: each.id === chosen }, titleOf(each))));
-  const added = await prompt("New task", "Add", (data) => change("task/add", { ...data, key: blank.key }), blank.fields, field("Start after", blank.after));
+  blank.after.replaceChildren(
+    h("option", { value: "" }, "Nothing"),
+    ...unfinished.map((each) => h("option", { value: each.id, selected: each.id === chosen }, titleOf(each))),
+  );
+  const added = await prompt(
+    "New task",
+    "Add",
+    (data) => change("task/add", { ...data, key: blank.key }),
+    blank.fields,
+    field("Start after", blank.after),
+  );
   if (!added) return;
   blank = null;
   slip(`Added ${which([added])}.${added.why ? ` ${sentence(added.why)}` : ""}`);
@@ -113,7 +192,9 @@ export async function showTask(id, onclose = null) {
   renderOne(head, facts, heading);
   renderOne(words, text, (each) => body(each));
   renderOne(story, { attempts, notes, outcome }, events);
-  renderOne(foot, facts, () => h("footer", {}, h("a", { href: href("conversations", { thread: task.id }) }, "Its letters"), deeds([facts])));
+  renderOne(foot, facts, () =>
+    h("footer", {}, h("a", { href: href("conversations", { thread: task.id }) }, "Its letters"), deeds([facts])),
+  );
   if (!sheet.open) sheet.showModal();
 }
 
@@ -122,7 +203,12 @@ function heading(task) {
   return h(
     "div",
     {},
-    h("header", {}, h("h2", { dir: "auto" }, titleOf(task)), h("button", { class: "button", onclick: () => sheet.close() }, "Close")),
+    h(
+      "header",
+      {},
+      h("h2", { dir: "auto" }, titleOf(task)),
+      h("button", { class: "button", onclick: () => sheet.close() }, "Close"),
+    ),
     h(
       "dl",
       {},
@@ -130,7 +216,15 @@ function heading(task) {
       fact("For", named(task.to), task.owner && [", taken by ", named(task.owner)]),
       fact("From", named(task.asker), ", ", when(task.created_at), ` · ${task.priority} · `, named(task.id)),
       task.due_at && fact("Not before", when(task.due_at)),
-      task.after.length > 0 && fact("After", h("ul", {}, task.after.map((each) => h("li", {}, taskLink(each), ` (${each.state})`)))),
+      task.after.length > 0 &&
+        fact(
+          "After",
+          h(
+            "ul",
+            {},
+            task.after.map((each) => h("li", {}, taskLink(each), ` (${each.state})`)),
+          ),
+        ),
     ),
   );
 }
@@ -143,5 +237,9 @@ function events({ attempts, notes, outcome }) {
     ...(outcome ? [said(outcome, "Result")] : []),
   ];
   all.sort((one, other) => one.at.localeCompare(other.at));
-  return h("ol", {}, all.map((each) => h("li", {}, h("small", {}, when(each.at), " · ", each.words), each.text && body(each.text))));
+  return h(
+    "ol",
+    {},
+    all.map((each) => h("li", {}, h("small", {}, when(each.at), " · ", each.words), each.text && body(each.text))),
+  );
 }

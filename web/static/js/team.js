@@ -29,64 +29,125 @@ export const team = {
   show,
 };
 
-const [tally, health, groups, extras] = [h("p", { class: "tally" }), h("div"), h("div", { class: "stack" }), h("div", { class: "extras" })];
+const [tally, health, groups, extras] = [
+  h("p", { class: "tally" }),
+  h("div"),
+  h("div", { class: "stack", onpointerleave: () => setTimeout(redraw) }),
+  h("div", { class: "extras" }),
+];
 const filters = h(
   "form",
   { class: "filters", role: "search", oninput: refilter, onsubmit: (event) => event.preventDefault() },
-  h("label", { class: "search" }, icon("search"), h("input", { type: "search", name: "q", "aria-label": "Filter the team", placeholder: "Name, branch, task or file", autocomplete: "off" })),
-  h("select", { name: "state", "aria-label": "Filter by state" }, Object.entries(STATES).map(([value, [text]]) => h("option", { value }, text))),
+  h(
+    "label",
+    { class: "search" },
+    icon("search"),
+    h("input", {
+      type: "search",
+      name: "q",
+      "aria-label": "Filter the team",
+      placeholder: "Name, branch, task or file",
+      autocomplete: "off",
+    }),
+  ),
+  h(
+    "select",
+    { name: "state", "aria-label": "Filter by state" },
+    Object.entries(STATES).map(([value, [text]]) => h("option", { value }, text)),
+  ),
 );
 $("directory").append(filters, h("div", { class: "summary" }, tally, health), groups, extras);
 
 function refilter() {
   history.replaceState(history.state, "", href(team.name, Object.fromEntries(new FormData(filters))));
+  redraw();
+}
+
+function redraw() {
+  if (here().name !== team.name || !currentDesk()) return;
+  for (const node of groups.children) node.signature = null; // rows that were held still take their places
   show(currentDesk(), here().query);
 }
 
 function show(desk, { q = "", state = "" }) {
   if (filters.elements.q.value !== q) filters.elements.q.value = q;
   filters.elements.state.value = state in STATES ? state : "";
-  const everybody = [...desk.people.filter((each) => each.lineage !== desk.operator), ...desk.sessions.map((each) => ({ ...each, plain: true }))];
+  const everybody = [
+    ...desk.people.filter((each) => each.lineage !== desk.operator),
+    ...desk.sessions.map((each) => ({ ...each, plain: true })),
+  ];
   const words = q.toLowerCase().split(/\s+/);
-  const shown = everybody.filter(STATES[filters.elements.state.value][1]).filter((each) => words.every((word) => textOf(each).includes(word)));
+  const shown = everybody
+    .filter(STATES[filters.elements.state.value][1])
+    .filter((each) => words.every((word) => textOf(each).includes(word)));
   tally.textContent = summary(everybody.filter((each) => each.chair || each.plain));
   renderOne(health, desk.facteur, facteur);
-  if (shown.length) render(groups, keepOrder(groups, grouped(shown, desk), (each) => each.key), (each) => each.key, group);
+  if (shown.length)
+    render(
+      groups,
+      keepOrder(groups, grouped(shown, desk), (each) => each.key),
+      (each) => each.key,
+      group,
+    );
   else renderOne(groups, { filtered: everybody.length > 0 }, nobody);
-  const lists = ["tables", "forwards", "postmaster"].map((kind) => ({ kind, entries: desk[kind] })).filter((each) => each.entries.length);
+  const lists = ["tables", "forwards", "postmaster"]
+    .map((kind) => ({ kind, entries: desk[kind] }))
+    .filter((each) => each.entries.length);
   render(extras, lists, (each) => each.kind, extra);
 }
 
 function textOf(person) {
   const { address, title, description, project, branch, repository, harness, tasks = [], conflicts = [] } = person;
   const work = [...tasks.flatMap((each) => [each.id, each.subject]), ...conflicts.map((each) => each.path)];
-  return [address, title, description, project, branch, repository?.split("/").at(-1), harness, stateOf(person), ...work].join(" ").toLowerCase();
+  return [address, title, description, project, branch, repository?.split("/").at(-1), harness, stateOf(person), ...work]
+    .join(" ")
+    .toLowerCase();
 }
 
 function summary(sessions) {
   const parts = ["needs", "busy", "idle"].map((state) => sessions.filter(STATES[state][1]).length);
   const words = [parts[0] === 1 ? "needs you" : "need you", "working", "idle"];
-  return [count(sessions.length, "session"), ...parts.map((number, at) => number && `${number} ${words[at]}`)].filter(Boolean).join(" · ");
+  return [count(sessions.length, "session"), ...parts.map((number, at) => number && `${number} ${words[at]}`)]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function placeOf({ office, plain, chair, repository }) {
   if (office) return { key: `office ${office}`, title: office, note: "linked office" };
   if (plain) return { key: "plain", title: "Without the plugin" };
   if (!chair) return { key: "cards", title: "Names with no session", note: "each reads its own inbox" };
-  return repository ? { key: repository, title: repository.split("/").at(-1), note: repository } : { key: "none", title: "In no repository" };
+  return repository
+    ? { key: repository, title: repository.split("/").at(-1), path: repository }
+    : { key: "none", title: "In no repository" };
 }
 
 function grouped(people, desk) {
-  const namesakes = Map.groupBy(desk.people.filter((each) => each.chair), (each) => each.lineage);
+  const namesakes = Map.groupBy(
+    desk.people.filter((each) => each.chair),
+    (each) => each.lineage,
+  );
   const rows = people.map((each) => ({ ...each, rivals: namesakes.get(each.lineage)?.length > 1 }));
   rows.sort((one, other) => rankOf(one) - rankOf(other) || one.address.localeCompare(other.address, "en", { numeric: true }));
-  return [...Map.groupBy(rows, (each) => placeOf(each).key).values()].map((members) => ({ ...placeOf(members[0]), members }));
+  const found = [...Map.groupBy(rows, (each) => placeOf(each).key).values()].map((members) => ({
+    ...placeOf(members[0]),
+    members,
+  }));
+  const hasTwin = (one) => found.some((other) => other !== one && other.title === one.title);
+  return found.map((each) => ({ ...each, note: each.note ?? (hasTwin(each) && each.path) }));
 }
 
 function group(first) {
-  const rows = h("ul");
-  const node = h("section", { class: "crew sheet" }, h("header", {}, h("h2", {}, first.title), h("small", {}, first.note)), rows);
-  node.update = ({ members }) => render(rows, keepOrder(rows, members, (each) => each.address), (each) => each.address, row);
+  const [note, rows] = [h("small"), h("ul")];
+  const node = h("section", { class: "crew sheet" }, h("header", {}, h("h2", { title: first.path }, first.title), note), rows);
+  node.update = (changed) => {
+    note.textContent = changed.note || "";
+    render(
+      rows,
+      keepOrder(rows, changed.members, (each) => each.address),
+      (each) => each.address,
+      row,
+    );
+  };
   node.update(first);
   return node;
 }
@@ -97,19 +158,42 @@ function row(person) {
   const tag = (kind, text, title) => h("span", { class: `tag ${kind}`, title }, text);
   const asleep = plain ? !person.reachable : person.chair && !wake.ok;
   const work = tasks.length
-    ? [h("a", { href: href("tasks", { id: tasks[0].id }) }, tasks[0].subject ?? tasks[0].id), tasks.length > 1 && ` and ${tasks.length - 1} more`]
+    ? [
+        h("a", { href: href("tasks", { id: tasks[0].id }) }, tasks[0].subject ?? tasks[0].id),
+        tasks.length > 1 && ` and ${tasks.length - 1} more`,
+      ]
     : h("span", { class: "said soft" }, [person.title, person.description, plain && person.folder].filter(Boolean).join(" · "));
   return h(
     "li",
     { class: needsYou(person) ? "mate needy" : "mate", "data-place": address, tabindex: "-1" },
-    h("h3", { title: [address, person.harness, person.model, person.folder].filter(Boolean).join("\n") }, lampOf(person), lettersLink(to, to)),
-    h("p", { class: "state" }, stateOf(person), since && h("small", {}, " ", age(since)), as_of && h("small", {}, " heard ", age(as_of), " ago")),
+    h(
+      "h3",
+      { title: [address, person.harness, person.model, person.folder].filter(Boolean).join("\n") },
+      lampOf(person),
+      lettersLink(to, to),
+    ),
+    h(
+      "p",
+      { class: "state" },
+      stateOf(person),
+      since && h("small", {}, " ", age(since)),
+      as_of && h("small", {}, " heard ", age(as_of), " ago"),
+    ),
     h("p", { class: "branch name" }, person.branch ?? (person.linked && person.project)),
     h("p", { class: "work", dir: "auto" }, work),
     h(
       "p",
       { class: "tags" },
-      conflicts > 0 && h("a", { class: "tag overdue", href: href("attention"), title: person.conflicts.map((each) => `${each.path}, with ${each.who}`).join("\n") }, count(conflicts, "conflict")),
+      conflicts > 0 &&
+        h(
+          "a",
+          {
+            class: "tag overdue",
+            href: href("attention"),
+            title: person.conflicts.map((each) => `${each.path}, with ${each.who}`).join("\n"),
+          },
+          count(conflicts, "conflict"),
+        ),
       unreadTag(person),
       person.designated && tag("", "designated"),
       asleep && tag("", "cannot be woken", wake?.message),
@@ -123,19 +207,36 @@ function row(person) {
 const nobody = ({ filtered }) =>
   filtered
     ? empty(icon("search"), "Nobody matches", h("p", {}, h("a", { href: href(team.name) }, "Show everybody")))
-    : empty(icon("holes"), "Nobody is here yet", h("p", {}, inline("Run `valxos-messenger install`, then start an agent. It shows here at once.")));
+    : empty(
+        icon("holes"),
+        "Nobody is here yet",
+        h("p", {}, inline("Run `valxos-messenger install`, then start an agent. It shows here at once.")),
+      );
 
 function forward({ old, new: to, always, note, applies }) {
-  const lasts = always ? "An alias: it lasts until it is ended." : applies ? `It applies while nobody has the name ${old}.` : `Resting: somebody has the name ${old}.`;
+  const lasts = always
+    ? "An alias: it lasts until it is ended."
+    : applies
+      ? `It applies while nobody has the name ${old}.`
+      : `Resting: somebody has the name ${old}.`;
   async function end() {
     await change("unforward", { old });
     offerUndo(`Mail for ${old} is no longer forwarded.`, () => change("forward", { old, new: to, note, always }));
   }
-  return [h("p", {}, named(`${old} → ${to}`), h("small", {}, lasts)), deed({ "aria-label": `End the forward of ${old}` }, end, "End")];
+  return [
+    h("p", {}, named(`${old} → ${to}`), h("small", {}, lasts)),
+    deed({ "aria-label": `End the forward of ${old}` }, end, "End"),
+  ];
 }
 
 const EXTRAS = {
-  tables: ["Groups", ({ address, members }) => [h("p", {}, named(address), h("small", {}, members.join(", ") || "No members yet")), writeButton(address)]],
+  tables: [
+    "Groups",
+    ({ address, members }) => [
+      h("p", {}, named(address), h("small", {}, members.join(", ") || "No members yet")),
+      writeButton(address),
+    ],
+  ],
   forwards: ["Forwarded names", forward],
   postmaster: [
     "Lately through the postmaster folder",
@@ -148,5 +249,14 @@ const EXTRAS = {
 
 function extra({ kind, entries }) {
   const [title, line] = EXTRAS[kind];
-  return h("section", { class: "concern sheet" }, h("h2", {}, title), h("ul", { class: "held" }, entries.map((each) => h("li", {}, line(each)))));
+  return h(
+    "section",
+    { class: "concern sheet" },
+    h("h2", {}, title),
+    h(
+      "ul",
+      { class: "held" },
+      entries.map((each) => h("li", {}, line(each))),
+    ),
+  );
 }
