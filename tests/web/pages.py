@@ -1,7 +1,5 @@
 """Finding things on the page."""
 
-import re
-
 
 def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
@@ -20,4 +18,4 @@ def agree(page, verb):
 
 
 def mate(page, name):
-    return page.locator(".mate").filter(has=page.get_by_role("heading", name=re.compile(f"^{re.escape(name)}(#|$)")))
+    return page.locator(".mate").filter(has=page.get_by_role("heading", name=name, exact=True))

@@ -116,7 +116,8 @@ def test_a_double_click_forwards_nothing_and_a_forward_says_how_long_it_lasts_an
     assert list(office.roster().forwards) == ["reveiwer"] and not asked(page).count()
     visit(page, "Team")
     button(page, "End the forward of reveiwer").click()
-    expect(page.get_by_text("Forwarded names")).to_have_count(0)
+    expect(page.get_by_text("is no longer forwarded")).to_be_visible()
+    assert not office.roster().forwards
     page.keyboard.press("u")
     expect(page.get_by_text("It applies while nobody has the name reveiwer")).to_be_visible()
 
@@ -170,7 +171,7 @@ def test_the_keyboard_alone_adds_reassigns_cancels_and_retries_a_task(page, expe
     expect(column(page, "In hand")).to_contain_text(re.compile("<b>Port it</b>.*bo"))
 
     (handout,) = run("valxos-inbox", who="bo").json["messages"]
-    acts.send(office, "bo", body="half way", reply_to=handout["id"])
+    acts.send(office, "bo", body="half way", reply_to=handout["msg_id"])
     expect(column(page, "In hand")).to_contain_text("1 note half way")
     tab_to(page, page.get_by_role("link", name="Port it"))
     page.keyboard.press("Enter")

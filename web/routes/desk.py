@@ -30,7 +30,7 @@ def desk() -> Response:
     return answer(survey(door(), clerk()))
 
 
-def survey(door: Door, clerk: Clerk) -> Json:
+def survey(door: Door, clerk: Clerk, present: Json | None = None) -> Json:
     """All that the page shows but the letters. `revision` is read first, so that no change is missed."""
     revision, office = page.revision(clerk), clerk.office
     unread, newest = page.unread(clerk)
@@ -44,7 +44,7 @@ def survey(door: Door, clerk: Clerk) -> Json:
         "demo": door.demo,
         "unread": unread,
         "newest": wire.headline(newest) if newest else None,
-        **presence(clerk, team.teammates(clerk)),
+        **(present or presence(clerk, team.teammates(clerk))),
         "tables": [{"address": TABLE + each.name, "members": each.members} for each in names.tables(clerk)],
         "forwards": [{**vars(each.forward), "applies": each.applies} for each in names.redirections(clerk)],
         "postmaster": list(map(wire.postmaster_entry, page.postmaster_entries(clerk))),

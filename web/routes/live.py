@@ -29,7 +29,8 @@ routes = Blueprint("live", __name__, url_prefix="/api")
 @routes.get("/live")
 def desk_events() -> Response:
     keep_alive = "data: still here\n\n"  # the page listens for it, and cannot see a comment
-    return _stream(_Desk(door()).look, keep_alive, _States())
+    states = _States()
+    return _stream(_Desk(door(), states).look, keep_alive, states)
 
 
 @routes.get("/evenements")
@@ -38,12 +39,12 @@ def mail_events() -> Response:
 
 
 class _Desk:
-    def __init__(self, door: Door) -> None:
-        self._door = door
+    def __init__(self, door: Door, states: "_States") -> None:
+        self._door, self._states = door, states
         self._last: Json = {}
 
     def look(self, clerk: Clerk) -> Iterator[tuple[str, Json]]:
-        if (found := survey(self._door, clerk)) != self._last:
+        if (found := survey(self._door, clerk, self._states.fresh)) != self._last:
             self._last = found
             yield "desk", found
 
@@ -54,13 +55,16 @@ class _States:
     def __init__(self) -> None:
         self._last: Json = {}
         self._due = 0.0
+        self.fresh: Json | None = None  # if this glance has looked, so that the desk need not again
 
     def have_changed(self, clerk: Clerk, *, rung: bool) -> bool:
+        self.fresh = None
         if not rung and time.monotonic() < self._due:
             return False
         teammates = team.teammates(clerk)
         self._due = time.monotonic() + person.survey_pause((each.colleague for each in teammates), rung=rung)
-        before, self._last = self._last, presence(clerk, teammates)
+        self.fresh = presence(clerk, teammates)
+        before, self._last = self._last, self.fresh
         return self._last != before
 
 

@@ -1,9 +1,9 @@
 // One task: its whole story in a dialog, the form for a new one, and what the operator can do to any number.
 
-import { action, get } from "./api.js";
+import { action, get, post } from "./api.js";
 import { body } from "./body.js";
 import { count, h, renderOne, slip, when } from "./dom.js";
-import { desk } from "./live.js";
+import { desk, refresh } from "./live.js";
 import { href } from "./place.js";
 import { change, nameInput, named } from "./standing.js";
 import { ask, deed } from "./steady.js";
@@ -32,11 +32,12 @@ const listed = (tasks) =>
 async function apply(verb, tasks, done, data) {
   const succeeded = [];
   for (const task of tasks) {
-    await change(`task/${verb}`, { id: task.id, ...data }).then(
+    await post(`/api/task/${verb}`, { id: task.id, ...data }).then(
       () => succeeded.push(task),
       (error) => slip(error.message, "alarm"),
     );
   }
+  await refresh();
   if (succeeded.length) slip(`${done} ${which(succeeded)}.`);
 }
 

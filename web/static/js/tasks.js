@@ -154,7 +154,7 @@ function card(task) {
       { class: "facts" },
       h("span", { class: `tag ${state}` }, state),
       ["high", "critical"].includes(priority) && h("span", { class: `tag ${priority}` }, priority),
-      h("span", { title: owner }, owner ? named(owner.split("#")[0]) : ["for ", named(task.to)]),
+      h("span", { title: owner ?? task.to }, owner ? named(owner.split("#")[0]) : ["for ", named(task.to)]),
       age(task.changed_at),
     ),
     after.length > 0 &&

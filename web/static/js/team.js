@@ -9,6 +9,7 @@ import { here, href } from "./place.js";
 import { age, change, designateButton, history as past, lampOf, named, needsYou, rankOf, stateOf } from "./standing.js";
 import { deed, keepOrder, offerUndo } from "./steady.js";
 
+const CROWD = 20; // past this many, those that need the person are lifted out of their repositories
 const STATES = {
   "": ["Any state", () => true],
   needs: ["Needs you", needsYou],
@@ -112,7 +113,8 @@ function summary(sessions) {
     .join(" · ");
 }
 
-function placeOf({ office, plain, chair, repository }) {
+function placeOf({ office, plain, chair, repository, lifted }) {
+  if (lifted) return { key: "needs", title: "Need you" };
   if (office) return { key: `office ${office}`, title: office, note: "linked office" };
   if (plain) return { key: "plain", title: "Without the plugin" };
   if (!chair) return { key: "cards", title: "Names with no session", note: "each reads its own inbox" };
@@ -126,7 +128,11 @@ function grouped(people, desk) {
     desk.people.filter((each) => each.chair),
     (each) => each.lineage,
   );
-  const rows = people.map((each) => ({ ...each, rivals: namesakes.get(each.lineage)?.length > 1 }));
+  const rows = people.map((each) => ({
+    ...each,
+    rivals: namesakes.get(each.lineage)?.length > 1,
+    lifted: people.length > CROWD && needsYou(each),
+  }));
   rows.sort((one, other) => rankOf(one) - rankOf(other) || one.address.localeCompare(other.address, "en", { numeric: true }));
   const found = [...Map.groupBy(rows, (each) => placeOf(each).key).values()].map((members) => ({
     ...placeOf(members[0]),
@@ -137,10 +143,11 @@ function grouped(people, desk) {
 }
 
 function group(first) {
-  const [note, rows] = [h("small"), h("ul")];
-  const node = h("section", { class: "crew sheet" }, h("header", {}, h("h2", { title: first.path }, first.title), note), rows);
+  const [note, sum, rows] = [h("small"), h("small"), h("ul")];
+  const node = h("section", { class: "crew sheet" }, h("header", {}, h("h2", { title: first.path }, first.title), note, sum), rows);
   node.update = (changed) => {
     note.textContent = changed.note || "";
+    sum.textContent = changed.members.length > CROWD / 2 && changed.members[0].chair ? summary(changed.members) : "";
     render(
       rows,
       keepOrder(rows, changed.members, (each) => each.address),
@@ -155,6 +162,8 @@ function group(first) {
 function row(person) {
   const { address, lineage, rivals, plain, since, as_of, tasks = [], conflict_count: conflicts, wake } = person;
   const to = rivals || plain ? address : lineage;
+  const branch = [person.lifted && person.repository?.split("/").at(-1), person.branch ?? (person.linked && person.project)];
+  const place = branch.filter(Boolean).join(" · ");
   const tag = (kind, text, title) => h("span", { class: `tag ${kind}`, title }, text);
   const asleep = plain ? !person.reachable : person.chair && !wake.ok;
   const work = tasks.length
@@ -179,8 +188,8 @@ function row(person) {
       since && h("small", {}, " ", age(since)),
       as_of && h("small", {}, " heard ", age(as_of), " ago"),
     ),
-    h("p", { class: "branch name" }, person.branch ?? (person.linked && person.project)),
-    h("p", { class: "work", dir: "auto" }, work),
+    h("p", { class: "branch name", title: place }, place),
+    h("p", { class: "work", dir: "auto", title: tasks[0]?.subject ?? person.description }, work),
     h(
       "p",
       { class: "tags" },
