@@ -35,6 +35,17 @@ def test_only_the_signed_in_operator_decides(net, hub, door):
     assert [each.office.name for each in admissions.members(hub)] == ["lab"]
 
 
+def test_all_the_letters_that_wait_for_an_office_are_listed(hub, lab, door):
+    for name in ("bo", "cy"):
+        acts.announce(lab, name)
+    sync(lab)
+    admissions.revoke(hub, "ada", "lab")
+    sent = [post(hub, "di", f"lab/{name}").id for name in ("bo", "cy") for _ in range(3)]
+    (concern,) = door.get("/api/desk").json["concerns"]
+    listed = door.get(f"/api/stuck?name={concern['name']}&code={concern['code']}").json["letters"]
+    assert (concern["name"], [each["id"] for each in listed]) == ("lab", sent)
+
+
 @pytest.mark.real
 def test_the_operator_denies_and_revokes_in_the_browser_where_a_roster_stays_text(net, hub, lab, door):
     from playwright.sync_api import expect, sync_playwright

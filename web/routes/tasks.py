@@ -22,7 +22,9 @@ def board() -> Response:
 
 @routes.get("/task")
 def show() -> Response:
-    return answer(wire.whole_task(tasks.show(clerk(), request.args.get("id", ""))))
+    from valxos.web import bodies  # a door that serves only scripts never loads the parser
+
+    return answer(wire.whole_task(tasks.show(clerk(), request.args.get("id", "")), bodies.tree))
 
 
 @routes.post("/task/add")

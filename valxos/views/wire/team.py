@@ -1,6 +1,7 @@
 """The page's Team and Tasks. The text is for a person, so hidden characters are spelt out."""
 
 import os
+from collections.abc import Callable
 
 from ...model.address import short
 from ...model.letter import Letter
@@ -12,7 +13,7 @@ from ..tasks import why
 from ..text import clipped, iso, one_line, visible
 from . import door
 
-CONFLICTS_NAMED = 10
+CONFLICTS_NAMED, NOTES_SHOWN = 10, 50
 
 
 def teammate(teammate: Teammate) -> Json:
@@ -60,26 +61,30 @@ def task_card(report: Report) -> Json:
     }
 
 
-def whole_task(report: Report) -> Json:
+def whole_task(report: Report, draw: Callable[[str], object]) -> Json:
+    def said(letter: Letter) -> Json:
+        return {**door.headline(letter), "body": draw(visible(letter.body))}
+
     attempts = [
-        {"holder": one_line(short(each.holder)), "at": iso(each.started_at), "ending": ENDINGS.get(each.ending or "")}
+        {
+            "seq": each.letter,
+            "holder": one_line(short(each.holder)),
+            "at": iso(each.started_at),
+            "ending": ENDINGS.get(each.ending or ""),
+        }
         for each in report.attempts
     ]
     return {
         **task_card(report),
-        "body": visible(report.body),
+        "body": draw(visible(report.body)),
         "attempts": attempts,
-        "notes": list(map(_said, report.notes)),
-        "outcome": report.result and _said(report.result),
+        "notes": list(map(said, report.notes[-NOTES_SHOWN:])),
+        "outcome": report.result and said(report.result),
     }
 
 
 def _named(task: Task) -> Json:
     return {"id": task.id, "state": task.state, "subject": one_line(task.subject) or None}
-
-
-def _said(letter: Letter) -> Json:
-    return {**door.headline(letter), "body": visible(letter.body)}
 
 
 def _gist(text: str) -> str:

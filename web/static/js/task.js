@@ -4,13 +4,25 @@ import { action, get, post } from "./api.js";
 import { body } from "./body.js";
 import { count, h, renderOne, slip, when } from "./dom.js";
 import { desk, refresh } from "./live.js";
-import { href } from "./place.js";
+import { here, href } from "./place.js";
 import { change, nameInput, named } from "./standing.js";
 import { ask, deed } from "./steady.js";
 
 export const titleOf = (task) => task.subject ?? task.gist ?? task.id;
 export const sentence = (words) => `${words[0].toUpperCase()}${words.slice(1)}${words.endsWith(".") ? "" : "."}`;
-export const taskLink = (task) => h("a", { href: href("tasks", { id: task.id }), dir: "auto" }, titleOf(task));
+
+// On the board it opens in place: a new address would scroll the board to its top.
+export function taskLink(task) {
+  function open(event) {
+    if (here().name !== "tasks" || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    putInAddress(task.id);
+    showTask(task.id);
+  }
+  return h("a", { href: href("tasks", { id: task.id }), dir: "auto", onclick: open }, titleOf(task));
+}
+
+const putInAddress = (id) => here().name === "tasks" && history.replaceState(history.state, "", href("tasks", { id }));
 
 function takers() {
   const { people, tables, operator } = desk();
@@ -180,15 +192,20 @@ const sheet = h("dialog", { class: "story", "aria-label": "Task" }, head, words,
 document.body.append(sheet);
 addEventListener("hashchange", () => location.hash.startsWith("#/tasks") || showTask(null));
 let wanted = null;
+let shownId = null; // so that an answer on its way does not reopen what Esc has just closed
+sheet.onclose = () => {
+  if (sheet.open) return;
+  wanted = shownId = null;
+  putInAddress(null);
+};
 
 // Opens the task of this id, or brings it up to date; with no id, closes it.
-export async function showTask(id, onclose = null) {
+export async function showTask(id) {
   wanted = id;
-  sheet.onclose = () => sheet.open || onclose?.();
   if (!id) return sheet.close();
   const task = await get(`/api/task?id=${encodeURIComponent(id)}`).catch((error) => void slip(error.message, "alarm"));
   if (wanted !== id) return;
-  if (!task) return sheet.open || onclose();
+  if (!task) return sheet.open || putInAddress(null);
   const { body: text, attempts, notes, outcome, ...facts } = task;
   renderOne(head, facts, heading);
   renderOne(words, text, (each) => body(each));
@@ -196,7 +213,8 @@ export async function showTask(id, onclose = null) {
   renderOne(foot, facts, () =>
     h("footer", {}, h("a", { href: href("conversations", { thread: task.id }) }, "Its letters"), deeds([facts])),
   );
-  if (!sheet.open) sheet.showModal();
+  if (!sheet.open && shownId !== id) sheet.showModal();
+  shownId = id;
 }
 
 function heading(task) {
@@ -231,13 +249,13 @@ function heading(task) {
 }
 
 function events({ attempts, notes, outcome }) {
-  const said = (letter, what) => ({ at: letter.at, words: [`${what} from `, named(letter.from)], text: letter.body });
+  const said = (letter, what) => ({ seq: letter.seq, at: letter.at, words: [`${what} from `, named(letter.from)], text: letter.body });
   const all = [
-    ...attempts.map(({ at, holder, ending }) => ({ at, words: ["Handed to ", named(holder), ending && `; then ${ending}`] })),
+    ...attempts.map(({ seq, at, holder, ending }) => ({ seq, at, words: ["Handed to ", named(holder), ending && `; then ${ending}`] })),
     ...notes.map((each) => said(each, "Note")),
     ...(outcome ? [said(outcome, "Result")] : []),
   ];
-  all.sort((one, other) => one.at.localeCompare(other.at));
+  all.sort((one, other) => one.seq - other.seq);
   return h(
     "ol",
     {},

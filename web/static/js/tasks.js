@@ -4,7 +4,6 @@ import { action, get } from "./api.js";
 import { inline } from "./body.js";
 import { $, count, empty, h, render, renderOne, slip } from "./dom.js";
 import { icon } from "./icons.js";
-import { here, href } from "./place.js";
 import { age, named } from "./standing.js";
 import { keepOrder, keepPlace } from "./steady.js";
 import { addTask, deeds, sentence, showTask, taskLink, titleOf } from "./task.js";
@@ -26,7 +25,7 @@ export const tasks = {
   lede: "Each has one owner, and ends in a result.",
   panel: "tasks",
   badge: () => 0,
-  show: (_, query) => Promise.all([load(), showTask(query.id, forgetId)]),
+  show: (_, query) => Promise.all([load(), showTask(query.id)]),
 };
 
 let board = null;
@@ -51,7 +50,6 @@ const [columns, bar] = [h("div"), h("div")];
 $("tasks").append(h("div", { class: "filters" }, h("label", { class: "search" }, icon("search"), search), add), columns, bar);
 
 const all = () => Object.values(board ?? {}).flatMap((state) => state.tasks);
-const forgetId = () => here().name === tasks.name && history.replaceState(history.state, "", href(tasks.name));
 
 // One call at a time, and one more if anything has changed meanwhile.
 function load() {
