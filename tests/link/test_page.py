@@ -9,7 +9,7 @@ from tests.link.offices import state, sync
 from tests.support import acts
 from tests.support.acts import caller
 from tests.web.doors import Door, post
-from tests.web.pages import agree, asked, button, mate, visit
+from tests.web.pages import access_faults, agree, asked, button, mate, visit
 from valxos.link.access import admissions
 from valxos.model.peer import Profile
 
@@ -55,7 +55,7 @@ def test_the_operator_denies_and_revokes_in_the_browser_where_a_roster_stays_tex
     sync(lab)
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(reduced_motion="reduce")
         page.goto(door.link())
         page.get_by_role("navigation", name="Views").get_by_role("link", name="Links").click()
         expect(page.get_by_role("complementary")).to_contain_text(HOSTILE)
@@ -71,6 +71,7 @@ def test_the_operator_denies_and_revokes_in_the_browser_where_a_roster_stays_tex
 
         known, unknown = (net.ask(net.far(name), name) for name in ("yard", "stranger"))
         expect(page.get_by_role("button", name="Approve")).to_have_count(2)
+        assert access_faults(page) == []
         button(page, f"Approve {known}").dblclick()
         expect(asked(page)).to_contain_text(f"Approve yard, request {known}?")
         button(asked(page), "Approve").dblclick()

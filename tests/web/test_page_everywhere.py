@@ -2,20 +2,13 @@
 
 import pytest
 
-from tests.rigs.install import AXE
 from tests.web.doors import link_in
 from tests.web.firefox import Firefox
-from tests.web.pages import visit
+from tests.web.pages import access_faults, visit
 
 pytestmark = pytest.mark.real
 
 CONTROL, ENTER = "\ue009", "\ue007"  # WebDriver's names for them
-AUDIT = """async () => {
-    await Promise.all(document.getAnimations().map(each => each.finished.catch(() => {})));
-    const {violations} = await axe.run({resultTypes: ["violations"]});
-    return violations.filter(each => ["serious", "critical"].includes(each.impact))
-        .flatMap(each => each.nodes.map(node => `${each.id}: ${node.target}: ${node.failureSummary}`));
-}"""
 # Each view, and something that shows once it is drawn.
 VIEWS = {
     "mine": "article",
@@ -27,28 +20,27 @@ VIEWS = {
 }
 
 
-def test_no_view_has_a_serious_fault_of_access_or_scrolls_sideways(tab, spawn):
-    assert AXE.exists(), "`tests/run --all` installs axe-core"
-    faults = []
+def test_no_view_has_a_serious_fault_of_access_or_scrolls_sideways(chromium, spawn, cleanup):
+    tab = chromium.new_page(bypass_csp=True, reduced_motion="reduce")  # axe adds styles of its own
+    cleanup(tab.close)
+    tab.set_default_timeout(60_000)
+    faults, seen = [], []
 
     def audit(place):
         for width, theme in ((1400, "light"), (320, "dark")) if len(seen) % 2 else ((1400, "dark"), (320, "light")):
             tab.set_viewport_size({"width": width, "height": 800})
             tab.emulate_media(color_scheme=theme)
-            faults.extend(f"{place}, {width}, {theme}: {each}" for each in tab.evaluate(AUDIT))
+            faults.extend(f"{place}, {width}, {theme}: {each}" for each in access_faults(tab))
             if tab.evaluate("document.documentElement.scrollWidth") > width:
                 faults.append(f"{place} scrolls sideways at {width}")
         tab.set_viewport_size({"width": 1400, "height": 800})
         seen.append(place)
 
-    seen = []
-    tab.emulate_media(reduced_motion="reduce")
     tab.goto(link_in(spawn("valxos-messenger", "up", "--demo")))
-    tab.locator("article").first.wait_for(timeout=60_000)
-    tab.evaluate(AXE.read_text())
+    tab.locator("article").first.wait_for()
     for view, sign in VIEWS.items():
         tab.evaluate("view => location.hash = `#/${view}`", view)
-        tab.locator(f"[data-view={view}] {sign}").first.wait_for(timeout=60_000)
+        tab.locator(f"[data-view={view}] {sign}").first.wait_for()
         audit(view)
     for view, role, name, sign in (
         ("Tasks", "link", "Rotate the bank's API key", "dialog.story[open]"),
@@ -78,8 +70,9 @@ def test_the_main_flows_work_in_firefox(spawn, cleanup, tmp_path):
 
     visit("Team", "//*[@data-view='people']//li[contains(., 'demo-tester')][contains(., 'blocked at a permission')]")
     firefox.press("//main//button[@aria-label='Write to demo-lead']", until="//form[@id='composer'][not(@hidden)]")
+    firefox.type("//input[@id='subject']", "Greetings")
     firefox.type("//form[@id='composer']//textarea", f"good morning{CONTROL}{ENTER}")
-    thread = "//*[@id='conversations']//a[contains(., 'good morning')]"
+    thread = "//*[@id='conversations']//a[.='Greetings']"
     visit("Conversations", thread)
     firefox.press(thread, until="//*[@id='conversations']//article")
     firefox.see("//*[@id='conversations']//article[contains(., 'I am only a script')]")

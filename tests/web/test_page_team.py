@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support import acts, run, tasks
+from tests.support import acts, run, tasks, wait_until
 from tests.support.repository import NUMBERED, Tree
 from tests.web.doors import post
 from tests.web.pages import agree, asked, button, mate, visit
@@ -69,6 +69,20 @@ def test_a_facteur_that_stops_shows_with_no_event_and_no_timer(page, expect, off
     with singleton.kept(office.paths, daemon.LOCK):
         expect(page.get_by_role("complementary")).to_contain_text("is on its round")
     expect(page.get_by_role("complementary")).to_contain_text("is not running")
+
+
+def test_a_slow_answer_does_not_undo_what_the_stream_has_told_since(page, expect, office):
+    held = []
+    page.route("**/api/desk", lambda route: held.append((route, route.fetch())), times=1)
+    visit(page, "Team")
+    page.evaluate("void (window.slow = import('/js/live.js').then(live => live.refresh()))")
+    wait_until(lambda: page.wait_for_timeout(20) or held, "the page to ask")
+    acts.announce(office, "late")
+    post(office, "bo", "late")
+    expect(mate(page, "late")).to_contain_text("1 unread")
+    route, answer = held[0]
+    route.fulfill(response=answer)
+    assert page.evaluate("slow") and "1 unread" in "".join(mate(page, "late").all_inner_texts())
 
 
 def test_rows_keep_their_order_under_the_pointer(page, expect, office, session):

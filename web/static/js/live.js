@@ -17,7 +17,11 @@ export const onDesk = (listener) => listeners.push(listener);
 
 export async function refresh() {
   try {
-    publish({ desk: await get("/api/desk") });
+    const before = latest;
+    const found = await get("/api/desk");
+    // The stream may have overtaken this answer, and would not say the same thing twice.
+    const overtaken = latest !== before && latest.revision >= found.revision;
+    publish({ desk: overtaken ? latest : found });
     return true;
   } catch (error) {
     const stopped = "If it was stopped, run valxos-messenger up; this page reconnects by itself.";
