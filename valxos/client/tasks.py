@@ -105,11 +105,6 @@ def await_outcomes(clerk: Clerk, ids: Sequence[str], seconds: float, *, first: b
     return Wait(clerk, seconds, look)
 
 
-def in_need(clerk: Clerk) -> list[Report]:
-    with clerk.look() as roster:
-        return reports.in_need(roster)
-
-
 def mark_given(clerk: Clerk, given: Sequence[Letter]) -> None:
     """A wait has put out these results in full. If this fails, they only come again as mail."""
     unacknowledged = [letter for letter in given if not letter.acked_at]

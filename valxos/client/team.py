@@ -38,6 +38,11 @@ def task_board(clerk: Clerk, limit: int) -> Iterator[tuple[State, int, Iterator[
         yield from team.task_board(roster, limit)
 
 
+def stuck_tasks(clerk: Clerk) -> list[Report]:
+    with clerk.look() as roster:
+        return team.stuck_tasks(roster)
+
+
 def stuck_letters(clerk: Clerk, heap: Heap) -> Iterator[Letter]:
     with clerk.look() as roster:
         found = islice(attention.letters_in(roster, heap), MOST_AT_ONCE)

@@ -43,6 +43,10 @@ def body(db: Database, task: Task) -> str:
     return str(db.value("SELECT body FROM tasks WHERE seq = ?", (task.seq,)))
 
 
+def opening(db: Database, task: Task) -> str:
+    return str(db.value("SELECT substr(body, 1, 80) FROM tasks WHERE seq = ?", (task.seq,)))
+
+
 def latest(db: Database, states: Sequence[State], party: str | None, limit: int) -> list[Task]:
     """The newest in these states. With `party`, only those that this name asked for or has held."""
     held = "SELECT 1 FROM attempts WHERE task = seq AND instr(lower(holder) || '#', ? || '#') = 1"

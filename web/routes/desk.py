@@ -6,7 +6,7 @@ from pathlib import Path
 from flask import Blueprint, Response
 
 import valxos
-from valxos.client import Clerk, names, page, tasks, team
+from valxos.client import Clerk, names, page, team
 from valxos.facteur import daemon
 from valxos.model.address import TABLE
 from valxos.model.record import Json
@@ -50,7 +50,7 @@ def survey(door: Door, clerk: Clerk, present: Json | None = None) -> Json:
         "postmaster": list(map(wire.postmaster_entry, page.postmaster_entries(clerk))),
         "concerns": list(map(wire.stuck_mail, concerns[:CONCERNS_SHOWN])),
         "concern_count": len(concerns),
-        "stuck_tasks": [{**task_wire.in_need(each), **team_wire.task_card(each)} for each in tasks.in_need(clerk)],
+        "stuck_tasks": [{**task_wire.in_need(each), **team_wire.task_card(each)} for each in team.stuck_tasks(clerk)],
     }
 
 

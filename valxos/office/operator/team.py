@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ...model.peer import Chair
-from ...model.task import Report, State
+from ...model.task import Report, State, Task
 from ...model.team import Teammate
 from ...store import deeds, tasks
 from ..roster import Roster
@@ -16,7 +16,7 @@ def teammates(roster: Roster) -> list[Teammate]:
     found, held = colleagues(roster), defaultdict(list)
     for attempt in tasks.under_way(roster.db):
         if attempt.task:
-            held[attempt.chair or attempt.holder].append(tasks.by_seq(roster.db, attempt.task))
+            held[attempt.chair or attempt.holder].append(_titled(roster, tasks.by_seq(roster.db, attempt.task)))
     namesakes = Counter(each.peer.lineage for each in found if each.peer.is_chair)
     team = []
     for each in found:
@@ -34,3 +34,12 @@ def task_board(roster: Roster, limit: int) -> Iterator[tuple[State, int, Iterato
         newest = tasks.latest(roster.db, [state], None, limit)
         number = len(newest) if len(newest) < limit else tasks.count(roster.db, state)
         yield state, number, (reports.whole(roster, task) for task in newest)
+
+
+def stuck_tasks(roster: Roster) -> list[Report]:
+    return [each.replace(task=_titled(roster, each.task)) for each in reports.in_need(roster)]
+
+
+def _titled(roster: Roster, task: Task) -> Task:
+    """Where its body is not shown, a task with no subject goes by its first words."""
+    return task if task.subject else task.replace(subject=" ".join(tasks.opening(roster.db, task).split()))

@@ -8,7 +8,7 @@ import { here, href } from "./place.js";
 import { change, nameInput, named } from "./standing.js";
 import { ask, deed } from "./steady.js";
 
-export const titleOf = (task) => task.subject ?? task.gist ?? task.id;
+export const titleOf = (task) => task.subject || task.gist || task.id;
 export const sentence = (words) => `${words[0].toUpperCase()}${words.slice(1)}${words.endsWith(".") ? "" : "."}`;
 
 // On the board it opens in place: a new address would scroll the board to its top.

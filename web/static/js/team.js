@@ -130,7 +130,7 @@ function grouped(people, desk) {
   );
   const rows = people.map((each) => ({
     ...each,
-    rivals: namesakes.get(each.lineage)?.length > 1,
+    rivals: each.chair && namesakes.get(each.lineage)?.length > 1,
     lifted: people.length > CROWD && needsYou(each),
   }));
   rows.sort((one, other) => rankOf(one) - rankOf(other) || one.address.localeCompare(other.address, "en", { numeric: true }));
@@ -168,7 +168,7 @@ function row(person) {
   const asleep = plain ? !person.reachable : person.chair && !wake.ok;
   const work = tasks.length
     ? [
-        h("a", { href: href("tasks", { id: tasks[0].id }) }, tasks[0].subject ?? tasks[0].id),
+        h("a", { href: href("tasks", { id: tasks[0].id }) }, tasks[0].subject || tasks[0].id),
         tasks.length > 1 && ` and ${tasks.length - 1} more`,
       ]
     : h("span", { class: "said soft" }, [person.title, person.description, plain && person.folder].filter(Boolean).join(" · "));
