@@ -26,6 +26,7 @@ from .rows import Figure, prove, row
 from .site import environment
 
 READERS = 5  # each office writes to this many others
+BURST = 4  # letters to one reader, in one transaction
 LONGEST_SECONDS = 240
 
 
@@ -104,30 +105,29 @@ def _load(bench, set_up, names, count):
         prove(len(written) == count and arrived == sorted(each.body for each in written), "each letter arrived once")
         delays = [letter.carried_at - letter.created_at for letter in written]
         memory = sum(psutil.Process(pid).memory_info().rss for pid in servers)
+    at_rest = [1000 * (after - before) / rest / len(names) for before, after in zip(settled, rested, strict=True)]
     return {
         ("{:,} letters among {} offices", "a second"): count / seconds,
         ("Meanwhile, from a send to its receipt", "ms"): delays,
         ("The same, for the slowest hundredth", "ms"): statistics.quantiles(delays, n=100)[-1],
-        ("The servers' CPU, for each letter", "ms"): 1000 * (done[0] - rested[0]) / count,
-        ("The offices' CPU, for each letter", "ms"): 1000 * (done[1] - rested[1]) / count,
-        ("The servers' CPU at rest, for each office", "ms a second"): 1000
-        * (rested[0] - settled[0])
-        / rest
-        / len(names),
-        ("An office's CPU at rest", "ms a second"): 1000 * (rested[1] - settled[1]) / rest / len(names),
+        ("The servers' CPU, for each burst of 4", "ms"): 1000 * (done[0] - rested[0]) * BURST / count,
+        ("The offices' CPU, for each burst of 4", "ms"): 1000 * (done[1] - rested[1]) * BURST / count,
+        ("The servers' CPU at rest, for each office", "ms a second"): at_rest[0],
+        ("An office's CPU at rest", "ms a second"): at_rest[1],
         ("The servers' memory afterwards", "MiB"): memory / 2**20,
     }
 
 
 def _write(bench, offices, count):
-    """One transaction each, by turns, and as fast as one process can."""
+    """In bursts, by turns, and as fast as one process can."""
     names = list(offices)
     pairs = [(name, names[(at + step) % len(names)]) for step in range(1, READERS + 1) for at, name in enumerate(names)]
-    for near, far in itertools.islice(itertools.cycle(pairs), count):
+    for near, far in itertools.islice(itertools.cycle(pairs), count // BURST):
         with offices[near].write() as write:
-            new, to = new_id(), f"{far}/reader"
+            to = f"{far}/reader"
             facts = {"sender": "writer", "recipient": to, "address": to, "created_at": write.now}
-            send.store_letter(write, Letter(id=new, thread=new, body=bench.letter()[1], **facts))
+            for new in (new_id() for _ in range(BURST)):
+                send.store_letter(write, Letter(id=new, thread=new, body=bench.letter()[1], **facts))
 
 
 def _uncarried(office):

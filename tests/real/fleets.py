@@ -7,6 +7,8 @@ from tests.rigs import wait_until
 from tests.support import acts
 from valxos.host.settings import Settings
 from valxos.link import transports
+from valxos.link.fleet.cluster import NOT_READY, UNREACHABLE
+from valxos.model.errors import Refusal
 from valxos.office import Office
 
 
@@ -38,7 +40,17 @@ class Member:
         return self.rig.start(*self._enter, "facteur", "--quiet", env=self.env)
 
     def sync(self):
-        return transports.sync(self.office)
+        """On a busy machine, a node may be slow to answer, or be choosing a leader."""
+
+        def attempt():
+            try:
+                return [transports.sync(self.office)]
+            except Refusal as refusal:
+                if refusal.code not in (NOT_READY, UNREACHABLE):
+                    raise
+            return None
+
+        return wait_until(attempt, f"a round of {self.name}")[0]
 
     def send(self, to, body, who="writer", **fields):
         return acts.send(self.office, who, to, body, **fields)

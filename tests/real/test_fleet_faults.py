@@ -13,7 +13,7 @@ from valxos.host import failures
 
 HOSTS = {f"node-{number}": f"10.0.{number}.2" for number in (1, 2, 3)}
 A_PART = 10  # letters from each office to each other one, before a disaster and again during it
-RECOVERY = 180
+RECOVERY = 120
 
 
 def test_no_letter_is_lost_or_doubled_by_a_dead_leader_a_partition_a_restart_or_a_wiped_store(rig):

@@ -53,10 +53,10 @@ def test_an_office_cannot_read_anothers_mail_forge_its_name_or_erase_its_roster(
         client = await nats.connect(given["url"].split(","), user="c", password=given["secret"])
         overheard = await client.subscribe(">")
 
-        async def ask(subject, data=b"", headers=None):
-            """The answer; or None if nothing in its account listens, but for its own eavesdropping."""
+        async def ask(subject, data=b"", headers=None, seconds=60):
+            """The answer, or None if there is none. The end of the test shows that nothing was done in silence."""
             with suppress(NoRespondersError, TimeoutError):
-                return json.loads((await client.request(subject, data, 5, headers=headers)).data)
+                return json.loads((await client.request(subject, data, seconds, headers=headers)).data)
 
         await client.flush()
         a.send("b/reader", "PRIVATE")
@@ -67,7 +67,7 @@ def test_an_office_cannot_read_anothers_mail_forge_its_name_or_erase_its_roster(
 
         closed = [f"{prefix}.{call}" for prefix in ("post", "$JS.API") for call in API]
         closed += ["mail.b.a", "roster.a", "present.a", "members", "$JS.ACK.MAIL.b.1.1.1.1.0"]
-        answers = await asyncio.gather(*(ask(subject, b'{"seq": 1}') for subject in closed))
+        answers = await asyncio.gather(*(ask(subject, b'{"seq": 1}', seconds=3) for subject in closed))
         for subject, answer in zip(closed, answers, strict=True):
             assert answer is None or "not enabled" in answer["error"]["description"], subject
 

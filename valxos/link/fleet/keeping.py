@@ -32,6 +32,7 @@ def probe(office: Office, access: Pass) -> None:
 
 
 class Keeper(keeper.Keeper):
+    longest_pause = 5.0  # a cluster mends itself in seconds
     _carrier: Carrier | None = None
 
     def _carry(self, access: Pass, watcher: ChangeWatcher) -> float:

@@ -33,6 +33,8 @@ LONGEST_BULKY_PAUSE = 900.0  # each try takes the line from the rest
 class Keeper:
     """It owns its office, and closes it."""
 
+    longest_pause = LONGEST_PAUSE
+
     def __init__(self, office: Office) -> None:
         self._office, self._stopped = office, False
         self._watcher: ChangeWatcher | None = None
@@ -70,7 +72,7 @@ class Keeper:
         times, access = [math.inf], found.working
         if access != self._access:
             self._hang_up()
-            self._access, self._calling = access, _Pace()
+            self._access, self._calling = access, _Pace(self.longest_pause)
         if found.asking:
             times.append(self._attempt(self._asking, None, self._ask))
         if access:
