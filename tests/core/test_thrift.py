@@ -11,7 +11,8 @@ import pytest
 from tests.support import run
 from tests.support.acts import send
 from valxos.client import Clerk, letters
-from valxos.host import processes
+from valxos.facteur import loop
+from valxos.host import bell, processes
 from valxos.host.settings import Settings
 from valxos.model import quoting
 from valxos.model.letter import Draft
@@ -100,3 +101,17 @@ def test_an_office_opens_in_its_own_folder_whether_or_not_its_path_needs_quoting
     with Office(Settings({"VALXOS_MESSENGER_HOME": str(home / folder)}), clock) as office:
         send(office, "ada", "bo", "Ready?")
         assert office.db.rows("PRAGMA database_list")[0]["file"] == str(home / folder / "office.db")
+
+
+@pytest.mark.parametrize(("role", "gives_way"), [(bell.WAITER, True), (bell.WATCHER, False)])
+def test_a_courier_that_is_rung_lets_a_waiter_on_its_chair_go_first(office, monkeypatch, role, gives_way):
+    class Courier(loop.Loop):
+        def look(self):
+            self.listen(bell.COURIER, "chair-1")
+            bell.Bells(office.paths).ring(["chair-1"])
+
+    courier, pauses = Courier(office, "courier"), []
+    monkeypatch.setattr(courier._stopped, "wait", pauses.append)
+    with bell.Listener(office.paths, role, "chair-1"):
+        courier.run(until=lambda: courier.looks == 2)
+    assert pauses[1:] == [loop.WAITER_FIRST_SECONDS] * gives_way  # the first is its usual rest

@@ -1,6 +1,8 @@
 """The tools as a model sees them. Every character here is paid for in every session."""
 
+import json
 import math
+from functools import cache
 
 from jsonschema import Draft202012Validator
 
@@ -210,7 +212,7 @@ def _checked(key: str, given: object, rules: Json) -> object:
     schema = _DEFAULT_RULES | rules | _ALSO_ACCEPTED.get(key, {})
     if key == "tasks" and isinstance(value, list):
         return [_checked_order(each) for each in value]
-    error = next(Draft202012Validator(schema).iter_errors(value), None)
+    error = next(_validator(json.dumps(schema)).iter_errors(value), None)
     if error is None:
         return value
     if error.path:
@@ -222,6 +224,12 @@ def _checked(key: str, given: object, rules: Json) -> object:
     if "maximum" in rules:
         raise BadInput(f"{key} must be from {rules['minimum']} to {rules['maximum']}")
     raise BadInput(f"{key} is out of range")
+
+
+@cache
+def _validator(schema: str) -> Draft202012Validator:
+    """To make one takes longer than to use it."""
+    return Draft202012Validator(json.loads(schema))
 
 
 def _checked_order(given: object) -> Json:

@@ -73,6 +73,7 @@ def is_ascii_name(text: str) -> bool:
     return text.isascii() and is_name(text)
 
 
+@lru_cache(maxsize=64)  # a server works out its own name at every call
 def to_name(text: str, filler: str = "_") -> str:
     """The nearest valid name; empty if the text has no letter or digit."""
     name = "".join(character if _may_be_in_a_name(character) else filler for character in composed(text.strip()))
