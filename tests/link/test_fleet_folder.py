@@ -86,6 +86,8 @@ def test_a_credential_is_read_as_people_save_it_and_a_bad_one_saves_nothing(home
 
     assert refusal((folder / "_fleet.json").read_bytes()) == refusal(b"") == "bad-fleet-file"
     assert refusal(changed(url="https://hub.example.org")) == refusal(changed(name="hub")) == "bad-fleet-file"
+    with pytest.raises(Refusal, match="cannot read"):
+        joining.connect(office, str(home / "missing.json"))
     assert refusal(changed(url="nats://[")) == "bad-fleet-file"
     assert refusal(changed(url="nats://node.invalid:4222")) == "insecure-url"
     assert refusal(changed(url="tls://node.invalid:4222", ca="not one")) == "bad-ca-file"

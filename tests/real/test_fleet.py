@@ -96,6 +96,7 @@ def test_a_wrong_credential_a_full_stream_and_a_cluster_that_is_down_each_say_so
     wrong = rig.root / "wrong.json"
     wrong.write_text(json.dumps({**json.loads(fleet.credential("lab").read_text()), "secret": "x" * 43}))
     assert lab.link("connect", "--fleet", wrong, check=False)["refus"] == "fleet-refused"
+    assert "Nothing was saved" in lab.printed[-1]
     assert lab.link("connect", "--fleet", fleet.credential("yard"), check=False)["refus"] == "already-linked"
 
     found = plan.read(str(fleet.folder))

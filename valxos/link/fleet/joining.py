@@ -40,7 +40,11 @@ def connect(office: Office, path: str) -> None:
         return Membership(access=access)
 
     check(membership.read(office.paths))
-    with closing(carrier.reach(access, given.ca)) as cluster:
-        cluster.store(subjects.mail(access.name, access.name), b"Is this office reached?")
+    try:
+        with closing(carrier.reach(access, given.ca)) as cluster:
+            cluster.store(subjects.mail(access.name, access.name), b"Is this office reached?")
+    except Refusal as refusal:
+        refusal.args = (f"{refusal}. Nothing was saved, so connect again afterwards",)
+        raise
     membership.change(office, edit)
     lives.reclaim(office)

@@ -65,12 +65,14 @@ class Plan(Part):
 def read(folder: str) -> Plan:
     if not os.path.lexists(path := os.path.join(folder, FILE)):
         raise Refusal("no-fleet", f"{folder} holds no fleet: make one with `valxos-messenger fleet init`")
-    return load(Plan, path, "is damaged or unreadable: put back a copy of it")
+    return load(Plan, path, "is damaged: put back a copy of it")
 
 
 def load(kind: type[Kind], path: str, complaint: str) -> Kind:
+    if (data := files.read_small(path)) is None:
+        raise BadInput(f"cannot read {path}: check its name, and that it is yours to read", "bad-fleet-file")
     try:
-        return kind.model_validate_json(files.decode(files.read_small(path) or b"", path))
+        return kind.model_validate_json(files.decode(data, path))
     except ValidationError:
         raise BadInput(f"{path} {complaint}", "bad-fleet-file") from None
 
