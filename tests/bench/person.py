@@ -44,6 +44,7 @@ def watch(bench):
 
     def follow(site):
         watcher = site.start("timeout", "300", BIN / "valxos-messenger", "watch")
+        site.callback(watcher.wait)  # or `timeout` is killed before it has passed the signal on
         site.callback(watcher.terminate)
         lines = map(json.loads, watcher.stdout)
         return lambda name, text: any(line.get("name") == name and line["text"].startswith(text) for line in lines)
