@@ -149,3 +149,9 @@ def test_a_deleted_table_keeps_its_records_and_its_name_can_be_used_again(office
     assert "no table:crew" in run("valxos-send", "--to", "table:crew", "Hello", who="ada", code=1).err
     assert acts.change_table(office, "ada", "create", "crew", ["di"]).members == ("di",)
     assert office.db.column("SELECT address FROM members ORDER BY address") == ["bo", "cy", "di"]
+
+
+def test_a_long_letters_file_is_named_by_its_real_path_where_the_office_is_behind_a_symlink(office, home):
+    (home / "link").symlink_to(office.paths.root)
+    path = longletters.file_of(office.paths.replace(root=str(home / "link")), send(office, "ada", "bo"))
+    assert path.startswith(f"{office.paths.root}/{longletters.FOLDER}/")

@@ -12,11 +12,17 @@ FOLDER = "long-letters"
 MOST_FILES = 100  # of 1 MiB at most
 
 
+def folder_of(paths: Paths) -> str:
+    """With no symlink on the way: a client that is allowed a folder still asks before it reads through one."""
+    return os.path.join(os.path.realpath(paths.root), FOLDER)
+
+
 def file_of(paths: Paths, letter: Letter) -> str | None:
     """None if it cannot be written. The reader can still page through the letter."""
     name = f"{letter.seq}-{crc32(letter.id.encode()):08x}.txt"  # after a restore, a seq can be used again
     try:
-        folder = paths.folder(FOLDER)
+        paths.folder(FOLDER)
+        folder = folder_of(paths)
         path = os.path.join(folder, name)
         if os.path.islink(path):
             files.remove(path)

@@ -129,7 +129,7 @@ def _state_file(settings: Settings) -> Path:
 
 def _read_rule(settings: Settings) -> str:
     """For the files of long letters, and nothing else in the office. An absolute rule takes two slashes."""
-    folder, home = settings.paths.file(longletters.FOLDER), paths.home(settings.env).rstrip("/")
+    folder, home = longletters.folder_of(settings.paths), paths.home(settings.env).rstrip("/")
     pattern = f"~{folder.removeprefix(home)}" if folder.startswith(f"{home}/") else f"/{folder}"
     return "Read({}/**)".format(re.sub(r"[][*?\\]", r"\\\g<0>", pattern))
 
