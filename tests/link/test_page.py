@@ -1,14 +1,16 @@
 """Links on the operator's page."""
 
+import json
 import re
 import shutil
+import time
 
 import pytest
 
 from tests.link.offices import state, sync
 from tests.support import acts
 from tests.support.acts import caller
-from tests.web.doors import Door, post
+from tests.web.doors import Door, Stream, post
 from tests.web.pages import access_faults, agree, asked, button, mate, visit
 from valxos.link.access import admissions
 from valxos.model.peer import Profile
@@ -44,6 +46,27 @@ def test_all_the_letters_that_wait_for_an_office_are_listed(hub, lab, door):
     (concern,) = door.get("/api/desk").json["concerns"]
     listed = door.get(f"/api/stuck?name={concern['name']}&code={concern['code']}").json["letters"]
     assert (concern["name"], [each["id"] for each in listed]) == ("lab", sent)
+
+
+def test_the_stream_tells_of_an_office_that_has_gone_silent(lab, door, cleanup, monkeypatch):
+    def until(reason):
+        limit = time.monotonic() + 40
+        for line in stream.lines:  # a keep-alive ends each wait
+            assert time.monotonic() < limit, f"never {reason}"
+            people = json.loads(line[6:])["people"] if line.startswith("data: {") else []
+            if any(each["as_of"] and each["wake"]["reason"] == reason for each in people):
+                return
+        pytest.fail("the stream ended")
+
+    for name in ("web.routes.live.LOOK_SECONDS", "web.routes.live.SLOWEST_LOOK_SECONDS", "model.link.SILENCE"):
+        monkeypatch.setattr(f"valxos.{name}", 3_600_000)
+    acts.announce(lab, "bo")
+    sync(lab)
+    stream = Stream(door, "/api/live")
+    cleanup(stream.close)
+    until("card")
+    monkeypatch.setattr("valxos.model.link.SILENCE", -1)
+    until("link-away")
 
 
 @pytest.mark.real
