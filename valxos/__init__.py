@@ -7,10 +7,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "2.0.0"
-__all__ = ["Attempt", "Blocked", "Client", "Error", "Event", "Letter", "Peer", "Sent", "Status", "Task", "Waiting"]
+__all__ = ["Client", "Error"]
+__all__ += ["Attempt", "Blocked", "Event", "Letter", "Peer", "Sent", "Status", "Task", "Waiting", "Withdrawn"]
 
 if TYPE_CHECKING:
-    from .client.public import Attempt, Blocked, Client, Error, Event, Letter, Peer, Sent, Status, Task, Waiting
+    from .client.public import (
+        Attempt,
+        Blocked,
+        Client,
+        Error,
+        Event,
+        Letter,
+        Peer,
+        Sent,
+        Status,
+        Task,
+        Waiting,
+        Withdrawn,
+    )
 else:
 
     def __getattr__(name: str) -> object:

@@ -5,6 +5,7 @@ import pytest
 from tests.support import acts
 from tests.support.acts import hook, post, unread
 from valxos.model.errors import Refusal
+from valxos.views.wire import mail as wire
 
 
 @pytest.fixture
@@ -26,7 +27,7 @@ def test_a_bare_name_of_another_repository_is_refused_with_both_addresses(office
     assert "Note: it comes from another repository, blog." in hook(office, shop_api, "PostToolBatch")
     assert "repository" not in hook(office, blog_api, "PostToolBatch")
 
-    (warning,) = post(office, blog.caller, "api", "AS RELEASED").warnings
+    (warning,) = wire.posting(post(office, blog.caller, "api", "AS RELEASED"))["warnings"]
     assert "blog-api" in warning and unread(office, shop_api.caller) == ["MEANT", "AS RELEASED"]
 
 

@@ -75,7 +75,7 @@ def test_threads_share_one_client_and_one_may_wait_while_others_send(client):
         list(threads.map(lambda n: ada.send("cy", f"n{n}"), range(20)))
         (question,) = threads.submit(bo.inbox, wait=60).result()
         bo.reply(question, "yes")
-    assert (asking.result().outcome, asking.result().reply.body) == ("answered", "yes")
+    assert (asking.result().wait_reason, asking.result().reply.body) == ("answered", "yes")
     assert len(client("cy").inbox(limit=100)) == 20
 
 
@@ -89,7 +89,7 @@ def test_a_send_to_several_is_followed_and_withdrawn_as_one(client):
         ("cy", "waiting"),
         ("bo", "acked"),
     ]
-    assert [(each.to, each.withdrawn) for each in ada.withdraw(sent)] == [("cy", True)]
+    assert [(each.to, each.withdrawn) for each in ada.withdraw(sent).letters] == [("cy", True)]
     again = ada.send(["bo", "cy"], "thaw", msg_id="f")
     assert (again.id, again.replayed, again.ignored) == (sent.id, True, ("body",))
 

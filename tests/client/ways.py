@@ -140,7 +140,7 @@ class Python:
 
     def ask(self, to, body, key, seconds):
         sent = self._call("send", to, body, msg_id=key, wait=seconds)
-        return sent.outcome, sent.reply and sent.reply.body
+        return sent.wait_reason, sent.reply and sent.reply.body
 
     def inbox(self):
         return [letter.body for letter in self._call("inbox")]

@@ -185,3 +185,11 @@ def test_nobody_writes_as_the_office_or_answers_its_notices(office, clock):
     acts.review(office)
     with pytest.raises(Refusal, match="acknowledge it"):
         send(office, "ada", reply_to="notice-unknown-1")
+
+
+def test_a_timeline_names_other_letters_by_their_short_ids(office):
+    question, stray = send(office, "ada", "bo"), send(office, "ada", "nobody")
+    answer = send(office, "bo", reply_to=question.id)
+    again = run("valxos-messenger", "resend", stray.id, "--to", "bo", who="ada").json["msg_id"]
+    for letter, other in ((question, answer.id), (stray, again)):
+        assert f" {other[:12]}\n" in run("valxos-messenger", "status", letter.id, "--text", who="ada").out

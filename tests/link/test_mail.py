@@ -5,6 +5,7 @@ import pytest
 from tests.link.offices import copy_of, far_peers, stored, sync
 from tests.support import acts, run, wait_until
 from tests.support.acts import ack, caller, post, send, timeline, unread, why
+from valxos import Client
 from valxos.link.access import admissions
 from valxos.link.exchange import packing, rosters
 from valxos.link.http import syncing, transport
@@ -323,13 +324,14 @@ def test_a_question_in_return_is_no_answer_across_a_link(pair):
 
 def test_until_a_withdrawal_crosses_it_says_that_the_other_office_has_not_been_told(pair):
     near, _, to, carry = pair
-    letter = send(near, "ada", to)
+    letter, other = send(near, "ada", to), send(near, "ada", to)
     carry()
     unsent = send(near, "ada", to)
     env = {"VALXOS_MESSENGER_HOME": near.paths.root}
     (warning,) = run("valxos-messenger", "withdraw", letter.id, "--json", who="ada", env=env).json["warnings"]
     assert f"the office {to.partition('/')[0]} has not been told" in warning
-    acts.withdraw(near, "ada", unsent.id)
+    with Client("ada", home=near.paths.root) as ada:
+        assert (ada.withdraw(other.id).warnings, ada.withdraw(unsent.id).warnings) == ((warning,), ())
     assert [acts.status(near, each).blocker.code for each in (letter, unsent)] == ["withdrawn-untold", "withdrawn"]
     carry()
     assert acts.status(near, letter).blocker.code == "withdrawn"

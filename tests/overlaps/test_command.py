@@ -129,6 +129,8 @@ def test_worktrees_that_cannot_be_compared_are_named(office, look, main, side):
     side.commit()
     side.git("rebase", "main", check=False)
     assert (look(), unchecked()) == ({}, ((str(main.root), str(side.root)),))
+    checked = run("valxos-messenger", "overlaps", "--check", cwd=main.root)
+    assert f"Not compared: {main.root} and {side.root}" in checked.err
     side.git("rebase", "--abort")
     assert (look(), unchecked()) == ({"app.py": "conflict"}, ())
     side.git("checkout", "--orphan", "unborn")

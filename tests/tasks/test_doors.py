@@ -25,7 +25,7 @@ def test_a_lead_adds_several_tasks_and_gets_all_results_from_one_wait(office, gu
     found = data_of(waiting.result(60))
     one, two, long = (each["result"] for each in found["tasks"])
     assert (found["reason"], one["body"], two["body"], long["body_chars"]) == ("done", "one", "two", 120_000)
-    assert [item.letter.id for item in acts.collect(office, "lead").letters] == [long["id"]]  # it was cut
+    assert [item.letter.id for item in acts.collect(office, "lead").letters] == [long["msg_id"]]  # it was cut
     assert lead.call("task", action="show", ids=ids[2:])["after"][0]["result"]["body"] == "one"
     for bad, cause in [
         ({"tasks": ["text"]}, "object with a body"),
@@ -77,7 +77,7 @@ def test_python_has_the_same_verbs():
         bot.reply(taken, "Started.")
         assert lead.wait_tasks([first], wait=0)[0].state == "taken" and bot.take_task("crew") is None
         bot.reply(taken, "built", outcome="done")
-        done, _ = lead.wait_tasks([first, second], first=True)
+        done, _ = lead.wait_tasks([first, second], any=True)
         assert (done.result.body, done.notes[0].body, done.attempts[0].ending) == ("built", "Started.", "done")
         assert [lead.cancel_task(second).state, lead.retry_task(second.id).state] == ["cancelled", "waiting"]
         assert [each.body for each in bot.list_tasks(mine=True)] == [lead.show_task("build").body] == ["build"]

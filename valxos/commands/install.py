@@ -199,7 +199,7 @@ COMMAND = Command(
     flags=(
         Flag("--dry-run", "", "show the changes, and make none"),
         Flag("--force", "", "move aside what is in the way, such as the Node program's links"),
-        Flag("--harness", "NAME", "wire only this one: claude, codex, gemini, opencode…; may be repeated"),
+        Flag("--harness", "NAME", f"wire only this one: {', '.join(WIRINGS)}; may be repeated"),
         Flag("--wake", "POLICY", "who may be woken by mail: auto, always or never; NAME=POLICY for one harness"),
         Flag("--operator", "NAME", "your own name in the office (your login name)"),
         Flag("--notify", "COMMAND", "how to notify you: desktop, a command line, or off; it sends a test"),

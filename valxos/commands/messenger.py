@@ -8,7 +8,7 @@ from ..model.errors import BadInput
 from .cli import Arguments, Command, Console, launch
 from .cli.command import columns
 
-GROUPS = ("Setting up", "Mail", "Looking back", "Names", "Running", "Upkeep")
+GROUPS = ("Setting up", "Mail", "Teamwork", "Looking back", "Names", "Running", "Upkeep")
 _ELSEWHERE = {"ack": "inbox --ack ID", "reply": "send --reply-to ID", "broadcast": "send --broadcast"}
 
 

@@ -17,11 +17,11 @@ def run(arguments: Arguments, console: Console) -> None:
 
 COMMAND = Command(
     name="valxos-messenger reserve",
-    group="Names",
+    group="Teamwork",
     summary="Say which files you mean to change. Another session's first edit there is refused once, with your note.",
     usage="PATH... [--note TEXT] [--for 1h]",
     words=(1, None),
-    flags=(Flag("--note", "TEXT", "why"), Flag("--for", "DURATION", "how long, such as 30m (default 1h)")),
+    flags=(Flag("--note", "TEXT", "why"), Flag("--for", "TIME", "how long, such as 30m (1h)")),
     details="A path is a file, a folder or a glob, and holds in every worktree of this repository.",
     examples=("valxos-messenger reserve src/auth 'docs/*.md' --note 'Renaming the session API'",),
     run=run,

@@ -161,7 +161,7 @@ COMMAND = Command(
         Flag("--broadcast", "", "send to everyone else in service"),
         Flag("--same-repo", "", "broadcast only to this repository's worktrees"),
         Flag("--strict", "", "refuse a name that nobody in service has"),
-        Flag("--thread-id", "ID", "put it in this thread"),
+        Flag("--thread-id --thread", "ID", "put it in this thread"),
         Flag("--msg-id", "KEY", "its id; sending again with the same key makes no twin"),
         Flag("--self", "NAME", "refuse to send unless you are this name"),
         Flag("--from", "NAME", "the same as --self"),

@@ -19,7 +19,7 @@ def run(_: Arguments, console: Console) -> None:
 
 COMMAND = Command(
     name="valxos-messenger statusline",
-    group="Looking back",
+    group="Teamwork",
     summary="Print one short line: your name, your unread mail, and what needs a person.",
     usage="",
     details="`install --statusline` puts it under Claude Code's prompt, behind a cache that starts no Python.",

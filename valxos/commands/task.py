@@ -160,7 +160,7 @@ def run(arguments: Arguments, console: Console) -> int:
 
 COMMAND = Command(
     name="valxos-messenger task",
-    group="Mail",
+    group="Teamwork",
     summary="Hand out work that has one owner and ends in a result. If its owner dies, it goes to the next.",
     usage="ACTION [OPTIONS]",
     words=(0, None),

@@ -16,7 +16,7 @@ def run(arguments: Arguments, console: Console) -> None:
 
 COMMAND = Command(
     name="valxos-messenger unreserve",
-    group="Names",
+    group="Teamwork",
     summary="End your reservations in this repository. With no path, all of them.",
     usage="[PATH...]",
     words=(0, None),

@@ -79,13 +79,13 @@ def _check_reader() -> None:
 
 COMMAND = Command(
     name="valxos-messenger watch",
-    group="Looking back",
+    group="Teamwork",
     summary="Show the office live: who is working, idle or blocked, and each letter as it moves. It marks nothing.",
-    usage="[--name NAME] [--repo FOLDER]",
+    usage="[--name NAME] [--repo DIR]",
     details="It is for the operator, or a shell outside any session. In a pipe it prints JSON Lines. Ctrl-C ends it.",
     flags=(
         Flag("--name", "NAME", "only what concerns this name; may be repeated"),
-        Flag("--repo", "FOLDER", "only the names that work in this folder's repository"),
+        Flag("--repo", "DIR", "only the names that work in this folder's repository"),
     ),
     examples=("valxos-messenger watch --repo .", "valxos-messenger watch --name api | jq -r .text"),
     run=run,

@@ -37,7 +37,7 @@ def letter(item: Item, now: int, start: int = 0, stop: int | None = None, *, cop
         head.append(f"Note: its body goes on here, from character {start:,}.")
     end = _END
     if stop < size:
-        call = f"inbox(msg_id={quoted(_prefix(found.id) or found.id, WHOLE_ID)}, offset={stop})"
+        call = f"inbox(msg_id={quoted(prefix(found.id) or found.id, WHOLE_ID)}, offset={stop})"
         end = f"--- cut at {stop:,} of {size:,} characters: read on with {call}"
     return defused("\n".join([*map(one_line, head), quote(found.body[start:stop]), one_line(end)]))
 
@@ -58,10 +58,10 @@ def filed(path: str | None) -> str:
 
 def handle(letter_id: str, limit: int = WHOLE_ID) -> str:
     """An id that the office made is cut to a prefix, which every tool and command takes."""
-    return _prefix(letter_id) or token(letter_id, limit)
+    return prefix(letter_id) or token(letter_id, limit)
 
 
-def _prefix(letter_id: str) -> str | None:
+def prefix(letter_id: str) -> str | None:
     made = re.fullmatch(r"((?:msg|batch)-[0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", letter_id)
     return made[1] if made else None
 

@@ -7,6 +7,7 @@ from ..model.link import DOUBLE
 from ..model.operator_view import Need
 from ..model.reasons import Reason
 from ..model.reports import Blocker, Colleague, Outcome
+from . import fence
 from .text import clipped, one_line, quoted, span, token, tokens
 
 _NEXT_TURN = "it will see the letter at its next turn"
@@ -179,6 +180,8 @@ def happening(event: Event) -> str:
     details = {**event.detail, "actor": short(event.actor or "")}
     if "chair" in details:
         details["chair"] = short(str(details["chair"]))
+    for key in details.keys() & {"reply", "letter_id"}:
+        details[key] = fence.prefix(str(details[key])) or details[key]
     ours = ("via", "way")
     try:
         text = _EVENTS[event.kind].format(**{k: v if k in ours else token(str(v), 200) for k, v in details.items()})

@@ -2,7 +2,8 @@
 
 from ...model.errors import Problem as Error
 from .client import Client
-from .results import Blocked, Event, Letter, Peer, Sent, Status, Waiting
+from .results import Blocked, Event, Letter, Peer, Sent, Status, Waiting, Withdrawn
 from .tasks import Attempt, Task
 
-__all__ = ["Attempt", "Blocked", "Client", "Error", "Event", "Letter", "Peer", "Sent", "Status", "Task", "Waiting"]
+__all__ = ["Client", "Error"]
+__all__ += ["Attempt", "Blocked", "Event", "Letter", "Peer", "Sent", "Status", "Task", "Waiting", "Withdrawn"]

@@ -17,7 +17,7 @@ from ...office.pool import Pool
 from .. import letters, names, past, tasks
 from ..clerk import Clerk
 from . import results
-from .results import Letter, Peer, Sent, Status
+from .results import Letter, Peer, Sent, Status, Withdrawn
 from .tasks import Task, task
 
 Duration = float | str  # seconds, or "90s", "30m", "2h", "1d"
@@ -106,10 +106,11 @@ class Client:
             first, *others = letters.ask_after(clerk, _id(letter))
             return results.status(first, others, clerk.office.now())
 
-    def withdraw(self, letter: Letter | Sent | str) -> list[Letter]:
+    def withdraw(self, letter: Letter | Sent | str) -> Withdrawn:
         """Take back a letter of yours, or all that are still open of a send to several."""
         with self._clerk() as clerk:
-            return [results.letter(each, clerk.office.now()) for each in letters.withdraw(clerk, _id(letter))]
+            taken = letters.withdraw(clerk, _id(letter))
+            return results.withdrawn(taken, letters.untold(clerk, taken), clerk.office.now())
 
     def history(
         self,
@@ -156,12 +157,10 @@ class Client:
             found = taking.finish()
             return task(found, clerk.office.now()) if found else None
 
-    def wait_tasks(
-        self, which: Sequence[Task | str], *, wait: Duration | None = None, first: bool = False
-    ) -> list[Task]:
-        """These tasks, once all have ended or are stuck; with `first`, once any has; or when the time is up."""
+    def wait_tasks(self, which: Sequence[Task | str], *, wait: Duration | None = None, any: bool = False) -> list[Task]:
+        """These tasks, once all have ended or are stuck; with `any`, once one has; or when the time is up."""
         most = LONGEST_SECONDS if wait is None else seconds(str(wait))
-        with self._clerk() as clerk, tasks.await_outcomes(clerk, _task_ids(which), most, first=first) as waiting:
+        with self._clerk() as clerk, tasks.await_outcomes(clerk, _task_ids(which), most, first=any) as waiting:
             found = waiting.finish().reports
             tasks.mark_given(clerk, [each.result for each in found if each.result])
             return [task(each, clerk.office.now()) for each in found]

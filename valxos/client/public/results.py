@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from ...model import letter as stored
 from ...model.peer import Chair
-from ...model.reports import Colleague, LetterStatus, Outcome, Posting
+from ...model.reports import Blocker, Colleague, LetterStatus, Outcome, Posting
 from ...views import reasons
 
 
@@ -42,15 +42,22 @@ class Sent:
     waiting: tuple[Waiting, ...]  # one for each letter that will not wake its reader now
     replayed: bool  # its `msg_id` was known already, so nothing new was stored
     ignored: tuple[str, ...]  # the fields in which such a repeat differed
-    outcome: str | None  # how a wait ended: `answered`, `timeout`, `question`, `recipient-ended`, `refused`, `lapsed`
+    wait_reason: str | None  # after a wait: `answered`, `timeout`, `question`, `recipient-ended`, `refused`, `lapsed`
     replies: tuple[Letter, ...]  # all the answers
     questions: tuple[Letter, ...]  # letters whose senders wait for you, which end your own wait
     crossed: tuple[str, ...]  # the ids of letters from its recipients that you have not been shown
+    warnings: tuple[str, ...]  # for people: why it may not have gone to whom you meant
 
     @property
     def reply(self) -> Letter | None:
         """The first answer."""
         return self.replies[0] if self.replies else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Withdrawn:
+    letters: tuple[Letter, ...]  # those that were taken back
+    warnings: tuple[str, ...]  # one for each linked office that is not told yet, where a reader may still act
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,12 +119,17 @@ def sent(posting: Posting, outcome: Outcome | None, now: int) -> Sent:
         letters=tuple(letter(each.letter, now) for each in posting.letters),
         waiting=tuple(Waiting(to=to, reason=why.code.value, message=reasons.words(why)) for to, why in blocked),
         crossed=tuple(each for posted in posting.letters for each in posted.letter.crossed),
+        warnings=tuple(posting.warnings),
         replayed=posting.replayed,
         ignored=tuple("to" if field == "recipient" else field for field in posting.dropped),
-        outcome=outcome.reason if outcome else None,
+        wait_reason=outcome.reason if outcome else None,
         replies=tuple(letter(each.once_shown(now).letter, now) for each in replies),
         questions=tuple(letter(each.once_shown(now).letter, now) for each in questions),
     )
+
+
+def withdrawn(taken: list[stored.Letter], untold: list[Blocker], now: int) -> Withdrawn:
+    return Withdrawn(letters=tuple(letter(each, now) for each in taken), warnings=tuple(map(reasons.words, untold)))
 
 
 def status(first: LetterStatus, others: list[LetterStatus], now: int) -> Status:

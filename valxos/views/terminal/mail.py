@@ -19,7 +19,7 @@ _ROUTINE = (Reason.CARD, Reason.AWAY)
 
 def short_id(letter: Envelope) -> str:
     """A generated id is cut to a prefix, which every command takes."""
-    return letter.id[:12] if letter.id.startswith("msg-") and len(letter.id) == 40 else letter.id
+    return fence.prefix(letter.id) or letter.id
 
 
 def heading(letter: Envelope, now: int, style: Style) -> str:
@@ -39,7 +39,8 @@ def letter(letter: Letter, now: int, style: Style, remark: str = "") -> str:
     if letter.subject:
         lines.append(f"  {style('bold', letter.subject)}")
     if letter.crossed:
-        lines.append(_prose(f"Its writer had not seen {', '.join(letter.crossed[-3:])}.", "dim", style, 2))
+        unseen = ", ".join(map(fence.handle, letter.crossed[-3:]))
+        lines.append(_prose(f"Its writer had not seen {unseen}.", "dim", style, 2))
     bar = style("dim", "│")
     body = visible(letter.body).rstrip("\n").split("\n")
     return "\n".join(lines + [f"  {bar} {part}" for line in body for part in style.folded(line, 4)])
@@ -79,7 +80,7 @@ def posting(posting: Posting, style: Style) -> str:
             look = "dim" if posted.blocker.code in _ROUTINE else "yellow"
             lines.append(_prose(reasons.words(posted.blocker), look, style, 2))
     if len(posting.letters) > 1 and (batch := posting.letters[0].letter.batch):
-        lines.append(style("dim", f"To follow them all: valxos-messenger status {batch[:14]}"))
+        lines.append(style("dim", f"To follow them all: valxos-messenger status {fence.prefix(batch) or batch}"))
     if posting.acknowledged:
         lines.append(style("dim", f"Acknowledged {fence.handle(posting.acknowledged)}"))
     if posting.crossed:
@@ -107,7 +108,7 @@ def outcome(outcome: Outcome, now: int, style: Style, *, acking: bool = False) -
 def freed(verb: str, found: Freed, style: Style) -> str:
     lines = [f"{style('green', verb)} {count(len(found.ids), 'letter')}."]
     if found.refusals:
-        lines.append(_prose(f"{len(found.refusals):,} left, such as: {found.refusals[0]}", "yellow", style, 0))
+        lines.append(_prose(f"{len(found.refusals):,} left, such as: {found.refusals[0]}", "yellow", style))
     return "\n".join([*lines, "More are stuck: run this again."] if found.more else lines)
 
 

@@ -6,17 +6,25 @@ from ...model.overlap import CONFLICT, Overlap, Reservation, Survey
 from ..text import local_time
 from .style import Cell, Style
 
+_OFF = "Nothing was checked: VALXOS_OVERLAPS is off."
 _WHY_UNCHECKED = "one is in a rebase or a merge, or they have no single merge base"
 
 
 def survey(found: Survey, style: Style) -> str:
     if found.off:
-        return "Nothing was checked: VALXOS_OVERLAPS is off."
+        return _OFF
     headings = ("KIND", "PATH", "LINES", "WHO", "WORKTREES")
     rows = list(map(_overlap, found.overlaps))
     parts = [style.table(headings, rows, loose_from=4) if rows else "No file is changed by two sessions."]
-    parts += [style("yellow", f"Not compared: {one} and {other} ({_WHY_UNCHECKED}).") for one, other in found.unchecked]
+    parts += [style("yellow", gap) for gap in gaps(found)]
     return "\n\n".join([*parts, _reservations(found.reservations, style)] if found.reservations else parts)
+
+
+def gaps(found: Survey) -> list[str]:
+    """Where a conflict would not have been seen."""
+    if found.off:
+        return [_OFF]
+    return [f"Not compared: {one} and {other} ({_WHY_UNCHECKED})." for one, other in found.unchecked]
 
 
 def reserved(made: Sequence[Reservation], met: Sequence[Reservation], style: Style) -> str:

@@ -84,7 +84,7 @@ def posting(posting: Posting) -> Json:
         result.update(destinataire=posting.asked_for, results=list(map(renamed, result["results"])))
     # The page reads only these two keys.
     waits = [each.blocker for each in posting.letters if each.blocker and each.blocker.code is not Reason.CARD]
-    return {**result, "warnings": list(map(reasons.words, waits)), "unchanged": bool(posting.dropped)}
+    return {**result, "warnings": [*map(reasons.words, waits), *posting.warnings], "unchanged": bool(posting.dropped)}
 
 
 def acknowledged(letter: Letter) -> Json:

@@ -27,7 +27,7 @@ MOTIFS: dict[str, str] = {
     Reason.RING_FAILED: "boite-endormie",
 }
 BOOKKEEPING = ("source", "raw_json", "facteur_not_before_ms")
-MOST_IDS = 20  # in a list that is only for information
+MOST_IDS, MOST_WARNINGS = 20, 3  # in a list that is only for information
 _FIELDS = {"type": "msg_type", "thread": "thread_id"}
 _WAIT_ENDINGS = {
     "answered": "Answered. Acknowledge the answer once you have dealt with it.",
@@ -175,7 +175,7 @@ def posting(posting: Posting, *, broadcast: bool = False) -> Json:
     if posting.replaced:
         result["withdrawn"] = [old.id for old in posting.replaced if old.withdrawn_at][:MOST_IDS]
     if posting.warnings:
-        result["warning"] = clipped(". ".join(posting.warnings), 1000)
+        result["warnings"] = [clipped(each, 500) for each in posting.warnings[:MOST_WARNINGS]]
     if posting.replayed:
         result["rejeu"] = {"motif": "msg_id-deja-connu", "demande": posting.asked_for}
     if posting.dropped:

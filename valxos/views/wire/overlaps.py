@@ -28,7 +28,7 @@ def conflicts(of_one_peer: Sequence[Caution]) -> list[Json]:
 
 
 def reservation(each: Reservation) -> Json:
-    return {"path": each.pattern, "who": each.holder, "note": each.note, "until": iso(each.until), "task": each.task}
+    return {"path": each.pattern, "who": each.holder, "note": each.note, "until": iso(each.until), "task_id": each.task}
 
 
 def reserved(made: Sequence[Reservation], met: Sequence[Reservation]) -> Json:

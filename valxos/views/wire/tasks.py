@@ -53,4 +53,4 @@ def _attempt(attempt: Attempt) -> Json:
 def said(letter: Letter | None) -> Json | None:
     if letter is None:
         return None
-    return {"id": letter.id, "from": letter.sender, "at": iso(letter.created_at), "body": letter.body}
+    return {"msg_id": letter.id, "from": letter.sender, "at": iso(letter.created_at), "body": letter.body}

@@ -16,7 +16,7 @@ def happening(happening: Happening) -> Json:
     if event.detail:
         line["detail"] = event.detail
     if letter:
-        line["letter"] = {"id": letter.id, "from": letter.sender, "to": letter.recipient, "subject": letter.subject}
+        line["letter"] = {"msg_id": letter.id, "from": letter.sender, "to": letter.recipient, "subject": letter.subject}
         if event.kind == "posted":
             line["letter"].update(priority=letter.priority, type=letter.type, body=letter.body)
     return line
