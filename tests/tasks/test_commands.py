@@ -134,3 +134,9 @@ def test_a_take_costs_the_same_however_many_tasks_there_are(office):
 
     few = grow(4)
     assert max(grow(100), grow(100)) < 1.5 * few
+
+
+@pytest.mark.parametrize("nothing", ["", "build, "])
+def test_an_empty_prerequisite_is_refused_rather_than_dropped(office, nothing):
+    assert "an empty id" in task("add", "--to", "bo", "--after", nothing, "Deploy", code=2).err
+    assert task("list").json == {"tasks": []}

@@ -8,14 +8,14 @@ from ..model.errors import BadInput
 from ..model.record import Json
 from ..views.terminal import fleet as terminal
 from ..views.wire import fleet as wire
-from .cli import Arguments, Command, Console, Flag
-from .cli.arguments import absolute
-from .cli.command import columns
+from .cli import Arguments, Command, Console, Flag, absolute
+from .cli.actions import Action, dispatch, section
 
 _TLS = ("--tls-cert", "--tls-key", "--ca-file")
 
 
-def _init(folder: str, arguments: Arguments, console: Console) -> None:
+def _init(arguments: Arguments, console: Console) -> None:
+    folder = _folder(arguments)
     paths = [arguments.folder(flag, "") for flag in _TLS if arguments.has(flag)]
     if len(paths) not in (0, len(_TLS)):
         raise BadInput(f"TLS takes all three of {', '.join(_TLS)}")
@@ -33,8 +33,8 @@ def _init(folder: str, arguments: Arguments, console: Console) -> None:
     _say(console, {"configs": configs, "syncs": syncs}, lines)
 
 
-def _add(folder: str, arguments: Arguments, console: Console) -> None:
-    names = _names(arguments)
+def _add(arguments: Arguments, console: Console) -> None:
+    folder, names = _folder(arguments), _names(arguments)
     configs = config.node_files(folder, config.add(folder, names))
     credentials = [config.credential_file(folder, name) for name in names]
     lines = [*_reload(folder, configs), "Give each office its file, which is a secret, and run there:"]
@@ -42,20 +42,25 @@ def _add(folder: str, arguments: Arguments, console: Console) -> None:
     _say(console, {"reload": configs, "credentials": credentials}, lines)
 
 
-def _remove(folder: str, arguments: Arguments, console: Console) -> None:
+def _remove(arguments: Arguments, console: Console) -> None:
+    folder = _folder(arguments)
     configs = config.node_files(folder, config.remove(folder, _names(arguments)))
     _say(console, {"reload": configs}, ["Its access lasts until the reload.", *_reload(folder, configs)])
 
 
-def _apply(folder: str, arguments: Arguments, console: Console) -> None:
-    streams.apply(plan.read(folder))
-    _status(folder, arguments, console)
+def _apply(arguments: Arguments, console: Console) -> None:
+    streams.apply(plan.read(_folder(arguments)))
+    _status(arguments, console)
 
 
-def _status(folder: str, _: Arguments, console: Console) -> int:
-    found = streams.status(plan.read(folder))
+def _status(arguments: Arguments, console: Console) -> int:
+    found = streams.status(plan.read(_folder(arguments)))
     console.show(lambda: wire.status(found), lambda style: terminal.status(found, style))
     return 0 if found.is_well else 1
+
+
+def _folder(arguments: Arguments) -> str:
+    return absolute(arguments.words[1], "DIR")
 
 
 def _names(arguments: Arguments) -> list[str]:
@@ -75,26 +80,34 @@ def _say(console: Console, facts: Json, lines: list[str]) -> None:
 
 
 ACTIONS = {
-    "init": ("DIR --node HOST:PORT...", "write each node's config; run again, it keeps the offices", _init),
-    "add": ("DIR NAME...", "give an office an account, and its credential in NAME.json", _add),
-    "remove": ("DIR NAME...", "end an office's account; mail for it waits with its senders", _remove),
-    "apply": ("DIR", "create or mend the streams on the running nodes", _apply),
-    "status": ("DIR", "show nodes, offices and backlogs; exit 1 if something is amiss", _status),
+    "init": Action(
+        usage="DIR --node HOST:PORT...",
+        text="write each node's config; run again, it keeps the offices",
+        run=_init,
+        words=(1, 1),
+        flags=f"--node --store --server-version {' '.join(_TLS)}",
+    ),
+    "add": Action(
+        usage="DIR NAME...",
+        text="give an office an account, and its credential in NAME.json",
+        run=_add,
+        words=(2, None),
+    ),
+    "remove": Action(
+        usage="DIR NAME...",
+        text="end an office's account; mail for it waits with its senders",
+        run=_remove,
+        words=(2, None),
+    ),
+    "apply": Action(usage="DIR", text="create or mend the streams on the running nodes", run=_apply, words=(1, 1)),
+    "status": Action(
+        usage="DIR", text="show nodes, offices and backlogs; exit 1 if something is amiss", run=_status, words=(1, 1)
+    ),
 }
 
 
 def run(arguments: Arguments, console: Console) -> int | None:
-    name, *given = arguments.words
-    if name not in ACTIONS:
-        raise BadInput(f"unknown action {name[:40]!r}: use one of {', '.join(ACTIONS)}")
-    usage, _, action = ACTIONS[name]
-    if not given or (len(given) > 1) != ("NAME" in usage):
-        raise BadInput(f"use it so: {COMMAND.name} {name} {usage}")
-    for flag in (each.names[0] for each in COMMAND.flags):
-        if arguments.has(flag) and name != "init":
-            raise BadInput(f"{flag} does not go with {name}: leave it out")
-    console.on_refusal = {}
-    return action(absolute(given[0], "DIR"), arguments, console)
+    return dispatch(COMMAND, ACTIONS, arguments, console)
 
 
 COMMAND = Command(
@@ -103,7 +116,7 @@ COMMAND = Command(
     summary="Set up a NATS cluster for many offices. Each then joins with `link connect --fleet FILE`.",
     usage="ACTION DIR [NAME...] [OPTIONS]",
     words=(1, None),
-    details="Actions:\n" + columns([(f"{name} {usage}", text) for name, (usage, text, _) in ACTIONS.items()]),
+    details=section("Actions", ACTIONS),
     flags=(
         Flag("--node", "HOST:PORT", f"one node, or three or more; each also takes the port {plan.ROUTE_OFFSET} above"),
         Flag("--tls-cert", "FILE", "the nodes' certificate; TLS is required off loopback"),

@@ -136,16 +136,19 @@ def _next_steps(settings: Settings, request: Request, done: Sequence[Change], *,
             steps += [f"{manager.label(each)} is not running yet: {manager.advice(settings, each)}." for each in late]
             steps += manager.next_steps(settings)
     steps.append("`valxos-doctor` checks everything, and `valxos-messenger up` opens the operator's page.")
-    policy = (not request.wake_for and request.wake) or settings.as_filed().wake
-    if (own := settings.from_environment("WAKE")) and own != policy:
-        steps.append(f"VALXOS_WAKE={own} outranks the office's policy for what this shell starts, and for that alone.")
-    exceptions = {
-        each: settings.as_filed().wake_of(each.name) for each in harnesses.ALL if settings.filed_wake(each.name)
-    }
-    others = "".join(
-        f" For {each.title} alone it is {its}." for each, its in exceptions.items() if its != policy != "never"
-    )
-    return [*steps, f"The wake policy is {policy}: {_WAKE[policy]}{others}"]
+    return [*steps, *_wake_notes(settings, request)]
+
+
+def _wake_notes(settings: Settings, request: Request) -> list[str]:
+    filed = settings.as_filed()
+    policy = request.wake if request.wake and not request.wake_for else filed.wake
+    summary = f"The wake policy is {policy}: {_WAKE[policy]}"
+    for harness in harnesses.ALL:
+        if settings.filed_wake(harness.name) and policy not in ("never", filed.wake_of(harness.name)):
+            summary += f" For {harness.title} alone it is {filed.wake_of(harness.name)}."
+    own = settings.from_environment("WAKE")
+    outranked = f"VALXOS_WAKE={own} outranks the office's policy for what this shell starts, and for that alone."
+    return [outranked, summary] if own and own != policy else [summary]
 
 
 def _faults(settings: Settings) -> list[str]:

@@ -1,18 +1,16 @@
 """valxos-messenger link"""
 
-from collections.abc import Callable
-
 from ..host.doorsettings import is_port
 from ..link import transports
 from ..link.access import admissions, membership
 from ..link.http import joining
 from ..model.errors import BadInput, Problem
-from ..model.record import Json, Record
+from ..model.record import Json
 from ..views.terminal import links as terminal
 from ..views.text import as_json, count
 from ..views.wire import links as wire
 from .cli import Arguments, Command, Console, Flag
-from .cli.command import columns
+from .cli.actions import Action, dispatch, section
 
 PORT = 8791
 
@@ -100,20 +98,12 @@ def _show_status(console: Console, extra: Json | None = None, heading: str = "")
     console.show(lambda: {**wire.status(found), **(extra or {})}, lambda s: heading + terminal.status(found, now, s))
 
 
-class Action(Record):
-    usage: str = ""
-    text: str
-    run: Callable[[Arguments, Console], int | None]
-    words: tuple[int, ...] = (0,)
-    flags: tuple[str, ...] = ()
-
-
 ON_THE_HUB = {
-    "serve": Action(text="run the link server, on loopback, until Ctrl-C", run=_serve, flags=("--port",)),
+    "serve": Action(text="run the link server, on loopback, until Ctrl-C", run=_serve, flags="--port"),
     "list": Action(text="show the requests to join, and the linked offices", run=_list),
-    "approve": Action(usage="ID", text="let in the office that made this request", run=_decide, words=(1,)),
-    "deny": Action(usage="ID", text="turn it away", run=_decide, words=(1,)),
-    "revoke": Action(usage="OFFICE", text="end an office's access at once; its mail stays", run=_revoke, words=(1,)),
+    "approve": Action(usage="ID", text="let in the office that made this request", run=_decide, words=(1, 1)),
+    "deny": Action(usage="ID", text="turn it away", run=_decide, words=(1, 1)),
+    "revoke": Action(usage="OFFICE", text="end an office's access at once; its mail stays", run=_revoke, words=(1, 1)),
 }
 ON_THE_FAR_SIDE = {
     "connect": Action(
@@ -121,7 +111,7 @@ ON_THE_FAR_SIDE = {
         text="ask to join a hub; with no URL, resume the link",
         run=_connect,
         words=(0, 1),
-        flags=("--name", "--ca-file", "--fleet"),
+        flags="--name --ca-file --fleet",
     ),
     "status": Action(text="show how the link stands, with no network call", run=lambda _, c: _show_status(c)),
     "sync": Action(text="exchange mail with the hub once", run=_sync),
@@ -129,24 +119,10 @@ ON_THE_FAR_SIDE = {
     "reauthorize": Action(text="ask for a new secret; the old one works meanwhile", run=_reauthorize),
     "disconnect": Action(text="stop the exchange, and keep the access", run=_disconnect),
 }
-ACTIONS = {**ON_THE_HUB, **ON_THE_FAR_SIDE}
 
 
 def run(arguments: Arguments, console: Console) -> int | None:
-    name, *given = arguments.words or ["status"]
-    if (action := ACTIONS.get(name)) is None:
-        raise BadInput(f"unknown action {name[:40]!r}: use one of {', '.join(ACTIONS)}")
-    if len(given) not in action.words:
-        raise BadInput(f"use it so: {COMMAND.name} {name} {action.usage}".rstrip())
-    for flag in (each.names[0] for each in COMMAND.flags):
-        if arguments.has(flag) and flag not in action.flags:
-            raise BadInput(f"{flag} does not go with {name}: leave it out")
-    console.on_refusal = {}
-    return action.run(arguments, console)
-
-
-def _section(heading: str, actions: dict[str, Action]) -> str:
-    return f"{heading}:\n" + columns([(f"{name} {each.usage}".strip(), each.text) for name, each in actions.items()])
+    return dispatch(COMMAND, ON_THE_HUB | ON_THE_FAR_SIDE, arguments, console, default="status")
 
 
 COMMAND = Command(
@@ -155,7 +131,7 @@ COMMAND = Command(
     summary="Link offices, for agents in a sandbox, a container or another machine. Their addresses are OFFICE/NAME.",
     usage="ACTION [OPTIONS]",
     words=(0, None),
-    details=f"{_section('On the hub', ON_THE_HUB)}\n\n{_section('On the far side', ON_THE_FAR_SIDE)}",
+    details=f"{section('On the hub', ON_THE_HUB)}\n\n{section('On the far side', ON_THE_FAR_SIDE)}",
     flags=(
         Flag("--port", "N", f"the server's port (VALXOS_LINK_PORT, else {PORT}); 0 takes a free one"),
         Flag("--name", "OFFICE", "what the other offices will call this one"),

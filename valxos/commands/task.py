@@ -1,18 +1,17 @@
 """valxos-messenger task"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from ..client import letters, tasks
 from ..model.address import split_addresses
 from ..model.errors import BadInput
 from ..model.letter import LONGEST_SECONDS, Draft
-from ..model.record import Record
 from ..model.task import Order, Report, checked_order
 from ..views.terminal import tasks as terminal
 from ..views.wire import mail
 from ..views.wire import tasks as wire
 from .cli import NO_ANSWER, Arguments, Command, Console, Flag
-from .cli.command import columns
+from .cli.actions import Action, dispatch, section
 from .send import read_body
 
 _OUTCOMES = {"done": "done", "fail": "failed", "release": "released"}
@@ -21,13 +20,16 @@ _EXIT_CODES = {"done": 0, "not-done": 1}
 
 def _add(arguments: Arguments, console: Console) -> int:
     get, seconds = arguments.get, arguments.duration("--wait")
+    after = [part.strip() for given in arguments.every("--after") for part in given.split(",")]
+    if "" in after:  # a script's unset variable must not let the task start early
+        raise BadInput("--after has an empty id: give the id of each task that must be done first")
     order = Order(
         to=get("--to") or "",
         body="unread",
         subject=get("--subject"),
         priority=get("--priority"),
         key=get("--msg-id"),
-        after=split_addresses(",".join(arguments.every("--after"))),
+        after=tuple(dict.fromkeys(after)),
         delay_seconds=arguments.duration("--in"),
     )
     checked_order(order)  # before a pipe's text is used up
@@ -105,14 +107,6 @@ def _await(ids: Sequence[str], seconds: float, console: Console, *, first: bool 
     return _EXIT_CODES.get(found.reason, NO_ANSWER)
 
 
-class Action(Record):
-    usage: str
-    text: str
-    run: Callable[[Arguments, Console], int]
-    flags: str = ""
-    words: tuple[int, int | None] = (1, 1)  # at least and at most
-
-
 _LETTER = "--body --body-file --subject --msg-id"
 _OUTCOME = Action(usage="ID BODY", text="", run=_conclude, flags=_LETTER, words=(1, None))
 ACTIONS = {
@@ -123,14 +117,18 @@ ACTIONS = {
         flags=f"{_LETTER} --to --priority --after --in --wait",
         words=(0, None),
     ),
-    "take": Action(usage="POOL", text="take its next task; exit 4 if there is none", run=_take, flags="--wait --lease"),
+    "take": Action(
+        usage="POOL",
+        text="take its next task; exit 4 if there is none",
+        run=_take,
+        flags="--wait --lease",
+        words=(1, 1),
+    ),
     "done": _OUTCOME.replace(text="end a task that you hold, with its result"),
     "fail": _OUTCOME.replace(text="end it as failed, with the reason"),
     "release": _OUTCOME.replace(text="give it back, with a note for the next holder"),
-    "list": Action(
-        usage="", text="list tasks, unfinished first", run=_list, flags="--state --mine --limit", words=(0, 0)
-    ),
-    "show": Action(usage="ID", text="show its state, owner, attempts, notes and result", run=_show),
+    "list": Action(text="list tasks, unfinished first", run=_list, flags="--state --mine --limit"),
+    "show": Action(usage="ID", text="show its state, owner, attempts, notes and result", run=_show, words=(1, 1)),
     "wait": Action(
         usage="ID...",
         text="wait for outcomes; exit 0 if all are done, 4 if the time is up, else 1",
@@ -138,24 +136,16 @@ ACTIONS = {
         flags="--wait --any",
         words=(1, None),
     ),
-    "cancel": Action(usage="ID", text="end it, and tell its holder", run=_change),
-    "retry": Action(usage="ID", text="try a stuck, failed or cancelled task again", run=_change),
-    "reassign": Action(usage="ID --to NAME", text="give it to another name or pool", run=_reassign, flags="--to"),
+    "cancel": Action(usage="ID", text="end it, and tell its holder", run=_change, words=(1, 1)),
+    "retry": Action(usage="ID", text="try a stuck, failed or cancelled task again", run=_change, words=(1, 1)),
+    "reassign": Action(
+        usage="ID --to NAME", text="give it to another name or pool", run=_reassign, flags="--to", words=(1, 1)
+    ),
 }
 
 
-def run(arguments: Arguments, console: Console) -> int:
-    name, *given = arguments.words or ["list"]
-    if (action := ACTIONS.get(name)) is None:
-        raise BadInput(f"unknown action {name[:40]!r}: use one of {', '.join(ACTIONS)}")
-    least, most = action.words
-    if len(given) < least or (most is not None and len(given) > most):
-        raise BadInput(f"use it so: {COMMAND.name} {name} {action.usage}".rstrip())
-    for flag in (each.names[0] for each in COMMAND.flags):
-        if arguments.has(flag) and flag not in action.flags.split():
-            raise BadInput(f"{flag} does not go with {name}: leave it out")
-    console.on_refusal = {}
-    return action.run(arguments, console)
+def run(arguments: Arguments, console: Console) -> int | None:
+    return dispatch(COMMAND, ACTIONS, arguments, console, default="list")
 
 
 COMMAND = Command(
@@ -164,7 +154,7 @@ COMMAND = Command(
     summary="Hand out work that has one owner and ends in a result. If its owner dies, it goes to the next.",
     usage="ACTION [OPTIONS]",
     words=(0, None),
-    details="Actions:\n" + columns([(f"{name} {each.usage}".strip(), each.text) for name, each in ACTIONS.items()]),
+    details=section("Actions", ACTIONS),
     flags=(
         Flag("--to", "NAME", "a name, or any:POOL"),
         Flag("--body", "TEXT", "the BODY; plain words will do too"),

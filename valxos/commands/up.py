@@ -71,7 +71,7 @@ def _hire_facteur(stack: ExitStack, console: Console, workers: list[daemon.Worke
         console.warn(f"{refusal}, so this runs the page alone")
     else:
         # In the demo, its lines would scroll the link away.
-        facteur = Facteur(console.office, Journal(lambda _: None) if is_demo else journal.to_stderr(console))
+        facteur = Facteur(console.office, Journal() if is_demo else journal.to_stderr(console))
         workers.append((facteur.run, facteur.stop))
 
 

@@ -8,7 +8,8 @@ from .cli import Arguments, Command, Console, Flag, launch
 
 def run(arguments: Arguments, console: Console) -> None:
     if arguments.has("--open") and (place := door.running(console.settings.paths)):
-        return _invite(console, place)
+        _invite(console, place)
+        return
     doorsettings.operator(console.settings)
     options = doorsettings.read(console.settings)
     for warning in options.warnings:
@@ -21,7 +22,6 @@ def run(arguments: Arguments, console: Console) -> None:
             address = doorsettings.authority(place.host, place.port)
             console.warn(f"the page is at http://{address}; `valxos-web --open` signs you in")
         console.serve(worker)
-    return None
 
 
 def _invite(console: Console, place: door.Place) -> None:

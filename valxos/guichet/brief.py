@@ -2,10 +2,8 @@
 
 from functools import partial
 
-from ..client import letters, names, past
+from ..client import letters, names
 from ..model.address import split_addresses
-from ..model.letter import MOST_FOR_A_MODEL
-from ..model.reports import Selection
 from ..views.brief import Said, mail, paged, people, said
 from ..views.results import Result
 from ..views.text import token
@@ -16,6 +14,8 @@ HISTORY_LETTERS = 10
 
 class BriefCall(Call):
     """A tool that is not redefined here gives its JSON."""
+
+    _is_brief = True
 
     async def send(self, broadcast: bool = False) -> Said:
         draft = self._draft(broadcast).replace(guided=True)
@@ -64,12 +64,7 @@ class BriefCall(Call):
         return said(f"{token(peer.short_id)} is out of service. Its mail is kept.")
 
     async def history(self) -> Said:
-        get = self._get
-        self._clerk.expect(get("self"), "reader-claim")
-        selection = Selection(peer=get("peer"), thread=get("thread_id"), query=get("query") or None)
-        return self._mail.history(
-            past.page(self._clerk, selection, get("limit", HISTORY_LETTERS), get("before"), MOST_FOR_A_MODEL)
-        )
+        return self._mail.history(self._page(HISTORY_LETTERS))
 
     async def letter(self) -> Said:
         clerk, typed, action = self._clerk, self._get("msg_id", ""), self._letter_action()
@@ -91,16 +86,13 @@ class BriefCall(Call):
         table = names.change_table(self._clerk, action, get("name", ""), get("members", []))
         return said(f"Deleted {token(table.name)}." if action == "delete" else people.table(table))
 
-    async def task(self, brief: bool = True) -> Result:
+    async def task(self) -> Result:
         self._refuse_mix_ups(*(each.get("to", self._get("to", "")) for each in self._get("tasks", [])))
-        return await super().task(brief)
+        return await super().task()
 
     def _refuse_mix_ups(self, *typed: str) -> None:
         if addresses := sorted({address for each in typed for address in split_addresses(each)}):
             names.refuse_mix_ups(self._clerk, addresses)
-
-    async def overlaps(self, brief: bool = True) -> Result:
-        return await super().overlaps(brief)
 
     @property
     def _mail(self) -> mail.Mail:

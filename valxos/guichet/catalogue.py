@@ -195,8 +195,8 @@ _ALSO_ACCEPTED: dict[str, Json] = {"msg_type": {"enum": list(TYPES)}}
 
 def checked(name: str, given: Json, tools: dict[str, Tool] = TOOLS) -> Json:
     """The arguments without their nulls, or a refusal that names the wrong one."""
-    if name not in TOOLS:
-        raise BadInput(f"there is no tool {name[:40]!r}: use {', '.join(TOOLS)}")
+    if name not in tools:
+        raise BadInput(f"there is no tool {name[:40]!r}: use {', '.join(tools)}")
     tool = tools[name]
     accepted = (tool.unlisted or {}) | tool.parameters
     arguments = {key: value for key, value in given.items() if value is not None}

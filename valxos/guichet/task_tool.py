@@ -35,27 +35,28 @@ async def call(
         if action == "show":
             return results.whole(tasks.show(clerk, ids[0]))
         return results.listing([(tasks.cancel if action == "cancel" else tasks.retry)(clerk, ids[0])])
-    with tasks.await_outcomes(
-        clerk, ids, given.get("wait_seconds", WAIT_SECONDS), first=given.get("any", False)
-    ) as wait:
+    patience, first = given.get("wait_seconds", WAIT_SECONDS), given.get("any", False)
+    with tasks.await_outcomes(clerk, ids, patience, first=first) as wait:
         found = await finish(wait)
         result = results.waited(found)
-        tasks.mark_given(
-            clerk, [each.result for each in found.reports if each.result and each.result in result.shown.whole]
-        )
+        answers = [each.result for each in found.reports if each.result]
+        tasks.mark_given(clerk, [each for each in answers if each in result.shown.whole])
         return result
 
 
+def _prerequisite(given: str | int) -> str | int:
+    """A small number, even in quotes, is a place in the list. Anything else is an id."""
+    text = str(given)
+    return int(text) if text.isdecimal() and len(text) < 4 else text
+
+
 def _order(given: Json, to: str) -> Order:
-    after = tuple(
-        int(each) if str(each).isdecimal() and len(str(each)) < 4 else str(each) for each in given.get("after", ())
-    )
     return Order(
         to=given.get("to", to),
         body=given["body"],
         subject=given.get("subject"),
         priority=given.get("priority"),
         key=given.get("msg_id"),
-        after=after,
+        after=tuple(map(_prerequisite, given.get("after", ()))),
         delay_seconds=seconds(given["in"]) if given.get("in") else None,
     )

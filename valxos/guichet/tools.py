@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 from ..client import Clerk, letters, names, past
 from ..client.waiting import Found, Wait
@@ -13,7 +14,7 @@ from ..model.errors import BadInput
 from ..model.letter import MOST_FOR_A_MODEL, Draft, Letter, seconds
 from ..model.peer import Peer, Profile
 from ..model.record import Json
-from ..model.reports import Outcome, Selection
+from ..model.reports import Outcome, Page, Selection
 from ..model.turn import Budget, Item
 from ..views import reasons
 from ..views.results import Result, Results
@@ -28,6 +29,8 @@ QUIET_SECONDS = 0.5  # a quick answer needs no progress
 
 class Call:
     """One tool call. Each public method is the tool of that name."""
+
+    _is_brief = False
 
     def __init__(self, clerk: Clerk, arguments: Json, progress: Progress, budget: Budget) -> None:
         self._clerk, self._caller, self._progress = clerk, clerk.caller, progress
@@ -89,12 +92,7 @@ class Call:
         return Result(data={"unregistered": True, "peer": people.peer(peer)})
 
     async def history(self) -> Result:
-        get = self._get
-        self._clerk.expect(get("self"), "reader-claim")
-        selection = Selection(peer=get("peer"), thread=get("thread_id"), query=get("query") or None)
-        return self._results.history(
-            past.page(self._clerk, selection, get("limit", 50), get("before"), MOST_FOR_A_MODEL)
-        )
+        return self._results.history(self._page(50))
 
     async def letter(self) -> Result:
         clerk, typed, action = self._clerk, self._get("msg_id", ""), self._letter_action()
@@ -114,11 +112,12 @@ class Call:
         deleted = {"deleted": True} if action == "delete" else {}
         return self._results.listing({**people.table(table), **deleted}, "members")
 
-    async def task(self, brief: bool = False) -> Result:
-        return await task_tool.call(self._clerk, self._arguments, TaskResults(self._budget, brief=brief), self._finish)
+    async def task(self) -> Result:
+        results = TaskResults(self._budget, brief=self._is_brief)
+        return await task_tool.call(self._clerk, self._arguments, results, partial(self._finish, awaited="tasks"))
 
-    async def overlaps(self, brief: bool = False) -> Result:
-        return overlaps_tool.call(self._clerk, self._arguments, self._budget, brief=brief)
+    async def overlaps(self) -> Result:
+        return overlaps_tool.call(self._clerk, self._arguments, self._budget, brief=self._is_brief)
 
     def _draft(self, broadcast: bool) -> Draft:
         get = self._get
@@ -143,6 +142,12 @@ class Call:
             replaces=get("replaces"),
             wait_seconds=get("wait_seconds"),
         )
+
+    def _page(self, usual_limit: int) -> Page:
+        get = self._get
+        self._clerk.expect(get("self"), "reader-claim")
+        selection = Selection(peer=get("peer"), thread=get("thread_id"), query=get("query") or None)
+        return past.page(self._clerk, selection, get("limit", usual_limit), get("before"), MOST_FOR_A_MODEL)
 
     def _asked_for(self) -> Item:
         item = letters.fetch(self._clerk, self._get("msg_id", ""))
@@ -179,11 +184,11 @@ class Call:
             letters.mark_shown(self._clerk, result.shown, via)
         return result
 
-    async def _finish(self, wait: Wait[Found]) -> Found:
+    async def _finish(self, wait: Wait[Found], awaited: str = "mail") -> Found:
         """Other calls go on while this one listens, and cancelling it leaves nothing behind."""
         started, reported, said = time.monotonic(), 0.0, ""
         for bell, pause in wait.pauses():
-            words = reasons.awaited(wait.found) if isinstance(wait.found, Outcome) else "Waiting for mail"
+            words = reasons.awaited(wait.found) if isinstance(wait.found, Outcome) else f"Waiting for {awaited}"
             waited = time.monotonic() - started
             if waited >= QUIET_SECONDS and (words != said or waited - reported >= PROGRESS_EVERY_SECONDS):
                 reported, said = waited, words

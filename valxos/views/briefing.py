@@ -63,7 +63,7 @@ def compose(
     if ended:
         parts += [_ENDED, *ended]
     text = "\n".join(parts) or (NOTHING_NEW if signal.ring else "")
-    text = f"{text}\n{warned}".strip("\n") if warned else text
+    text = "\n".join(filter(None, (text, warned)))
     # A count will do as a reminder, but a withdrawal is news, and stays due until it has been named.
     counted = [letter for letter in reminders[len(lines) :] if letter.lapsed_at(due.now) is None]
     recalled = (*reminders[: len(lines)], *counted)

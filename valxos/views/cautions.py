@@ -42,13 +42,12 @@ def _listed(cautions: Sequence[Caution], now: int) -> str:
 def _line(caution: Caution, now: int) -> str:
     path, who = quoted(caution.path, 120), token(caution.who, WHOLE_ID)
     about = quoted(caution.about, 80 if caution.kind in (CONFLICT, EDITED) else 300) if caution.about else ""
+    work = f", who works on {about}" if about else ""
     if caution.kind == CONFLICT:
         lines = f" ({'line' if caution.lines.isdecimal() else 'lines'} {caution.lines})" if caution.lines else ""
         branch = f" on branch {token(caution.branch)}" if caution.branch else ""
-        work = f", who works on {about}" if about else ""
         return f"your {path}{lines} will conflict at the merge with the changes{branch} by {who}{work}."
     if caution.kind == EDITED:
-        work = f", who works on {about}" if about else ""
         return f"{path} has uncommitted edits, made {span(now - caution.at)} ago in this checkout by {who}{work}."
     note = f", with the note {about}" if about else ""
     return f"{path} is reserved for {span(caution.at - now)} more by {who}{note}."

@@ -23,10 +23,7 @@ def letter(item: Item, now: int, start: int = 0, stop: int | None = None, *, cop
     """The whole letter, or the characters of its body from `start` to `stop`."""
     found, size = item.letter, len(item.letter.body)
     stop = size if stop is None else min(stop, size)
-    head = [
-        f"--- {'copy of ' if copy else ''}letter {handle(found.id)}",
-        f"From: {token(short(found.sender))}",
-    ]
+    head = [f"--- {'copy of ' if copy else ''}letter {handle(found.id)}", f"From: {token(short(found.sender))}"]
     if copy or item.route.earlier or found.recipient != item.route.name:
         head.append(f"To: {token(short(found.recipient))}")
     if found.subject:

@@ -48,7 +48,7 @@ def harnesses(visit: Visit) -> Iterator[Finding]:
         if wired and name not in wired and wiring is not PLUGIN and wiring.is_present(visit.settings):
             # Its user may want it so. But "healthy" must not be read as covering it.
             detail = f"not wired, so it gets no mail; `valxos-messenger install --harness {name}` wires it"
-            yield Finding(OK, detail)._replace(name=name)
+            yield Finding(OK, detail, name=name)
 
 
 def _noisy_shell(name: str, settings: Settings) -> list[Finding]:

@@ -139,11 +139,7 @@ def _goes_to(route: Route) -> tuple[str, str]:
 
 def _redirection(redirection: Redirection) -> str:
     forward = redirection.forward
-    kind = (
-        "alias"
-        if forward.always
-        else "forward"
-        if redirection.applies
-        else f"forward, idle while {forward.old} is here"
-    )
+    kind = "alias" if forward.always else "forward"
+    if not (forward.always or redirection.applies):
+        kind += f", idle while {forward.old} is here"
     return f"{forward.old} → {forward.new} ({kind}){f': {forward.note}' if forward.note else ''}"

@@ -120,11 +120,7 @@ def view(entry: Entry, now: int) -> Json:
 
 def own_mail(operator: str, own: OwnMail) -> Json:
     """All but the letters, which go under `OWN_LETTERS`."""
-    result = {
-        "moi": operator,
-        "plafond": own.ceiling,
-        "au_dela_du_plafond": own.beyond,
-    }
+    result = {"moi": operator, "plafond": own.ceiling, "au_dela_du_plafond": own.beyond}
     refused = [{"msg_id": letter.id, "raison": reason} for letter, reason in own.refused]
     return {**result, "accuses_refuses": refused} if refused else result
 
@@ -186,6 +182,10 @@ def page_letter(entry: Entry, now: int, *, whole: bool = False) -> Json:
     }
 
 
+def gist(words: str) -> str:
+    return visible(clipped(" ".join(words[:1000].split()), 120))
+
+
 def headline(letter: Letter) -> Json:
     return {
         "seq": letter.seq,
@@ -194,7 +194,7 @@ def headline(letter: Letter) -> Json:
         "from": one_line(short(letter.sender)),
         "to": one_line(short(letter.recipient)),
         "subject": one_line(letter.subject) or None,
-        "gist": visible(clipped(" ".join(letter.body[:1000].split()), 120)),
+        "gist": gist(letter.body),
         "at": iso(letter.created_at),
     }
 

@@ -74,9 +74,8 @@ def letter(letter: Letter) -> Json:
 
 def item(given: turn.Item, now: int) -> Json:
     """A letter as its reader gets it."""
-    expired = given.letter.withdrawn_at is None and given.letter.lapsed_at(now) is not None
     flags = {
-        "expired": expired,
+        "expired": fence.lapse_of(given.letter, now) == "expired",
         "earlier_session": given.route.earlier,
         "from_operator": given.from_operator,
         "other_repository": given.other_repository,
@@ -250,11 +249,8 @@ def _status(status: LetterStatus) -> Json:
 
 
 def status(statuses: Sequence[LetterStatus]) -> Json:
-    return (
-        {**_status(statuses[0]), "recipients": list(map(_status, statuses))}
-        if len(statuses) > 1
-        else _status(statuses[0])
-    )
+    rows = list(map(_status, statuses))
+    return {**rows[0], "recipients": rows} if len(rows) > 1 else rows[0]
 
 
 def page(page: Page) -> Json:

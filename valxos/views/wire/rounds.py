@@ -1,5 +1,7 @@
 """What the Facteur prints when it ends."""
 
+from collections import Counter
+
 from ...model.record import Json
 from ...model.reports import Tally
 from .mail import MOTIFS
@@ -15,9 +17,9 @@ OUTCOMES = {
 
 
 def one_round(tally: Tally) -> Json:
-    outcomes: dict[str, int] = {}
+    outcomes: Counter[str] = Counter()
     for code, number in tally.items():
-        outcomes[OUTCOMES.get(code, code)] = outcomes.get(OUTCOMES.get(code, code), 0) + number
+        outcomes[OUTCOMES.get(code, code)] += number
     taken, rung = sum(tally.values()), tally.get("rung", 0)
     return {"prises": taken, "remises": rung, "ajournees": taken - rung, "motifs": outcomes}
 

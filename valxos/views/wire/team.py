@@ -10,7 +10,7 @@ from ...model.record import Json
 from ...model.task import ENDINGS, GIVEN_UP, UNFINISHED, Report, Task
 from ...model.team import Teammate
 from ..tasks import why
-from ..text import clipped, iso, one_line, visible
+from ..text import iso, one_line, visible
 from . import door
 
 CONFLICTS_NAMED, NOTES_SHOWN = 10, 50
@@ -29,7 +29,7 @@ def teammate(teammate: Teammate) -> Json:
         "started": iso(peer.registered_at) if peer.is_chair else None,
         "as_of": iso(peer.last_seen or None) if colleague.office else None,
         "tasks": list(map(_named, teammate.tasks)),
-        "last_deed": deed and {"verb": deed.verb, "what": _gist(deed.what), "at": iso(deed.at)},
+        "last_deed": deed and {"verb": deed.verb, "what": door.gist(deed.what), "at": iso(deed.at)},
         "conflict_count": len(colleague.conflicts),
         "conflicts": [
             {"path": one_line(each.path), "who": each.who, "lines": each.lines, "at": iso(each.at)}
@@ -43,7 +43,7 @@ def task_card(report: Report) -> Json:
     return {
         **_named(task),
         "order": task.seq,
-        "gist": _gist(report.body),
+        "gist": door.gist(report.body),
         "to": one_line(short(task.target)),
         "asker": one_line(short(task.asker)),
         "owner": report.owner and one_line(short(report.owner)),
@@ -54,8 +54,8 @@ def task_card(report: Report) -> Json:
         "why": why(report),
         "after": [_named(needed) for needed, _ in report.after],
         "note_count": len(report.notes),
-        "last_note": _gist(report.notes[-1].body) if report.notes else None,
-        "result": report.result and _gist(report.result.body),
+        "last_note": door.gist(report.notes[-1].body) if report.notes else None,
+        "result": report.result and door.gist(report.result.body),
         "may_cancel": task.state in UNFINISHED,
         "may_retry": task.state in GIVEN_UP,
     }
@@ -85,10 +85,6 @@ def whole_task(report: Report, draw: Callable[[str], object]) -> Json:
 
 def _named(task: Task) -> Json:
     return {"id": task.id, "state": task.state, "subject": one_line(task.subject) or None}
-
-
-def _gist(text: str) -> str:
-    return visible(clipped(" ".join(text[:1000].split()), 120))
 
 
 def _checkout(repository: str | None) -> str | None:
