@@ -5,6 +5,7 @@ import os
 import pytest
 
 from tests.support import acts, run
+from valxos.client import letters
 
 
 @pytest.mark.parametrize("address", ["operator", "Operator", "ada"])
@@ -33,3 +34,13 @@ def test_a_plain_shell_sees_everybodys_mail_and_a_script_there_keeps_its_name_an
     assert (piped.json["self"], piped.json["count"], piped.err) == (os.uname().nodename.partition(".")[0], 0, "")
     assert "operator" not in run("valxos-inbox", "--text").out
     assert "see everybody's mail" in session("api").run("valxos-messenger", "watch", code=1).err
+
+
+def test_a_letter_sent_to_the_operator_before_one_was_named_becomes_theirs(office):
+    early = acts.send(office, "api", "operator", "Early")
+    assert len(acts.stuck(office)) == 1
+    office.settings.env["VALXOS_WEB_OPERATOR"] = "ada"
+    acts.send(office, "api", "operator", "Late")
+    assert (acts.stuck(office), acts.unread(office, "ada")) == ([], ["Early", "Late"])
+    letters.acknowledge(acts.clerk(office, "ada"), [early.id])
+    assert acts.unread(office, "ada") == ["Late"]

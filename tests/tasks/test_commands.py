@@ -140,3 +140,29 @@ def test_a_take_costs_the_same_however_many_tasks_there_are(office):
 def test_an_empty_prerequisite_is_refused_rather_than_dropped(office, nothing):
     assert "an empty id" in task("add", "--to", "bo", "--after", nothing, "Deploy", code=2).err
     assert task("list").json == {"tasks": []}
+
+
+def test_a_retry_keeps_to_the_limit_of_unfinished_tasks(office, monkeypatch):
+    monkeypatch.setattr("valxos.office.tasks.asking.MOST_UNFINISHED", 1)
+    first = add(office)
+    cancel(office, "lead", first)
+    second = add(office)
+    with pytest.raises(Refusal, match="unfinished tasks"):
+        retry(office, "lead", first)
+    cancel(office, "lead", second), retry(office, "lead", first)
+    assert show(office, first).task.state == "open"
+
+
+def test_a_holder_finds_its_tasks_whatever_the_script_of_its_name(office):
+    task = add(office)
+    take(office, "Éric")
+    assert [each.task.id for each in tasks.listing(acts.clerk(office, "Éric"), mine=True)] == [task]
+
+
+def test_a_mistyped_pool_gets_a_suggestion_and_a_letter_to_a_pool_is_told_that_it_takes_tasks(office, session):
+    session("crew").seat(office)
+    for typed, meant in (("any:crwe", "any:crew"), ("crwe", "crew")):
+        added = run("valxos-messenger", "task", "add", "--to", typed, "the work", "--text", who="lead")
+        assert f"did you mean {meant}?" in added.out
+    sent = run("valxos-send", "--to", "any:crew", "Hello", who="lead")
+    assert "Did you mean crew? A pool takes tasks" in sent.out + sent.err

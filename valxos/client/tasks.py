@@ -25,7 +25,8 @@ def add(clerk: Clerk, orders: Sequence[Order]) -> list[Report]:
         if caller.chair is None:
             cards.refresh(write, caller.name)
         added, repeated = asking.add(write, caller, orders)
-        return [each.replace(replayed=each.task.seq in repeated) for each in _once_advanced(write, added)]
+        found = reports.with_suggestions(write.roster, _once_advanced(write, added))
+        return [each.replace(replayed=each.task.seq in repeated) for each in found]
 
 
 def cancel(clerk: Clerk, typed: str) -> Report:

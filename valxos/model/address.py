@@ -10,6 +10,7 @@ NAME_LIMIT = 64
 ADDRESS_LIMIT = 400  # room for a name and a session's id or title
 SHORT_ID = 8
 TABLE = "table:"
+POOL = "any:"  # for a task, and no address of a letter
 SESSION = "session:"  # a Claude Code session that has none of our parts
 OPERATOR = "operator"  # it leads to the operator, whatever their name
 POST_OFFICE = "facteur"  # the sender of the office's own notices

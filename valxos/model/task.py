@@ -2,12 +2,11 @@
 
 from enum import Enum, StrEnum, auto
 
-from .address import SESSION, TABLE, checked_address, checked_name
+from .address import POOL, SESSION, TABLE, checked_address, checked_name
 from .errors import BadInput
 from .letter import Draft, Letter, checked
 from .record import Record
 
-POOL = "any:"
 HANDOUT = "handout"  # the role of the letter that gives a task to its holder
 PATIENCE = 120_000  # for a pool's member to be shown its task, and for a holder that sits idle
 SILENCE = 3_600_000  # for a holder with no lease, of whom nothing can tell whether it lives
@@ -181,6 +180,7 @@ class Report(Record):
     result: Letter | None = None
     after: tuple[tuple[Task, Letter | None], ...] = ()  # its prerequisites, with their results
     replayed: bool = False  # it was to be added, but its key was known already
+    suggestions: tuple[str, ...] = ()  # if nobody is there to take it: the targets that may have been meant
 
 
 class Waited(Record):

@@ -7,7 +7,7 @@ from .. import harnesses
 from ..host import bell, machine, processes
 from ..host.settings import Settings
 from ..model import routing
-from ..model.address import Address, box_of, composed, fold_title, parse
+from ..model.address import OPERATOR, Address, box_of, composed, fold_title, parse
 from ..model.delivery import Backlog, Pending
 from ..model.letter import Envelope, Letter
 from ..model.link import LinkedOffice
@@ -15,7 +15,7 @@ from ..model.peer import Caller, Chair, Forward, Peer, chairs_among
 from ..model.record import Record
 from ..model.routing import Route
 from ..model.turn import Item
-from ..store import earlier, foremost, forwards, offices, peers, pending
+from ..store import earlier, foremost, forwards, letters, offices, peers, pending
 from ..store.database import Database
 from ..store.peers import AnyPeer
 
@@ -77,7 +77,16 @@ class Roster:
         return self.offices[office].via if office in self.offices else None
 
     def forward(self, name: str) -> Forward | None:
-        return self.forwards.get(composed(name).lower())
+        box = composed(name).lower()
+        return self.forwards.get(box) or (self._to_the_operator if box == OPERATOR else None)
+
+    @cached_property
+    def _to_the_operator(self) -> Forward | None:
+        """For letters sent to `operator` before one was named. Whoever has borne that very name keeps them."""
+        if not letters.any_received(self.db, OPERATOR) or peers.last_present(self.db, OPERATOR) is not None:
+            return None
+        name = self.settings.operator
+        return Forward(old=OPERATOR, new=name, always=False, filed_at=self.now) if name else None
 
     def bearers(self, name: str) -> list[Peer]:
         name = composed(name)
@@ -131,7 +140,8 @@ class Roster:
         return Item(letter=letter, route=self.route(letter.address), from_operator=from_operator)
 
     def scope(self, name: str) -> Scope:
-        old_names = {old for old in self.forwards if name.lower() in map(str.lower, routing.follow(old, self))}
+        forwarded = (*self.forwards, OPERATOR)
+        old_names = {old for old in forwarded if name.lower() in map(str.lower, routing.follow(old, self))}
         boxes = frozenset({name.lower(), *old_names})
         return Scope(boxes=boxes, former_ids=frozenset(i for box in boxes for i in peers.former_ids(self.db, box)))
 

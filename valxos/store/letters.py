@@ -115,6 +115,10 @@ def count_received(db: Database, name: str) -> int:
     return int(db.value("SELECT count(*) FROM letters WHERE box = ?", (name.lower(),)))
 
 
+def any_received(db: Database, name: str) -> bool:
+    return db.value("SELECT 1 FROM letters WHERE box = ? LIMIT 1", (name.lower(),)) is not None
+
+
 def any_undelivered(db: Database, which: Sequence[Envelope]) -> bool:
     return any(db.value("SELECT delivered_at FROM letters WHERE seq = ?", (each.seq,)) is None for each in which)
 

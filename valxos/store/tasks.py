@@ -49,8 +49,8 @@ def opening(db: Database, task: Task) -> str:
 
 def latest(db: Database, states: Sequence[State], party: str | None, limit: int) -> list[Task]:
     """The newest in these states. With `party`, only those that this name asked for or has held."""
-    held = "SELECT 1 FROM attempts WHERE task = seq AND instr(lower(holder) || '#', ? || '#') = 1"
-    whose, names = (f"AND (asker_box = ? OR EXISTS ({held}))", [party.lower()] * 2) if party else ("", [])
+    held = "SELECT 1 FROM attempts WHERE task = seq AND instr(lower(holder) || '#', lower(?) || '#') = 1"
+    whose, names = (f"AND (asker_box = ? OR EXISTS ({held}))", [party.lower(), party]) if party else ("", [])
     among = f"tasks WHERE state IN ({marks(len(states))}) {whose} ORDER BY seq DESC LIMIT ?"
     return _select(db, among, *states, *names, limit)
 

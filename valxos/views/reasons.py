@@ -1,6 +1,6 @@
 """Why a letter waits, in plain words, each with what would free it."""
 
-from ..model.address import short
+from ..model.address import POOL, short
 from ..model.dialog import PERMISSION, Dialog
 from ..model.letter import Event
 from ..model.link import DOUBLE
@@ -12,6 +12,7 @@ from .text import clipped, one_line, quoted, span, token, tokens
 
 _NEXT_TURN = "it will see the letter at its next turn"
 _MOVED = " Its folder has gone. If that is now {new}, write to {new}, or run `valxos-chaise forward {old} {new}`."
+_A_POOL = " A pool takes tasks, and no letters: withdraw this one, and add a task for {pool}."
 _UNNAMED_RUN = (
     "only an unattended run has the name {name} ({run}: a one-shot prompt, or an SDK's host), so the letter waits. "
     "Start that with VALXOS_SELF={name} for it to get the mail, and VALXOS_WAKE=always for mail to wake it."
@@ -134,6 +135,8 @@ def words(blocker: Blocker) -> str:
         lost=f", as {token(lost.short_id)} has ended" if lost else "",
         suggestions=f" Did you mean {tokens(suggestions, between=' or ')}?" if suggestions else "",
     )
+    if blocker.code is Reason.UNKNOWN and blocker.name.lower().startswith(POOL):
+        text += _A_POOL.format(pool=token(blocker.name))
     if blocker.blocked and blocker.code is not Reason.BLOCKED:
         text += " " + words(blocker.replace(code=Reason.BLOCKED))
     return one_line(text)

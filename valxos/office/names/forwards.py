@@ -1,6 +1,6 @@
 """Old names. A forward applies while nobody bears the old name; an alias always does."""
 
-from ...model.address import checked_name
+from ...model.address import checked_name, composed
 from ...model.errors import Refusal
 from ...model.letter import SUBJECT_LIMIT, checked_line
 from ...model.peer import Forward
@@ -33,7 +33,7 @@ def file(
 
 
 def end(write: Write, actor: str, old: str) -> Forward:
-    if (forward := write.roster.forward(old)) is None:
+    if (forward := write.roster.forwards.get(composed(old).lower())) is None:
         raise Refusal("unknown-forward", f"{old} is not forwarded: `valxos-chaise forwards` lists those that are")
     forwards.end(write.db, forward.old, write.now)
     write.record("forward-ended", actor, old=forward.old, new=forward.new)

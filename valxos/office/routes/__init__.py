@@ -52,7 +52,7 @@ def operators_address(roster: Roster) -> str | None:
     """`operator`; or their own name, in an office where somebody else has borne that one and keeps its mail."""
     if not (name := roster.settings.operator):
         return None
-    is_taken = peers.last_present(roster.db, OPERATOR) is not None or roster.forward(OPERATOR) is not None
+    is_taken = peers.last_present(roster.db, OPERATOR) is not None or OPERATOR in roster.forwards
     return name if is_taken else OPERATOR
 
 

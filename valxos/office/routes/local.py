@@ -4,7 +4,7 @@ import os
 from collections import Counter
 
 from ...host import bell, worktree
-from ...model.address import TABLE
+from ...model.address import POOL, TABLE
 from ...model.letter import Envelope
 from ...model.peer import Chair, Peer, chairs_among
 from ...model.quoting import token
@@ -94,12 +94,12 @@ class Local(Destination):
 
         if route.direct and (chairs := chairs_among(roster.bearers(route.name))):
             return [chair.short_id for chair in chairs[:5]]
-        typed, names = route.name.lower(), {name.lower(): name for name in peers.names(roster.db)}
+        typed, names = route.name.lower().removeprefix(POOL), {name.lower(): name for name in peers.names(roster.db)}
         for old in roster.forwards:  # it may be a typo itself, so the name to suggest is the one that it leads to
             if new := names.get(roster.route(old).name.lower()):
                 names[old] = new
         if not route.direct:
-            names.pop(typed, None)  # it may have got its card since the route was found
+            names.pop(route.name.lower(), None)  # it may have got its card since the route was found
         suggestions = list(dict.fromkeys(names[name] for name in get_close_matches(typed, names, n=5, cutoff=0.66)))
         if tables.by_name(roster.db, typed):
             suggestions.append(TABLE + typed)

@@ -9,7 +9,19 @@ from ...model.letter import TASK_PREFIX, Letter
 from ...model.peer import Caller
 from ...model.quoting import token
 from ...model.routing import Route
-from ...model.task import CANCELLED, GIVEN_UP, MOST_UNFINISHED, NEXT, REASSIGNED, Event, Order, State, Task, Why
+from ...model.task import (
+    CANCELLED,
+    GIVEN_UP,
+    MOST_UNFINISHED,
+    NEXT,
+    REASSIGNED,
+    UNFINISHED,
+    Event,
+    Order,
+    State,
+    Task,
+    Why,
+)
 from ...model.turn import Shown
 from ...store import peers, tasks
 from ..mail import ack, inbox
@@ -24,13 +36,14 @@ def add(write: Write, caller: Caller, orders: Sequence[Order]) -> tuple[list[Tas
     added: list[Task] = []
     repeated = set()
     for order in orders:
-        if known := tasks.by_key(write.db, order.key, caller.id) if order.key else None:
+        if order.key and (known := tasks.by_key(write.db, order.key, caller.id)):
             _refuse_other_work(write, known, order)
             added.append(known)
             repeated.add(known.seq)
             continue
-        if (room := room - 1) < 0:
-            raise Refusal("too-many-tasks", f"an office keeps {MOST_UNFINISHED:,} unfinished tasks: cancel some first")
+        if room <= 0:
+            raise _too_many()
+        room -= 1
         added.append(_add(write, caller, order, [_prerequisite(write, caller, each, added) for each in order.after]))
     return added, repeated
 
@@ -52,12 +65,13 @@ def cancel(write: Write, caller: Caller, typed: str) -> Task:
 def retry(write: Write, caller: Caller, typed: str) -> Task:
     task = _own(write, caller, typed, "retry")
     _refuse_unless(task, Event.RETRIED, "only one that is stuck, failed or cancelled can be retried")
+    if task.state not in UNFINISHED and tasks.count_unfinished(write.db) >= MOST_UNFINISHED:
+        raise _too_many()
     for needed in tasks.prerequisites(write.db, task):
         if needed.state in GIVEN_UP:
             raise Refusal("wrong-state", f"{task.id} needs {needed.id}, which is {needed.state}: retry that one")
     fresh = {"result": None, "forgiven": len(tasks.attempts(write.db, task)), "listed": _is_a_list(write, caller)}
-    if caller.chair:
-        _count_nudge(write, caller)
+    _count_nudge(write, caller)
     return moves.reconsider(write, moves.move(write, task, Event.RETRIED, caller.id, **fresh))
 
 
@@ -70,8 +84,7 @@ def reassign(write: Write, caller: Caller, typed: str, to: str) -> Task:
     task = tasks.update(write.db, task, target=to, forgiven=len(attempts))
     write.record("reassigned", caller.id, task=task.id, to=to)
     if task.state is State.TAKEN:
-        if caller.chair:
-            _count_nudge(write, caller)
+        _count_nudge(write, caller)
         moves.end_attempt(write, attempts[-1], REASSIGNED, caller.id)
     elif task.state in GIVEN_UP and task.cause is not Why.PREREQUISITE:
         retry(write, caller, task.id)
@@ -91,6 +104,10 @@ def receive(write: Write, caller: Caller, results: Sequence[Letter]) -> None:
     elif chair.turn.busy:  # else the wait ran in the background, and the letter must still wake the session
         inbox.mark(write, caller, Shown(whole=tuple(own)), "task wait", DeliveryEvent.TOLD)
         answers.take(write, chair, own)
+
+
+def _too_many() -> Refusal:
+    return Refusal("too-many-tasks", f"an office keeps {MOST_UNFINISHED:,} unfinished tasks: cancel some first")
 
 
 def _refuse_other_work(write: Write, known: Task, order: Order) -> None:
@@ -146,9 +163,9 @@ def _adding_turns(write: Write, caller: Caller) -> list[int]:
 
 def _count_nudge(write: Write, caller: Caller) -> None:
     """The brake does not count the rings of a list. It counts this instead, and so stops a slow loop too."""
-    assert caller.chair
-    chair = peers.reread(write.db, caller.chair)
-    peers.update(write.db, chair, turn=chair.turn.replace(nudges=chair.turn.nudges + 1))
+    if caller.chair:
+        chair = peers.reread(write.db, caller.chair)
+        peers.update(write.db, chair, turn=chair.turn.replace(nudges=chair.turn.nudges + 1))
 
 
 def _own(write: Write, caller: Caller, typed: str, verb: str) -> Task:

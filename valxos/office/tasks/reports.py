@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from ...host import bell
+from ...model.address import POOL
 from ...model.errors import BadInput, Refusal
 from ...model.letter import ID_LIMIT, TASK_PREFIX, Letter, checked_line
 from ...model.peer import Caller
 from ...model.quoting import token
-from ...model.task import CANCELLED, UNFINISHED, Attempt, Report, State, Task, Why
-from ...store import letters, pending, tables, task_marks, tasks
+from ...model.task import CANCELLED, UNFINISHED, Attempt, Report, State, Task, Why, pool_of
+from ...store import letters, peers, pending, tables, task_marks, tasks
 from ..mail.lookup import SHORTEST_PREFIX
 from ..roster import Roster
 from ..routes import blockers
@@ -58,6 +59,12 @@ def line(roster: Roster, task: Task) -> Report:
     return Report(task=task, owner=attempt.holder if attempt else None, why=_why(roster, task, attempt))
 
 
+def with_suggestions(roster: Roster, found: Sequence[Report]) -> list[Report]:
+    """For their asker, who may have mistyped a name or a pool."""
+    near = {target: _near(roster, target) for target in {each.task.target for each in found if each.why is Why.NOBODY}}
+    return [each.replace(suggestions=near[each.task.target]) if each.why is Why.NOBODY else each for each in found]
+
+
 def latest(roster: Roster, states: Sequence[State], party: str | None, limit: int) -> list[Task]:
     """Those that are unfinished first, and the newest first."""
     found = tasks.latest(roster.db, [each for each in states if each in UNFINISHED], party, limit)
@@ -99,6 +106,18 @@ def result(roster: Roster, task: Task) -> Letter | None:
 
 def prerequisites(roster: Roster, task: Task) -> tuple[tuple[Task, Letter | None], ...]:
     return tuple((needed, result(roster, needed)) for needed in tasks.prerequisites(roster.db, task))
+
+
+def _near(roster: Roster, target: str) -> tuple[str, ...]:
+    from difflib import get_close_matches
+
+    pool = pool_of(target)
+    names = {peer.lineage.lower() for peer in peers.in_service(roster.db) if peer.is_chair or not pool}
+    if pool:
+        names.update(table.name for table in tables.every(roster.db))
+    typed = pool or target.lower()
+    close = [] if typed in names else get_close_matches(typed, names, n=3, cutoff=0.66)
+    return tuple(POOL + name if pool else name for name in close)
 
 
 def _letter(roster: Roster, seq: int) -> Letter:

@@ -3,7 +3,7 @@
 from ...harnesses import DIRECT
 from ...host import processes
 from ...model import push
-from ...model.address import POST_OFFICE, SESSION, short
+from ...model.address import OPERATOR, POST_OFFICE, SESSION, short
 from ...model.letter import BODY_BYTES, Letter, new_id
 from ...model.peer import Caller, Chair, Session
 from ...model.push import Answer, ClientReport
@@ -14,7 +14,6 @@ from ..office import Write
 from ..roster import Roster
 from ..routes import unhooked
 
-NO_OPERATOR = "operator"  # the name under which a stray answer waits, if no operator is set
 _RECENT_LETTERS = 200
 
 
@@ -123,7 +122,7 @@ def _within_limit(body: str) -> str:
 
 
 def _respond(write: Write, who: Writer, body: str, question: Letter | None) -> Letter:
-    letter_id, to = new_id(), question.sender if question else write.office.settings.operator or NO_OPERATOR
+    letter_id, to = new_id(), question.sender if question else write.office.settings.operator or OPERATOR
     response = Letter(
         id=letter_id,
         sender=who.id,
