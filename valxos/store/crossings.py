@@ -7,7 +7,6 @@ from .database import Database, columns
 _OWED = "FROM crossings INDEXED BY crossings_owed WHERE neighbour = ? AND confirmed < version"
 _BULKY = """(outward AND confirmed = 0 AND letter IN bulky_letters
 AND (SELECT withdrawn_at FROM letters WHERE seq = letter) IS NULL)"""
-_UNPOSTED = "FROM crossings INDEXED BY crossings_unposted WHERE confirmed < version AND posted < version"
 # "0" follows "/", so this range of boxes is every name in one office.
 _WAITING_FOR = "FROM letters INDEXED BY letters_pending WHERE acked_at IS NULL AND box > ?1 || '/' AND box < ?1 || '0'"
 
@@ -34,9 +33,9 @@ def owe_all_open(db: Database, neighbour: str) -> None:
     """Offer each unacknowledged letter again, and repeat the receipt of each that came from there."""
     unacknowledged = "SELECT seq FROM letters INDEXED BY letters_pending WHERE acked_at IS NULL"
     among = f"neighbour = ? AND letter IN ({unacknowledged})"
-    afresh = "confirmed = 0, posted = 0"
-    db.run(f"UPDATE crossings SET {afresh} WHERE {among} AND outward AND refusal IS NULL", (neighbour,))
+    db.run(f"UPDATE crossings SET confirmed = 0 WHERE {among} AND outward AND refusal IS NULL", (neighbour,))
     db.run(f"UPDATE crossings SET version = version + 1 WHERE {among} AND NOT outward", (neighbour,))
+    forget_posts(db, neighbour)
 
 
 def by_ref(db: Database, neighbour: str, ref: str) -> Crossing | None:
@@ -75,13 +74,13 @@ def owed_bulky(db: Database, neighbour: str) -> list[Crossing]:
 
 
 def unposted(db: Database, neighbour: str, limit: int) -> list[Crossing]:
-    sql = f"SELECT {columns(Crossing)} {_UNPOSTED} AND neighbour = ? ORDER BY letter LIMIT ?"
-    return [Crossing(**row) for row in db.rows(sql, (neighbour, limit))]
+    among = "unposted CROSS JOIN crossings USING (neighbour, letter) WHERE neighbour = ? ORDER BY letter LIMIT ?"
+    return [Crossing(**row) for row in db.rows(f"SELECT {columns(Crossing)} FROM {among}", (neighbour, limit))]
 
 
 def awaiting_post(db: Database) -> list[str]:
     """The neighbours that are owed something which is not on its way."""
-    return db.column(f"SELECT DISTINCT neighbour {_UNPOSTED}")
+    return db.column("SELECT DISTINCT neighbour FROM unposted")
 
 
 def awaiting_verdicts(db: Database) -> list[str]:
@@ -89,11 +88,13 @@ def awaiting_verdicts(db: Database) -> list[str]:
 
 
 def set_posted(db: Database, neighbour: str, ref: str, version: int) -> None:
-    db.run("UPDATE crossings SET posted = ? WHERE neighbour = ? AND ref = ?", (version, neighbour, ref))
+    """Unless there is newer news of it."""
+    unchanged = "SELECT letter FROM crossings WHERE neighbour = ?1 AND ref = ?2 AND version <= ?3"
+    db.run(f"DELETE FROM unposted WHERE neighbour = ?1 AND letter = ({unchanged})", (neighbour, ref, version))
 
 
 def forget_posts(db: Database, neighbour: str) -> None:
-    db.run("UPDATE crossings SET posted = 0 WHERE neighbour = ? AND confirmed < version", (neighbour,))
+    db.run(f"INSERT OR IGNORE INTO unposted SELECT neighbour, letter {_OWED}", (neighbour,))
 
 
 def count_unsent(db: Database, neighbour: str) -> int:

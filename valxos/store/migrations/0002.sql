@@ -1,6 +1,7 @@
--- Format 2. It only adds, so a process of format 1 that has the office open can go on using it.
+-- Format 2. A process of format 1 that has the office open must be able to go on using it. So this only adds,
+-- and gives no table of format 1 a new column: that process reads with `SELECT *`.
 
--- Storing and indexing.
+-- Search.
 
 -- The seqs of the copies of a long letter to many, which share one row of letter_words. See store/search.py.
 CREATE TABLE shared_words (
@@ -65,6 +66,8 @@ CREATE TABLE answers_in_hand (
     PRIMARY KEY (peer, letter)
 ) WITHOUT ROWID;
 
+-- Groups.
+
 -- A deleted table keeps its row in `tables`, and its past members. To create it again lifts this mark.
 CREATE TABLE deleted_tables (
     name TEXT PRIMARY KEY REFERENCES tables
@@ -97,6 +100,24 @@ WHERE outward AND acked_at IS NULL AND length(CAST(body AS BLOB)) > 131072;
 
 CREATE TRIGGER owe_new_wait AFTER UPDATE OF awaited_until ON letters
 BEGIN UPDATE crossings SET version = version + 1 WHERE letter = new.seq AND outward; END;
+
+-- The crossings that are owed, and have not been handed to a fleet's cluster, which may hold them for days.
+CREATE TABLE unposted (
+    neighbour TEXT NOT NULL,
+    letter    INTEGER NOT NULL REFERENCES letters,
+    PRIMARY KEY (neighbour, letter)
+) WITHOUT ROWID;
+INSERT INTO unposted SELECT neighbour, letter FROM crossings WHERE confirmed < version;
+
+CREATE TRIGGER post_new_crossing AFTER INSERT ON crossings WHEN new.confirmed < new.version
+BEGIN INSERT OR IGNORE INTO unposted VALUES (new.neighbour, new.letter); END;
+
+CREATE TRIGGER post_crossing_again AFTER UPDATE OF version, confirmed ON crossings
+WHEN new.confirmed < new.version AND (new.version > old.version OR new.confirmed < old.confirmed)
+BEGIN INSERT OR IGNORE INTO unposted VALUES (new.neighbour, new.letter); END;
+
+CREATE TRIGGER post_crossing_no_more AFTER UPDATE OF confirmed ON crossings WHEN new.confirmed >= new.version
+BEGIN DELETE FROM unposted WHERE neighbour = new.neighbour AND letter = new.letter; END;
 
 
 -- The operator.
@@ -185,10 +206,11 @@ CREATE TRIGGER keep_attempts BEFORE DELETE ON attempts
 BEGIN SELECT raise(ABORT, 'nothing is erased'); END;
 
 
--- Overlaps. Edits and cautions are notes on what git shows at present, and go with their chair.
+-- Overlaps.
 
 CREATE INDEX peers_by_repository ON peers (repository) WHERE status = 'active';
 
+-- This and the next are notes on what git shows at present, and go with their chair. See model/overlap.py.
 CREATE TABLE edits (
     root  TEXT NOT NULL,
     path  TEXT NOT NULL,
@@ -246,7 +268,3 @@ BEGIN
     UPDATE reservations SET until = coalesce(new.ended_at, new.last_seen)
     WHERE chair = old.key AND until > coalesce(new.ended_at, new.last_seen);
 END;
-
--- In a fleet: the version of a crossing that has been handed to the cluster, which may hold it for days.
-ALTER TABLE crossings ADD COLUMN posted INTEGER NOT NULL DEFAULT 0;
-CREATE INDEX crossings_unposted ON crossings (neighbour, letter) WHERE confirmed < version AND posted < version;
