@@ -22,8 +22,7 @@ def post(clerk: Clerk, draft: Draft) -> Posting:
     if draft.outcome or ((draft.reply_to or "").strip().startswith(TASK_PREFIX) and not draft.replaces):
         return _post_on_task(clerk, draft)
     with clerk.write() as (write, caller):
-        if caller.chair is None:
-            cards.refresh(write, caller.name)
+        cards.note_sender(write, caller)
         posting = (
             status.replace(write, caller, draft, draft.replaces) if draft.replaces else send.post(write, caller, draft)
         )
@@ -112,8 +111,7 @@ def file_of(clerk: Clerk, letter: Letter) -> str | None:
 
 def acknowledge(clerk: Clerk, ids: Sequence[str]) -> list[Letter]:
     with clerk.write() as (write, caller):
-        if cards.is_owed(write.roster, caller):
-            cards.refresh(write, caller.name)
+        cards.note_reader(write, caller)
         return ack.acknowledge(write, caller, ids)
 
 
@@ -146,8 +144,7 @@ def _post_on_task(clerk: Clerk, draft: Draft) -> Posting:
     from ..office.tasks import outcomes  # which an ordinary send does without
 
     with clerk.write() as (write, caller):
-        if caller.chair is None:
-            cards.refresh(write, caller.name)
+        cards.note_sender(write, caller)
         posting, refusal = outcomes.post(write, caller, draft)
         write.about = posting.id
     if refusal:

@@ -35,8 +35,7 @@ def with_body(clerk: Clerk, entry: Entry) -> Entry:
 
 def acknowledge_own(clerk: Clerk, typed: str) -> Letter:
     with clerk.write() as (write, operator):
-        if cards.is_owed(write.roster, operator):
-            cards.refresh(write, operator.name)
+        cards.note_reader(write, operator)
         return mailbox.acknowledge(write, operator, typed)
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from ..host import bell
 from ..model.errors import BadInput, OfficeFailure
 from ..model.letter import Letter, one_of
-from ..model.task import Order, Report, State, Task, Waited, check_count, checked_order, pool_target
+from ..model.task import Order, Report, State, Task, Waited, check_count, checked_order, checked_target, pool_target
 from ..office import Write
 from ..office.names import cards
 from ..office.tasks import asking, handouts, reports, rounds
@@ -22,8 +22,7 @@ def add(clerk: Clerk, orders: Sequence[Order]) -> list[Report]:
     check_count(len(orders), "tasks")
     orders = [checked_order(order) for order in orders]
     with clerk.write() as (write, caller):
-        if caller.chair is None:
-            cards.refresh(write, caller.name)
+        cards.note_sender(write, caller)
         added, repeated = asking.add(write, caller, orders)
         found = reports.with_suggestions(write.roster, _once_advanced(write, added))
         return [each.replace(replayed=each.task.seq in repeated) for each in found]
@@ -41,7 +40,7 @@ def retry(clerk: Clerk, typed: str) -> Report:
 
 
 def reassign(clerk: Clerk, typed: str, to: str) -> Report:
-    to = checked_order(Order(to=to, body="unchanged")).to
+    to = checked_target(to)
     with clerk.write() as (write, caller):
         rounds.advance(write)
         return _once_advanced(write, [asking.reassign(write, caller, typed, to)])[0]

@@ -67,7 +67,7 @@ class Facteur(Loop):
         housekeeping.run(self.office)
         self.sockets.open_for_all()
         now = self.office.now()
-        if sweep := schedule.after(self._swept_at, SWEEP_LOOKS * self.office.rules.look_every, now) <= now:
+        if sweep := schedule.has_passed(self._swept_at, SWEEP_LOOKS * self.office.rules.look_every, now):
             self._swept_at = now
         self._round = Round(self.office, self._courier, self.journal, self.sockets, self._idle).run(sweep=sweep)
         self._beat()
@@ -79,7 +79,7 @@ class Facteur(Loop):
     def _beat(self) -> None:
         """Written after a round, so that a Facteur that hangs or keeps failing falls silent."""
         now, rules = self.office.now(), self.office.rules
-        if schedule.after(self._beat_at, rules.heartbeat_every, now) <= now:
+        if schedule.has_passed(self._beat_at, rules.heartbeat_every, now):
             every = max(rules.heartbeat_every, rules.look_every)
             singleton.leave_note(self.office.paths, LOCK, since=self._since, beat_at=now, beat_every=every)
             self._beat_at = now

@@ -111,6 +111,10 @@ class Bells:
     def is_listening(self, role: str, topic: str) -> bool:
         return any(self._touch(name, b"") for name in self._with(f"{role}~{topic}~"))
 
+    def has_reader(self, name: str) -> bool:
+        """Whether a process with no session is waiting for this name's mail, or printing it."""
+        return any(self.is_listening(role, name_topic(name)) for role in (WAITER, PRINTER))
+
     def has_tag(self, tag: str) -> bool:
         return any(self._touch(name, b"") for name in self._with(f"+{tag}+"))
 

@@ -90,13 +90,12 @@ class Envelope(Record):
 class Letter(Envelope):
     body: str
     raw: str | None = None  # JSON: what an import found and had no column for
+    repository: str | None = None  # that of the session which wrote it
+    crossed: tuple[str, ...] = ()  # the ids of its recipient's letters that its writer had not been shown
 
     def without_body(self) -> "Letter":
         """For a list of many, which would otherwise hold a mebibyte for each."""
         return self.replace(body="", raw=None)
-
-    repository: str | None = None  # that of the session which wrote it
-    crossed: tuple[str, ...] = ()  # the ids of its recipient's letters that its writer had not been shown
 
     @property
     def asks_back(self) -> bool:

@@ -38,6 +38,10 @@ def after(start: int, delay: int, now: int) -> int:
     return now if start > now + CLOCK_TOLERANCE else start + delay
 
 
+def has_passed(start: int, delay: int, now: int) -> bool:
+    return after(start, delay, now) <= now
+
+
 def backoff(base: int, earlier: int, cap: int) -> int:
     return min(cap, base << min(earlier, 32))
 

@@ -218,16 +218,20 @@ def remedy(report: Report) -> str:
     return f"{WHY[report.why]}: {step}." if report.why else ""
 
 
-def checked_order(order: Order) -> Order:
-    to = order.to.strip()
+def checked_target(typed: str) -> str:
+    to = typed.strip()
     if not to:
         raise BadInput("a task needs somebody to do it: give a name, or any:POOL", "no-recipient")
     if "," in to or to.lower().startswith(TABLE):
         raise BadInput("a task has one owner: give one name, or any:NAME for one member of a table")
     if to.lower().startswith(SESSION):
         raise BadInput("a session without our tools cannot give an outcome: send it a letter instead")
+    return pool_target(to) if to.lower().startswith(POOL) else checked_address(to)
+
+
+def checked_order(order: Order) -> Order:
+    to = checked_target(order.to)
     check_count(len(order.after), "prerequisites")
-    to = pool_target(to) if to.lower().startswith(POOL) else checked_address(to)
     draft = checked(Draft(to=(to,), body=order.body, subject=order.subject, priority=order.priority, key=order.key))
     return order.replace(to=to, subject=draft.subject, priority=draft.priority, key=draft.key)
 

@@ -19,9 +19,7 @@ def add(db: Database, crossing: Crossing) -> None:
 
 
 def update(db: Database, crossing: Crossing, **changes: object) -> None:
-    assignments = ", ".join(f"{column} = ?" for column in changes)
-    sql = f"UPDATE crossings SET {assignments} WHERE letter = ? AND neighbour = ?"
-    db.run(sql, (*changes.values(), crossing.letter, crossing.neighbour))
+    db.update("crossings", changes, letter=crossing.letter, neighbour=crossing.neighbour)
 
 
 def owe_receipt(db: Database, seq: int) -> None:

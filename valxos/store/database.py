@@ -103,6 +103,11 @@ class Database:
         sql = f"{verb} INTO {table} ({', '.join(row)}) VALUES ({marks(len(row))})"
         return self._execute(sql, tuple(row.values())).lastrowid or 0
 
+    def update(self, table: str, changes: Mapping[str, object], **where: object) -> None:
+        assignments = ", ".join(f"{column} = ?" for column in changes)
+        conditions = " AND ".join(f"{column} = ?" for column in where)
+        self.run(f"UPDATE {table} SET {assignments} WHERE {conditions}", (*changes.values(), *where.values()))
+
     def begin(self, patience: float | None = None) -> None:
         if not self.is_in_place():
             raise OfficeReplaced(self.path)

@@ -2,11 +2,11 @@
 
 from ..model.dialog import Dialog
 from ..model.peer import Chair
-from .database import Database
+from .database import Database, columns
 
 
 def of(db: Database, chair: Chair) -> Dialog | None:
-    rows = db.rows("SELECT kind, tool, since, transcript FROM dialogs WHERE peer = ?", (chair.key,))
+    rows = db.rows(f"SELECT {columns(Dialog)} FROM dialogs WHERE peer = ?", (chair.key,))
     return Dialog(**rows[0]) if rows else None
 
 

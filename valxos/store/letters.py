@@ -95,6 +95,10 @@ def following(db: Database, letter: Envelope) -> list[Envelope]:
     return [Envelope(**row) for row in rows]
 
 
+def replies_from(db: Database, letter: Envelope, sender: str) -> list[Letter]:
+    return select(db, "reply_to = ? AND sender = ?", letter.id, sender)
+
+
 def ids_starting(db: Database, prefix: str, limit: int) -> list[str]:
     return db.column("SELECT id FROM letters WHERE id >= ? AND id < ? LIMIT ?", (prefix, prefix + "\U0010ffff", limit))
 

@@ -6,8 +6,6 @@ from ..model.address import box_of
 from ..model.link import FarPeer, LinkedOffice
 from .database import Database, columns
 
-_PEER = ", ".join(FarPeer.__annotations__)
-
 
 def every(db: Database) -> dict[str, LinkedOffice]:
     rows = db.rows(f"SELECT {columns(LinkedOffice)} FROM offices ORDER BY name")
@@ -50,7 +48,7 @@ def set_peers(db: Database, office: str, peers: Sequence[FarPeer], *, cut: bool 
 
 def peers(db: Database, office: str, name: str | None = None) -> list[FarPeer]:
     only, parameters = ("AND box = ?", (office, name.lower())) if name else ("", (office,))
-    rows = db.rows(f"SELECT {_PEER} FROM far_peers WHERE office = ? {only} ORDER BY box, id", parameters)
+    rows = db.rows(f"SELECT {columns(FarPeer)} FROM far_peers WHERE office = ? {only} ORDER BY box, id", parameters)
     return [FarPeer(**row) for row in rows]
 
 

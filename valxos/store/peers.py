@@ -29,8 +29,7 @@ def update(db: Database, peer: AnyPeer, **changes: object) -> AnyPeer:
     before, changed = _row(peer), peer.replace(**changes)
     flat = changes.keys() & Peer.__annotations__
     if columns := {name: value for name, value in _row(changed).items() if value != before[name] or name in flat}:
-        assignments = ", ".join(f"{column} = ?" for column in columns)
-        db.run(f"UPDATE peers SET {assignments} WHERE key = ?", (*columns.values(), peer.key))
+        db.update("peers", columns, key=peer.key)
     return changed
 
 

@@ -1,12 +1,10 @@
 """The record of every attempt to wake a chair."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from ..model.letter import Envelope
 from ..model.peer import Chair
-from .database import Database, marks
-from .letters import ENVELOPE
+from .database import Database
 
 RUNG = "rung"
 
@@ -14,11 +12,6 @@ RUNG = "rung"
 def claim(db: Database, chair: Chair, way: str, senders: Iterable[str], now: int) -> int:
     row = {"peer": chair.key, "way": way, "senders": json.dumps(sorted(senders)), "claimed_at": now}
     return db.insert("rings", row)
-
-
-def envelopes_now(db: Database, letters: Sequence[Envelope]) -> list[Envelope]:
-    sql = f"SELECT {ENVELOPE} FROM letters WHERE seq IN ({marks(len(letters))})"
-    return [Envelope(**row) for row in db.rows(sql, [letter.seq for letter in letters])]
 
 
 def finish(db: Database, number: int, outcome: str, now: int) -> bool:

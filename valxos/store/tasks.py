@@ -6,7 +6,7 @@ from ..model.address import box_of
 from ..model.letter import PRIORITIES, Letter
 from ..model.task import UNFINISHED, Attempt, State, Task, Why
 from . import letters
-from .database import Database, marks
+from .database import Database, columns, marks
 
 _TASK = ", ".join(f"tasks.{field}" for field in Task.__annotations__)
 _OPEN = "tasks INDEXED BY tasks_open WHERE state = 'open'"
@@ -22,7 +22,7 @@ def add(db: Database, task: Task, body: str, key: str | None, after: Sequence[Ta
 
 
 def update(db: Database, task: Task, **changes: object) -> Task:
-    _update(db, "tasks", "seq", task.seq, changes)
+    db.update("tasks", changes, seq=task.seq)
     return task.replace(**changes)
 
 
@@ -103,7 +103,7 @@ def add_attempt(db: Database, attempt: Attempt) -> None:
 
 
 def update_attempt(db: Database, attempt: Attempt, **changes: object) -> None:
-    _update(db, "attempts", "letter", attempt.letter, changes)
+    db.update("attempts", changes, letter=attempt.letter)
 
 
 def attempts(db: Database, task: Task) -> list[Attempt]:
@@ -169,10 +169,4 @@ def _select(db: Database, among: str, *parameters: object) -> list[Task]:
 
 
 def _attempts(db: Database, among: str, *parameters: object) -> list[Attempt]:
-    columns = ", ".join(Attempt.__annotations__)
-    return [Attempt(**row) for row in db.rows(f"SELECT {columns} FROM attempts {among}", parameters)]
-
-
-def _update(db: Database, table: str, column: str, key: int, changes: dict[str, object]) -> None:
-    assignments = ", ".join(f"{name} = ?" for name in changes)
-    db.run(f"UPDATE {table} SET {assignments} WHERE {column} = ?", (*changes.values(), key))
+    return [Attempt(**row) for row in db.rows(f"SELECT {columns(Attempt)} FROM attempts {among}", parameters)]

@@ -20,7 +20,7 @@ def post(write: Write, caller: Caller, draft: Draft, replaced: Sequence[Letter] 
     """A letter that nobody can take yet is stored all the same. After the commit, `outlook` says why it waits."""
     if draft.thread and lookup.is_short_form(draft.thread):
         draft = draft.replace(thread=lookup.thread(write.roster, draft.thread))
-    if stored := letters.by_key(write.db, draft.key, caller.id) if draft.key else []:
+    if draft.key and (stored := letters.by_key(write.db, draft.key, caller.id)):
         return _replay(write, caller, draft, stored)
     return _store(write, caller, draft, replaced)
 
@@ -211,8 +211,8 @@ def _everyone(write: Write, caller: Caller, same_repository: bool) -> list[str]:
         if here is None:
             raise Refusal("no-repository", f"{caller.name} is in no git repository, so it has none to write to")
         peers = [peer for peer in peers if peer.repository == here]
-    routes = {name: write.roster.route(name) for name in sorted({peer.lineage for peer in peers})}
-    return [name for name, route in routes.items() if route.kind != "unknown" and route.name != caller.name]
+    by_name = {name: write.roster.route(name) for name in sorted({peer.lineage for peer in peers})}
+    return [name for name, route in by_name.items() if route.kind != "unknown" and route.name != caller.name]
 
 
 def _refuse_unknown(write: Write, recipients: list[str]) -> None:

@@ -22,6 +22,17 @@ def refresh(write: Write, name: str) -> Peer:
     return peers.add(write.db, Peer(id=name, lineage=name, registered_at=write.now, last_seen=write.now, **place))
 
 
+def note_sender(write: Write, sender: Caller) -> None:
+    """A name that sends is in service."""
+    if sender.chair is None:
+        refresh(write, sender.name)
+
+
+def note_reader(write: Write, reader: Caller) -> None:
+    if is_owed(write.roster, reader):
+        refresh(write, reader.name)
+
+
 def is_fresh(roster: Roster, name: str) -> bool:
     """Whether `refresh` would have nothing to write."""
     card = peers.by_id(roster.db, name)

@@ -1,6 +1,6 @@
 """Changing who is who on request: register, adopt a name, retire, designate, reap."""
 
-from ...host import bell, processes
+from ...host import processes
 from ...model import lease
 from ...model.address import POST_OFFICE, checked_name, composed, fold_title, parse
 from ...model.errors import BadInput, Refusal
@@ -52,13 +52,8 @@ def unregister(write: Write, caller: Caller, typed: str, *, force: bool = False)
 
 def unregister_idle(write: Write, caller: Caller, idle: float) -> list[Peer]:
     """Retire the cards that have not acted for this many milliseconds, and are not listening for mail."""
-
-    def listens(card: Peer) -> bool:
-        topic = bell.name_topic(card.id)
-        return any(write.roster.bells.is_listening(role, topic) for role in (bell.WAITER, bell.PRINTER))
-
     idle_cards = [peer for peer in write.roster.everyone() if peer.is_idle_card(write.now, idle)]
-    return [unregister(write, caller, card.id) for card in idle_cards if not listens(card)]
+    return [unregister(write, caller, card.id) for card in idle_cards if not write.roster.bells.has_reader(card.id)]
 
 
 def designate(write: Write, actor: str, lineage: str, typed: str) -> Chair:

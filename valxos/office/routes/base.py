@@ -9,7 +9,7 @@ from ...model.routing import Route
 from ..office import Write
 from ..roster import Roster
 
-Backlog = dict[str, tuple[int, int]]  # for each address: how many letters wait, and how many of those are overdue
+Counts = dict[str, tuple[int, int]]  # for each address: how many letters wait, and how many of those are overdue
 
 
 class BadNews(Record):
@@ -61,6 +61,6 @@ class Destination:
         """The addresses of this kind that may have been meant by one that nobody has."""
         raise NotImplementedError
 
-    def peers(self, roster: Roster, backlog: Backlog, *, include_ended: bool) -> list[Colleague]:
+    def peers(self, roster: Roster, backlog: Counts, *, include_ended: bool) -> list[Colleague]:
         """Those whom the list of peers shows."""
         return []

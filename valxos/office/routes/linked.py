@@ -16,7 +16,7 @@ from ...model.wake import Reach
 from ...store import crossings, letters, lives, offices, peers
 from ..office import Write
 from ..roster import Roster
-from .base import Backlog, BadNews, Destination
+from .base import BadNews, Counts, Destination
 
 _UNIQUE_ID = re.compile(r"msg-[0-9a-f-]{36}")
 
@@ -91,7 +91,7 @@ class Linked(Destination):
         close = get_close_matches(split_office(route.name)[1].lower(), {name for name, _ in known}, 3, 0.66)
         return [f"{office}/{name}" for each in close for name, office in known if name == each][:5]
 
-    def peers(self, roster: Roster, backlog: Backlog, *, include_ended: bool) -> list[Colleague]:
+    def peers(self, roster: Roster, backlog: Counts, *, include_ended: bool) -> list[Colleague]:
         unread, overdue = Counter[str](), Counter[str]()
         for address, (waiting, late) in backlog.items():
             unread[box_of(address)] += waiting

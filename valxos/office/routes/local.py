@@ -16,7 +16,7 @@ from ...store import earlier, peers, pending, tables
 from ..office import Write
 from ..roster import Roster
 from . import blockers
-from .base import Backlog, BadNews, Destination
+from .base import BadNews, Counts, Destination
 
 
 class Local(Destination):
@@ -48,8 +48,7 @@ class Local(Destination):
             return Blocker(code=Reason.UNKNOWN_CHAIR, name=route.name)
         if roster.settings.is_operator(route.name):
             return Blocker(code=Reason.CARD, name=route.name)
-        topic = bell.name_topic(route.name)  # a name with no card yet may be reading its mail right now
-        if route.holder or any(roster.bells.is_listening(role, topic) for role in (bell.WAITER, bell.PRINTER)):
+        if route.holder or roster.bells.has_reader(route.name):  # a name may read before it has a card
             return Blocker(code=Reason.CARD, name=route.name)
         if peers.last_present(roster.db, route.name) is None:
             return Blocker(code=Reason.UNKNOWN, name=route.name)
@@ -107,7 +106,7 @@ class Local(Destination):
             suggestions.append(",".join(several))
         return suggestions
 
-    def peers(self, roster: Roster, backlog: Backlog, *, include_ended: bool) -> list[Colleague]:
+    def peers(self, roster: Roster, backlog: Counts, *, include_ended: bool) -> list[Colleague]:
         unread, overdue = Counter[str](), Counter[str]()
         for address, (waiting, late) in backlog.items():
             route = roster.route(address)

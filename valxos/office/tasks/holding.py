@@ -21,8 +21,9 @@ def before_turn(write: Write, seen: Chair, signal: Signal) -> None:
     """Before the session's mail is looked at, so that no handout is recalled as unacknowledged."""
     chair = peers.reread(write.db, seen)
     event = signal.means(chair)
-    for _, handout, delivery in _held(write, chair) if event and signal.moment != "end" else ():
-        assert event
+    if event is None or signal.moment == "end":
+        return
+    for _, handout, delivery in _held(write, chair):
         delivery = delivery.after(event)
         if handout.acked_at:
             pending.save(write.db, chair, [(handout, delivery)])

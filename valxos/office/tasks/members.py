@@ -80,12 +80,12 @@ def state_of(roster: Roster, attempt: Attempt) -> str:
 
 
 def has_lapsed(roster: Roster, attempt: Attempt, noted_at: int) -> bool:
-    return attempt.lease is not None and schedule.after(noted_at, attempt.lease, roster.now) <= roster.now
+    return attempt.lease is not None and schedule.has_passed(noted_at, attempt.lease, roster.now)
 
 
 def is_silent(roster: Roster, attempt: Attempt, noted_at: int) -> bool:
     """Of a holder whose state is unknown. With no lease, nothing else would ever show that it has died."""
-    return attempt.lease is None and schedule.after(noted_at, SILENCE, roster.now) <= roster.now
+    return attempt.lease is None and schedule.has_passed(noted_at, SILENCE, roster.now)
 
 
 def can_be_woken(roster: Roster, member: Member) -> bool:

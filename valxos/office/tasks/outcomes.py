@@ -97,7 +97,7 @@ def _too_late(
 ) -> tuple[Posting, Refusal | None]:
     """To repeat an outcome is harmless: its sender may never have heard that it was stored."""
     keyed = [each.seq for each in letters.by_key(write.db, draft.key, caller.id)] if draft.key else []
-    for earlier in letters.select(write.db, "reply_to = ? AND sender = ?", handout.id, caller.id):
+    for earlier in letters.replies_from(write.db, handout, caller.id):
         role = task_marks.role(write.db, earlier)
         if (earlier.body == draft.body and role == draft.outcome) or (role in OUTCOMES and earlier.seq in keyed):
             return send.post(write, caller, draft.replace(key=earlier.id)), None

@@ -57,9 +57,6 @@ def _room_at(roster: Roster, address: str) -> list[Member]:
 
 
 def _tend(roster: Roster, attempt: Attempt) -> Step | None:
-    def has_passed(start: int, delay: int) -> bool:
-        return schedule.after(start, delay, roster.now) <= roster.now
-
     end = partial(moves.end_attempt, attempt=attempt)
     was_read, was_withdrawn, noted_at = tasks.facts(roster.db, attempt)
     if was_withdrawn:
@@ -71,7 +68,7 @@ def _tend(roster: Roster, attempt: Attempt) -> Step | None:
         return partial(end, ending=DIED)
     if not (attempt.chair or attempt.lease) and (bearer := roster.route(attempt.holder).chair):
         return partial(_pin, attempt=attempt, chair=bearer)
-    if attempt.task is None or state == "away" or not has_passed(attempt.started_at, PATIENCE):
+    if attempt.task is None or state == "away" or not schedule.has_passed(attempt.started_at, PATIENCE, roster.now):
         return None
     task = tasks.by_seq(roster.db, attempt.task)
     if not was_read:
@@ -85,7 +82,8 @@ def _tend(roster: Roster, attempt: Attempt) -> Step | None:
         return None
     chair = members.chair_of(roster, attempt)
     is_waiting = chair and tasks.waits_on_somebody(roster.db, attempt, chair.id)
-    if has_passed(chair.turn.since if chair else noted_at, roster.rules.notice_after if is_waiting else PATIENCE):
+    patience = roster.rules.notice_after if is_waiting else PATIENCE
+    if schedule.has_passed(chair.turn.since if chair else noted_at, patience, roster.now):
         return partial(_report_idle, task=task, attempt=attempt)
     return None
 

@@ -64,7 +64,7 @@ def _still_holds(write: Write, ring: Ring) -> bool:
     """Another courier may have been quicker, a turn may have begun, or a letter may have been dealt with."""
     if peers.reread(write.db, ring.chair) != ring.chair:
         return False
-    for letter in rings.envelopes_now(write.db, ring.letters):
+    for letter in letters.without_bodies(write.db, [each.seq for each in ring.letters]):
         at = schedule.ring_at(letter, pending.delivery(write.db, letter, ring.chair), write.now, write.roster.rules)
         if letter.acked_at or at is None or at > write.now:
             return False

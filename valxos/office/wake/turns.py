@@ -151,7 +151,7 @@ def _due(roster: Roster, chair: Chair, signal: Signal, backlog: Backlog) -> Due:
             if not _owes_body(letter, delivery)
             and (letter.seq in holding or schedule.mention_at(letter, delivery, now, roster.rules) <= now)
         ),
-        ended=tuple(letter.replace(body="", raw=None) for letter in ended),
+        ended=tuple(letter.without_body() for letter in ended),
         copies=inbox.copies(roster, chair, mailbox),
     )
 
