@@ -66,7 +66,7 @@ def create(hub: Hub) -> Flask:
 def opened(office: Office, port: int) -> Iterator[tuple[int, daemon.Worker]]:
     """Gives the port that it listens on, and the worker that serves it."""
     if membership.read(office.paths).is_active:
-        raise Refusal("is-linked", "this office has joined a hub, so it cannot be one: first run `link disconnect`")
+        raise Refusal("is-linked", "this office has a link, so it cannot be a hub: first run `link disconnect`")
     flags = ExitStack()
 
     def show_presence() -> None:

@@ -47,6 +47,9 @@ def test_init_and_add_can_be_run_again_and_the_sync_setting_follows_the_version(
     assert '"sync_interval": "always"' in (folder / "node-3.conf").read_text()
     assert (folder / "lab.json").read_text() == before
 
+    config.init(str(folder), THREE[:1], None, None, "2.10")
+    assert [path.name for path in folder.glob("*.conf")] == ["node-1.conf"]
+
 
 @pytest.mark.parametrize(
     ("nodes", "version", "words"),
@@ -99,6 +102,8 @@ def test_nats_is_loaded_only_to_connect_and_its_absence_is_explained(home):
         "from valxos.commands import messenger; from valxos.link import transports\n"
         "messenger.subcommands(); messenger.main()"
     )
-    command = [sys.executable, "-c", script, "link", "connect", "--fleet", made(home, "lab") / "lab.json"]
-    done = subprocess.run(command, capture_output=True, text=True)
+    command, folder = [sys.executable, "-c", script], made(home, "lab")
+    shown = subprocess.run([*command, "fleet", "status", folder, "--text"], capture_output=True, text=True).stdout
+    assert shown.count("no-fleet-extra") == len(THREE) and "down" not in shown
+    done = subprocess.run([*command, "link", "connect", "--fleet", folder / "lab.json"], capture_output=True, text=True)
     assert done.returncode == 1 and "valxos-messenger[fleet]" in done.stderr and "Traceback" not in done.stderr

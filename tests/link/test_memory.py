@@ -1,5 +1,6 @@
 """Offices that are restored, rolled back or copied."""
 
+import itertools
 import random
 import shutil
 import sqlite3
@@ -7,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.link.offices import copy_of, stored, sync
+from tests.link.offices import copy_of, secret_of, stored, sync
 from tests.link.test_upkeep import examine
 from tests.support import acts, wait_until
 from tests.support.acts import ack, send, unread
@@ -15,11 +16,14 @@ from valxos.link.access import admissions, membership
 from valxos.link.exchange import lives, packets, packing, unpacking
 from valxos.link.exchange.side import Side
 from valxos.link.http import joining
+from valxos.link.http.hub import Hub
+from valxos.link.http.messages import Poll
 from valxos.model.errors import Refusal
 from valxos.office.mail import status
 from valxos.office.routes import linked
 from valxos.store import offices
 from valxos.upkeep import backups
+from valxos.web import link
 
 
 def snapshot(office):
@@ -130,6 +134,31 @@ def test_a_copy_is_refused_says_why_and_keeps_no_letter_from_the_original(net, h
     joining.connect(twin, None, None, None)  # its user has stopped the original
     sync(twin)
     assert unread(hub, "ada") == ["from the copy"]
+
+
+def test_a_copy_of_a_hub_is_told_to_restart_its_server_and_that_gives_it_the_link(net, hub, lab):
+    twin = clone(net, hub, "twin")
+
+    def call(office):
+        """The tunnel now leads there."""
+        with closing(Hub(office.settings, office.now)) as served:
+            for _ in range(3):
+                packet = packing.pack(lab, side, None, verdicts)
+                data = packets.encode(Poll(**dict(packet), number=next(numbers)))
+                answer = served.exchange(secret_of(lab), lambda data=data: data)
+                with lab.write() as write:
+                    verdicts[:] = unpacking.unpack(write, side, answer)
+
+    side, verdicts, numbers = Side(own="lab", neighbour="hub"), [], itertools.count(2**52)
+    call(twin), call(hub)
+    with pytest.raises(Refusal, match=r"lab refuses this hub.*link serve") as refused:
+        call(twin)
+    assert "link serve" in doctor(twin) and "link connect" not in doctor(twin) + str(refused.value)
+
+    send(twin, "ada", "lab/bo", "from the copy")
+    with link.opened(twin, 0):
+        call(twin)
+    assert unread(lab, "bo") == ["from the copy"]
 
 
 def test_two_offices_that_are_approved_under_one_name_by_turns_are_no_doubles(net, hub):

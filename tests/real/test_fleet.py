@@ -125,9 +125,11 @@ def test_a_wrong_credential_a_full_stream_and_a_cluster_that_is_down_each_say_so
     recover(letter)
 
     letter = lab.send("yard/reader", "while it is removed")
-    fleet.command("remove", "lab"), fleet.reload()
-    assert trouble() == ("fleet-refused", "failed")
+    fleet.command("remove", "lab")
     assert [each["name"] for each in fleet.command("apply")["offices"]] == ["yard"]
+    assert trouble() == ("fleet-not-ready", "warning") and "it was removed" in lab.printed[-1]
+    fleet.reload()
+    assert trouble() == ("fleet-refused", "failed")
     yard.sync()
     assert acts.why(yard.office, yard.send("lab/writer", "Gone?")) == Reason.LINK_REVOKED
     fleet.command("add", "lab"), fleet.reload(), fleet.reload(), fleet.command("apply")

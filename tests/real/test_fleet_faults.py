@@ -88,6 +88,11 @@ def test_no_letter_is_lost_or_doubled_by_a_dead_leader_a_partition_a_restart_or_
     assert "TLS required" in seen and "Traceback" not in seen
     assert not any(secret in seen for secret in fleet.secrets())
 
+    facteurs[lab].kill(), facteurs[lab].wait(), lab.office.close()
+    lab.folder.rename(lab.folder.with_name("moved"))
+    moved = Member(rig, "lab", "moved", router.enter)
+    wait_until(lambda: moved.link("sync", check=False)["ok"], "an office that has moved to trust the nodes still")
+
 
 def backlogs(fleet):
     return {each["name"]: each["backlog"] for each in fleet.command("status", check=False)["offices"]}

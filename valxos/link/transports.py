@@ -22,7 +22,7 @@ class Transport(Record):
 
 
 def _probe_hub(office: Office, access: Pass) -> None:
-    with closing(Line.over_http(office, access)) as line:
+    with closing(Line(office, access)) as line:
         line.probe()
 
 

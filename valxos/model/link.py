@@ -12,10 +12,6 @@ SOURCE = "link"  # of a letter that came across one
 REQUEST_LIFE = 15 * 60_000
 SILENCE = 60_000  # a neighbour that keeps its link running is heard from more than twice in this time
 BULKY_BYTES = 128 * 1024  # a longer letter crosses by itself, after the others
-DOUBLE = (
-    "{name} refuses this office, because an older copy of it is linked too: stop that one and run "
-    "`valxos-messenger link connect`, or link this one under another name"
-)
 CARRIER = ("link", "carrier")  # the role and topic of the bell that shows a link's server, or its keeper, to be up
 
 
@@ -143,7 +139,8 @@ class LinkStatus(Record):
 
 class FleetNode(Record):
     url: str
-    version: str | None  # None if it cannot be used
+    version: str | None = None
+    error: str | None = None  # the code of the reason that it cannot be used
 
 
 class FleetOffice(Record):

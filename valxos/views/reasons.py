@@ -3,7 +3,6 @@
 from ..model.address import POOL, short
 from ..model.dialog import PERMISSION, Dialog
 from ..model.letter import Event
-from ..model.link import DOUBLE
 from ..model.operator_view import Need
 from ..model.reasons import Reason
 from ..model.reports import Blocker, Colleague, Outcome
@@ -69,7 +68,7 @@ REASONS = {
     Reason.CLIENT_DROPPED: "{name} dropped the message, as too many came at once or its session was ending.",
     Reason.LINK_PENDING: "the link to {name} is not approved yet; `valxos-messenger link status` says how it stands.",
     Reason.LINK_DISCONNECTED: "the link to {name} is disconnected; `valxos-messenger link connect` resumes it.",
-    Reason.LINK_REVOKED: "the link to {name} was revoked; its mail waits until a new request is approved.",
+    Reason.LINK_REVOKED: "the link to {name} was revoked; its mail waits until the office is let in again.",
     Reason.LINK_AWAY: "the office {name} is away; its mail waits until it is back.",
     Reason.LINK_UNKEPT: "nothing keeps the link to {name} running; "
     "start `facteur`, or run `valxos-messenger link sync`.",
@@ -77,7 +76,8 @@ REASONS = {
     Reason.LINK_SILENT: "the office {name} has the letter, but the link is down, so nothing more is known.",
     Reason.LINK_AMBIGUOUS: "{name} could mean several live chairs; one must be designated, in that office.",
     Reason.LINK_REFUSED: "the office {name} refused the letter ({refusal}); withdraw it, or resend it.",
-    Reason.LINK_DOUBLE: f"{DOUBLE}.",
+    Reason.LINK_DOUBLE: "{name} refuses this office, because an older copy of it is linked too; "
+    "`valxos-doctor` says what to do.",
     Reason.LINK_TOO_SLOW: "it is large, and has failed to cross to {name}; it is tried again, or you can withdraw it.",
     Reason.WITHDRAWN_UNTOLD: "it was withdrawn, but the office {name} has not been told yet; "
     "until then its reader may act on it.",

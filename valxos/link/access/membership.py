@@ -27,7 +27,8 @@ class Pass(_Saved):
 
     url: str
     name: OfficeName
-    ca_file: str | None = None
+    ca_file: str | None = None  # a hub's
+    ca: str | None = None  # a fleet's, the certificate itself, so that the office's folder can be moved
     proxy: str | None = Field(default=None, repr=False)  # that of the last `link connect`; it may hold a password
     secret: secrets.Secret = Field(repr=False)
     state: str

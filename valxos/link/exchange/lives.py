@@ -12,9 +12,9 @@ import os
 import time
 
 from ...model.errors import Refusal
-from ...model.link import DOUBLE, Lives
+from ...model.link import Lives, is_a_hubs
 from ...office import Office, Write
-from ...store import crossings, lives
+from ...store import crossings, lives, offices
 from .packets import LARGEST, Greeting, Packet, Verdict
 
 ANSWER = Verdict(id="greeting", version=0)  # no letter has that version; it only makes the packet worth sending
@@ -27,7 +27,7 @@ def greeting(office: Office, neighbour: str) -> Greeting:
         with office.write(durable=True) as write:
             known = present(write, neighbour)
     if known.refused_up_to:
-        raise Refusal("double", DOUBLE.format(name=neighbour))
+        raise refusal(office, neighbour)
     return Greeting(
         life=known.life,
         count=known.count,
@@ -36,6 +36,16 @@ def greeting(office: Office, neighbour: str) -> Greeting:
         your_count=known.their_count,
         your_newest=known.their_newest,
     )
+
+
+def refusal(office: Office, neighbour: str) -> Refusal:
+    """Each remedy leads to `reclaim`. A hub's is also read in the far office that has called it."""
+    if is_a_hubs(offices.every(office.db)):
+        what, remedy = "hub", "restart `valxos-messenger link serve` on the hub"
+    else:
+        what, remedy = "office", "run `valxos-messenger link connect`, or link this one under another name"
+    cause = f"{neighbour} refuses this {what}, because an older copy of it is linked too"
+    return Refusal("double", f"{cause}: stop that one and {remedy}")
 
 
 def meet(write: Write, neighbour: str, packet: Packet) -> tuple[bool, bool]:

@@ -26,7 +26,6 @@ from ..exchange import lives, packets, packing, unpacking
 from ..exchange.change_watcher import ChangeWatcher
 from ..exchange.packets import ITEMS, Packet, Verdict
 from ..exchange.side import Side
-from ..http import transport
 from . import streams, subjects
 from .cluster import NOT_READY, Cluster
 from .directory import Directory
@@ -42,10 +41,8 @@ BATCH = 50  # packets taken before they are answered
 _NEXT_SECONDS = 0.2  # for a packet that is known to be waiting
 
 
-def reach(access: Pass, ca: str | None = None) -> Cluster:
-    """`ca` is a certificate that has yet to be saved in the pass's file."""
-    trust = transport.trusting(ca or transport.certificates(access.ca_file)) if access.ca_file else None
-    return Cluster.reach(access.url, access.name, access.secret, trust, lambda found: _backlog(found, access.name))
+def reach(access: Pass) -> Cluster:
+    return Cluster.reach(access.url, access.name, access.secret, access.ca, lambda found: _backlog(found, access.name))
 
 
 class Carrier:

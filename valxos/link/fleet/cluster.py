@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 
 from ...model.errors import BadInput, Refusal
 from ...model.record import Json
-from ..http.transport import is_loopback
+from ..http.transport import is_loopback, trusting
 
 if TYPE_CHECKING:
     from nats.aio.client import Client
@@ -26,14 +26,14 @@ if TYPE_CHECKING:
 PATIENCE_SECONDS = 5
 SLOWEST_BYTES_A_SECOND = 10_000
 UNREACHABLE, NOT_READY, REFUSED, FULL = "fleet-unreachable", "fleet-not-ready", "fleet-refused", "fleet-full"
-_STORE_FAILED, _NO_RESOURCES = 10077, 10023  # JetStream's own codes
+_STORE_FAILED, _NO_RESOURCES, _NO_CONSUMER = 10077, 10023, 10014  # JetStream's own codes
 
 Result = TypeVar("Result")
 
 
 class Cluster:
-    def __init__(self, node: str, user: str, secret: str, trust: ssl.SSLContext | None) -> None:
-        self.node, self._login = node, {"user": user, "password": secret, "tls": trust}
+    def __init__(self, node: str, user: str, secret: str, ca: str | None) -> None:
+        self.node, self._login = node, {"user": user, "password": secret, "tls": trusting(ca) if ca else None}
         self._clients: list[Client] = []
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="fleet", daemon=True)
@@ -45,15 +45,13 @@ class Cluster:
             raise
 
     @staticmethod
-    def reach(
-        url: str, user: str, secret: str, trust: ssl.SSLContext | None, check: Callable[[Cluster], object]
-    ) -> Cluster:
+    def reach(url: str, user: str, secret: str, ca: str | None, check: Callable[[Cluster], object]) -> Cluster:
         """Any node on which `check` passes. One that is cut off from the others takes connections too."""
         nodes, refusals = url.split(","), []
         for node in random.sample(nodes, len(nodes)):
             cluster = None
             try:
-                check(cluster := Cluster(node, user, secret, trust))
+                check(cluster := Cluster(node, user, secret, ca))
                 return cluster
             except Refusal as refusal:
                 refusals.append(refusal)
@@ -176,6 +174,9 @@ def _checked(message: Msg) -> Json:
     if number == _NO_RESOURCES or (number == _STORE_FAILED and "maximum" in words):
         remedy = "`valxos-messenger fleet status` shows which offices leave theirs there"
         raise Refusal(FULL, f"the fleet's stream is full ({words}), so mail waits: {remedy}")
+    if number == _NO_CONSUMER:
+        remedy = "it was removed, or `valxos-messenger fleet apply` has not run since it was added"
+        raise Refusal(NOT_READY, f"the fleet has no queue for this office, so mail waits: {remedy}")
     raise _not_ready(words, number)
 
 

@@ -6,6 +6,7 @@ not do: the server answers to any reply subject that a client names, so one offi
 
 import json
 import os
+import re
 from collections.abc import Sequence
 
 from ...host import files
@@ -86,6 +87,9 @@ def _save(folder: str, fleet: Plan, credentials: Sequence[str]) -> Plan:
         settings = {**_node(fleet, number), "accounts": accounts}
         lines = (f"{key}: {json.dumps(value, indent=2, ensure_ascii=False)}\n" for key, value in settings.items())
         files.write_whole(path, "# Written by `valxos-messenger fleet`, which undoes any edit.\n" + "".join(lines))
+    for name in os.listdir(folder):  # a former node's config would go on letting in offices that are removed
+        if (found := re.fullmatch(r"node-(\d+)\.conf", name)) and int(found[1]) > len(fleet.nodes):
+            files.remove(os.path.join(folder, name))
     for name in credentials:
         files.write_whole(credential_file(folder, name), fleet.credential(name).model_dump_json(indent=2) + "\n")
     return fleet

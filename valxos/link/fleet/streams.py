@@ -2,12 +2,11 @@
 
 import json
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 
 from ...model.errors import Refusal
 from ...model.link import FleetNode, FleetOffice, FleetStatus
 from ...model.record import Json
-from ..http import transport
 from . import subjects
 from .cluster import NOT_READY, UNREACHABLE, Cluster
 from .config import ADMIN
@@ -75,8 +74,7 @@ def who_is_present(cluster: Cluster, api: str) -> set[str]:
 
 
 def _reach(fleet: Plan) -> Cluster:
-    trust = transport.trusting(fleet.ca) if fleet.ca else None
-    return Cluster.reach(fleet.url, ADMIN, fleet.admin, trust, lambda cluster: cluster.call(f"{API}.STREAM.NAMES"))
+    return Cluster.reach(fleet.url, ADMIN, fleet.admin, fleet.ca, lambda cluster: cluster.call(f"{API}.STREAM.NAMES"))
 
 
 def _apply(cluster: Cluster, fleet: Plan) -> None:
@@ -110,7 +108,8 @@ def _queues(cluster: Cluster) -> dict[str, Json]:
 
 
 def _node(fleet: Plan, node: str) -> FleetNode:
-    trust = transport.trusting(fleet.ca) if fleet.ca else None
-    with suppress(Refusal), closing(Cluster(node, ADMIN, fleet.admin, trust)) as cluster:
-        return FleetNode(url=node, version=cluster.version)
-    return FleetNode(url=node, version=None)
+    try:
+        with closing(Cluster(node, ADMIN, fleet.admin, fleet.ca)) as cluster:
+            return FleetNode(url=node, version=cluster.version)
+    except Refusal as refusal:
+        return FleetNode(url=node, error=refusal.code)

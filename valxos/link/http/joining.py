@@ -85,7 +85,7 @@ def follow(office: Office) -> float:
         raise Refusal(
             "too-many-requests", f"the hub asked for a pause: try again in {left:.0f} s", retry_after=int(left)
         )
-    with closing(Line.over_http(office, request)) as line:
+    with closing(Line(office, request)) as line:
         try:
             answer = line.join(found.access)
         except Refusal as refusal:
@@ -111,7 +111,7 @@ def cancel(office: Office) -> Problem | None:
             "the request has just been approved and attached: `valxos-messenger link disconnect` stops the link",
         )
     try:
-        with closing(Line.over_http(office, request)) as line:
+        with closing(Line(office, request)) as line:
             line.cancel()
     except Problem as problem:
         return None if problem.code == "unknown-secret" else problem

@@ -98,9 +98,9 @@ class Keeper:
     def _carry(self, access: Pass, watcher: ChangeWatcher) -> float:
         office = self._office
         if self._exchange is None:
-            hauling = Line.over_http(office, access, light=True).for_hauling()
-            self._calls = [_Call(Line.over_http(office, access), watcher, WAIT_SECONDS), _Call(hauling, watcher, 0)]
-            self._exchange = Exchange(office, access, Line.over_http(office, access, light=True))
+            hauling = Line(office, access, light=True).for_hauling()
+            self._calls = [_Call(Line(office, access), watcher, WAIT_SECONDS), _Call(hauling, watcher, 0)]
+            self._exchange = Exchange(office, access, Line(office, access, light=True))
             self._exchange.run()
             membership.note_trouble(office, None)
         exchange, (wait, haul) = self._exchange, self._calls

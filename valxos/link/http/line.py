@@ -1,9 +1,8 @@
-"""The far office's half of the protocol: messages to its hub under one pass, over any transport."""
+"""The far office's half of the protocol: messages to its hub under one pass."""
 
 from __future__ import annotations
 
 import time
-from typing import Protocol
 
 from ...model.errors import Refusal
 from ...office import Office
@@ -16,24 +15,13 @@ from .messages import Join, JoinAnswer, Poll
 _TRIES = 4
 
 
-class Transport(Protocol):
-    def call(self, verb: str, secret: str, data: bytes, seconds: float = 0) -> bytes:
-        """Gives the answer, or raises a Refusal: the hub's, or one for not reaching it."""
-
-    def close(self) -> None: ...
-
-
 class Line:
     """For one thread at a time."""
 
-    def __init__(self, way: Transport, held: Pass, *, light: bool = False) -> None:
-        self._way, self._pass, self._number = way, held, 0
-        self._head_start = 0
+    def __init__(self, office: Office, held: Pass, *, light: bool = False) -> None:
+        self._way = transport.Http(held.url, held.ca_file, office.settings.env, held.proxy)
+        self._pass, self._number, self._head_start = held, 0, 0
         self._light = light  # whether the hub is to keep bulky letters off this line
-
-    @staticmethod
-    def over_http(office: Office, held: Pass, *, light: bool = False) -> Line:
-        return Line(transport.Http(held.url, held.ca_file, office.settings.env, held.proxy), held, light=light)
 
     def for_hauling(self) -> Line:
         """Its packets are numbered well ahead, or the calls that overtake a slow one would make a replay of it."""

@@ -115,7 +115,7 @@ def sync(office: Office) -> Counter[str]:
     if access := membership.read(office.paths).working:
         try:
             rosters.reap(office)
-            with closing(Exchange(office, access, Line.over_http(office, access))) as exchange:
+            with closing(Exchange(office, access, Line(office, access))) as exchange:
                 exchange.run()
                 exchange.send_bulky()
             tally = exchange.tally

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from ...link import transports
 from ...link.access import admissions, membership
+from ...link.exchange.lives import refusal
 from ...model.errors import Problem
-from ...model.link import DOUBLE, FILE, FLEET, SERVER_LOCK, LinkStatus
+from ...model.link import FILE, FLEET, SERVER_LOCK, LinkStatus
 from ...store import lives, schema
 from ...views.terminal.links import double
 from ...views.text import count
@@ -29,8 +30,7 @@ def link(visit: Visit) -> Iterator[Finding]:
 def _doubles(visit: Visit) -> Iterator[Finding]:
     db, now = visit.office.db, visit.office.now()
     for known in lives.refusing(db):
-        detail, _, remedy = DOUBLE.format(name=known.neighbour).partition(": ")
-        yield Finding(FAILED, detail, remedy)
+        yield Finding.of(refusal(visit.office, known.neighbour))
     for known in lives.doubled_since(db, now - admissions.LISTED_FOR):
         remedy = "run valxos-doctor in each: the copy must stop, or join under a name of its own"
         name = "this office" if known.neighbour == FLEET else known.neighbour

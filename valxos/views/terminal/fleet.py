@@ -10,7 +10,9 @@ def status(fleet: FleetStatus, style: Style) -> str:
     nodes: list[list[Cell]] = []
     for number, node in enumerate(fleet.nodes, 1):
         name = f"node-{number}"
-        state = ("green", "leads" if name == fleet.leader else "up") if node.version else ("red", "down")
+        state = ("green", "leads" if name == fleet.leader else "up")
+        if node.error:
+            state = ("red", "down" if node.error == "fleet-unreachable" else node.error)
         nodes.append([("bold", name), node.url, state, node.version or ""])
     blocks = [style.table(("NODE", "ADDRESS", "STATE", "VERSION"), nodes)]
     if fleet.offices:
