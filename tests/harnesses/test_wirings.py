@@ -194,3 +194,19 @@ def test_a_client_that_we_never_ran_gets_a_block_to_paste_and_no_edit(home, clie
     )
     assert [command, *arguments] == programs.messenger("mcp", "--brief")
     assert not (home / re.search(r"~/([^/]+)", block)[1]).exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("copilot", ".copilot/hooks/valxos-messenger.json"),
+        ("copilot", ".copilot/extensions/valxos-messenger/extension.mjs"),
+        ("pi", ".pi/agent/extensions/valxos-messenger.js"),
+    ],
+)
+def test_a_file_of_ours_that_is_cut_short_is_a_fault_that_an_install_mends(home, name, file):
+    run("valxos-messenger", "install", "--harness", name)
+    (home / file).write_text((home / file).read_text()[:-100])
+    assert [finding.status for finding in WIRINGS[name].checks(Settings())] == ["failed"]
+    run("valxos-messenger", "install", "--harness", name)
+    assert [finding.status for finding in WIRINGS[name].checks(Settings())] == ["ok"]

@@ -36,7 +36,8 @@ def command(plugin: Path, constant: str) -> list[str] | None:
 
 def faults(name: str, plugin: Path, current: str) -> list[Finding]:
     text = changes.text_of(plugin)
-    if not programs.runs_this_installation(text):
+    is_cut_short = text != current and current.startswith(text) and not text.endswith("}\n")
+    if is_cut_short or not programs.runs_this_installation(text):
         detail = f"{plugin} is missing, damaged, or was written by another installation"
         return [Finding(FAILED, detail, entries.reinstall(name))]
     return [] if text == current else [entries.something_new(plugin, entries.reinstall(name))]
