@@ -108,6 +108,7 @@ def _answer(
             return
         if due.cancel:
             _cancel(settings, harness, briefing.RING_CANCELLED, give)
+        if due.cancel or signal.mute:
             return
         filer = partial(hooks.file_of, clerk)
         text, shown = briefing.compose(due, signal, harness.hook_budget, filer, teach=not harness.passes_instructions)

@@ -36,6 +36,16 @@ def test_a_ring_starts_a_turn_only_if_it_is_known_to_ask_permission(home, office
     assert ("THE-LETTER" in answer.get("additionalContext", ""), "decision" in answer) == (is_woken, not is_woken)
 
 
+@pytest.mark.parametrize("is_heard", [True, False])
+def test_a_letter_is_shown_again_only_if_another_prompt_hook_was_heard_in_place_of_ours(office, program, is_heard):
+    session = program("copilot")
+    send(office, "op", "project", "THE-LETTER")
+    ours = session.hook("UserPromptSubmit", "s1", prompt="Work.")["additionalContext"]
+    wording = f"Work.\n\n<system_reminder>\n{ours if is_heard else 'Be brief.'}\n</system_reminder>"
+    assert session.hook(None, "s1", prompt="Work.", transformedPrompt=wording) == {}
+    assert ("> THE-LETTER" in str(session.hook("PostToolUse", "s1"))) != is_heard
+
+
 def test_claudes_hooks_mark_nothing_under_it_but_do_in_a_claude_that_its_shell_started(office, session):
     claude = session("ada")
 

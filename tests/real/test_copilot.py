@@ -13,7 +13,7 @@ from valxos.upkeep import programs
 
 from .plugin import EAGER, RING, chairs, events, listener, send, turn, wait_acked
 from .test_tasks import HANDOUT
-from .wired import SERVER, ack, chair_of, findings, install, settle, tool, wake
+from .wired import SERVER, ack, chair_of, findings, install, ring, settle, tool, wake
 
 
 def terminal(client, **options):
@@ -100,6 +100,32 @@ def test_it_is_woken_from_launch_and_after_esc_but_not_in_allow_all_nor_out_of_s
     session.wait_screen("FORGOT-THE-OUTCOME")
     wait_until(lambda: "ITS-RESULT" in rig.run("valxos-inbox", env={"VALXOS_SELF": "op"}).stdout, "the outcome")
     assert session.conversation != earlier
+
+
+def test_its_users_own_hooks_drown_no_letter_and_a_ring_that_esc_drops_at_a_permission_prompt_loses_none(rig):
+    client = install(rig, "copilot")
+    client.allowed = ("--allow-all-paths",)
+    own = [{"type": "command", "exec": "echo", "args": [json.dumps({"additionalContext": "THE-USERS-OWN"})]}]
+    hooks = {"version": 1, "hooks": {"UserPromptSubmit": own, "PostToolUse": own}}
+    for file in ("a", "z"):  # before ours, and after
+        merge_json(rig.home / f".copilot/hooks/{file}.json", hooks)
+    session = terminal(client, env=EAGER)
+    assert "Before you stop" in wake(rig, session, "project", "AFTER-A-RING").new_text
+
+    send(rig, "project", "AFTER-A-PROMPT", "--priority", "low")
+    prompted, worked, _ = turn(session, tool("whoami"), ack)
+    assert ("THE-USERS-OWN" in prompted.new_text, "AFTER-A-PROMPT" in prompted.new_text) == (True, False)
+    assert "THE-USERS-OWN" in worked.new_text and "AFTER-A-PROMPT" in worked.new_text
+
+    session.on("REFUSED", shell("touch $(echo risky)"))
+    session.prompt("REFUSED")
+    session.wait_screen("Do you want to run")
+    session.on("BEHIND-THE-PROMPT", ack)
+    sent = send(rig, "project", "BEHIND-THE-PROMPT")
+    ring(rig, "A-QUEUED-RING")
+    session.escape()
+    wait_acked(rig, sent)
+    assert (session.count("BEHIND-THE-PROMPT"), session.count("A-QUEUED-RING")) == (1, 0)
 
 
 def test_a_pasted_block_works_as_before_and_keeps_its_name_once_wired(rig):

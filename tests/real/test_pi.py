@@ -2,7 +2,6 @@
 
 import json
 import re
-import socket
 
 from tests.rigs import call, pause, say, shell, wait_until
 
@@ -10,7 +9,7 @@ from . import plugin
 from .exchange import ANSWER, QUESTION, ask_and_answer
 from .plugin import EAGER, RING, chairs, events, listener, send, status, turn, wait_acked
 from .test_tasks import HANDOUT
-from .wired import ack, findings, install, settle, tool, wake
+from .wired import ack, findings, install, ring, settle, tool, wake
 
 # What a user might add: a question before a command.
 GATE = """
@@ -30,15 +29,6 @@ def terminal(client, *arguments, **options):
     session = client.terminal(*arguments, **options)
     listener(session.process, "courier")
     return session
-
-
-def ring(rig, text):
-    """As a courier would, whose look at the session is a moment old."""
-    (path,) = (rig.root / "run").glob("valxos-*.sock")
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(str(path))
-        connection.sendall(json.dumps({"text": text}).encode() + b"\n")
-        assert connection.recv(8) == b"ok\n"
 
 
 def test_pi_asks_claude_code_and_gets_its_answer_in_four_requests(rig):

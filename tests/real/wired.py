@@ -1,6 +1,7 @@
 """What the tests of Codex, Gemini CLI and OpenCode share."""
 
 import json
+import socket
 
 from tests.rigs import mcp, say, wait_until
 
@@ -43,6 +44,15 @@ def wake(rig, session, to, body):
     wait_acked(rig, sent)
     settle(rig, session)
     return request
+
+
+def ring(rig, text):
+    """As a courier would, whose look at the session is a moment old."""
+    (path,) = (rig.root / "run").glob("valxos-*.sock")
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(str(path))
+        connection.sendall(json.dumps({"text": text}).encode() + b"\n")
+        assert connection.recv(8) == b"ok\n"
 
 
 def findings(rig, name):

@@ -15,10 +15,12 @@ from . import bridged, multisession, terminals
 from .base import Evidence, dialog_in, is_logged_since, part, patched_paths, plain_signal, text_field
 from .terminals import Note
 
-# Under these names, rather than its own in camel case, its hooks get the input that most harnesses give.
+_WORDED = "userPromptTransformed"  # it tells how a prompt will reach the model. Its input names no event.
+# Under names with a capital, rather than its own in camel case, its hooks get the input that most harnesses give.
 MOMENTS = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
+    _WORDED: "prompt",
     "PostToolUse": "tool",
     "PostToolUseFailure": "tool",
     "Stop": "stop",
@@ -73,6 +75,8 @@ class Copilot(bridged.Bridged, multisession.MultiSession):
         return session if is_wired else None
 
     def read_signal(self, payload: Json) -> Signal | None:
+        if wording := payload.get("transformedPrompt"):
+            payload = {**payload, "hook_event_name": _WORDED, "agent_id": payload.get("agentId")}
         signal = plain_signal({"session_id": payload.get("sessionId"), **payload}, MOMENTS | _REPORTS)
         if signal and signal.moment == "dialog":
             kind = payload.get("notification_type")
@@ -80,6 +84,9 @@ class Copilot(bridged.Bridged, multisession.MultiSession):
             return signal.replace(dialog=dialog) if kind in DIALOGS else None
         if signal is None or (signal.typed and str(payload.get("prompt")).startswith("VALXOS Messenger: ")):
             return None  # a held stop comes back as a prompt, with its letters in it
+        if signal.event == _WORDED:  # of several prompt hooks one is heard; if another's, our letters are still owed
+            is_drowned = "<system_reminder>" in str(wording) and "\nVALXOS Messenger: " not in str(wording)
+            return signal.replace(mute=True, typed=False, ring=False) if is_drowned else None
         held = payload.get("stop_hook_active") is True
         return signal.replace(opens_turn=signal.moment == "start", mid_turn=signal.event == "mode", held=held)
 

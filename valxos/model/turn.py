@@ -31,6 +31,7 @@ class Signal(Record):
     held: bool = False  # a stop that follows a held one
     ring: bool = False  # a prompt that is one of our rings
     typed: bool = False  # a prompt that the user typed
+    mute: bool = False  # a prompt to which the hook can attach nothing
     dialog: Dialog | None = None  # at the moment "dialog": the one that has opened, or None if it has closed
 
     def means(self, chair: Chair) -> Event | None:
