@@ -337,6 +337,15 @@ def test_until_a_withdrawal_crosses_it_says_that_the_other_office_has_not_been_t
     assert acts.status(near, letter).blocker.code == "withdrawn"
 
 
+def test_a_withdrawal_of_all_that_is_stuck_names_the_office_that_has_not_been_told(hub, lab):
+    env = {"VALXOS_MESSENGER_HOME": lab.paths.root}
+    for form in (["--json"], []):
+        send(lab, "ada", "hub/nobody")
+        sync(lab, lab)
+        said = run("valxos-messenger", "withdraw", "--stuck", "hub/nobody", *form, who="ada", env=env).out
+        assert " ".join(said.split()).count("the office hub has not been told") == 1
+
+
 def test_the_hub_says_when_it_cannot_pass_a_withdrawal_on(net, hub, lab):
     yard = net.joined("yard")
     sync(lab)

@@ -1,6 +1,6 @@
 """The verbs of mail. To read takes two of them, so that nothing is marked as shown before it has been put out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from ..host import failures, longletters
@@ -126,7 +126,7 @@ def withdraw(clerk: Clerk, typed: str) -> list[Letter]:
         return [letter for letter in status.withdraw(write, caller, typed) if letter.withdrawn_at]
 
 
-def untold(clerk: Clerk, withdrawn: Sequence[Letter]) -> list[Blocker]:
+def untold(clerk: Clerk, withdrawn: Iterable[Letter]) -> list[Blocker]:
     """One for each other office that has one of these letters, and has yet to be told of their withdrawal."""
     roster = clerk.office.roster()
     found = filter(None, (status.untold(roster, letter) for letter in withdrawn))

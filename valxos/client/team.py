@@ -16,6 +16,7 @@ from ..office.names import identity, sessions
 from ..office.operator import attention, mailbox, team
 from ..store import letters
 from .clerk import Clerk
+from .letters import untold
 
 MOST_AT_ONCE = 1_000  # they are one transaction, and other writers wait for it
 
@@ -74,11 +75,16 @@ def _free(clerk: Clerk, heap: Heap, remedy: Callable[[Write, Caller, str], objec
         for letter in found[:MOST_AT_ONCE]:
             try:
                 remedy(write, caller, letter.id)
-                done.append(letter.id)
+                done.append(letter)
             except BadInput:
                 raise
             except Refusal as refusal:
                 refusals.append(refusal)
         if not done:
             raise refusals[0]
-    return Freed(ids=tuple(done), refusals=tuple(map(str, refusals)), more=len(found) > MOST_AT_ONCE)
+    return Freed(
+        ids=tuple(letter.id for letter in done),
+        refusals=tuple(map(str, refusals)),
+        more=len(found) > MOST_AT_ONCE,
+        untold=tuple(untold(clerk, letters.one_by_one(clerk.office.db, (letter.seq for letter in done)))),
+    )

@@ -107,6 +107,7 @@ class Freed(Record):
     ids: tuple[str, ...]
     refusals: tuple[str, ...]  # why each of the others stays
     more: bool  # the heap was too large for one call
+    untold: tuple[Blocker, ...]  # the other offices that have yet to hear of a withdrawal
 
 
 class Need(Record):

@@ -109,6 +109,7 @@ def freed(verb: str, found: Freed, style: Style) -> str:
     lines = [f"{style('green', verb)} {count(len(found.ids), 'letter')}."]
     if found.refusals:
         lines.append(_prose(f"{len(found.refusals):,} left, such as: {found.refusals[0]}", "yellow", style))
+    lines += [_prose(reasons.words(each), "yellow", style) for each in found.untold]
     return "\n".join([*lines, "More are stuck: run this again."] if found.more else lines)
 
 

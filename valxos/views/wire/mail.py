@@ -225,7 +225,12 @@ def acknowledged(letters: Sequence[Envelope]) -> Json:
 
 
 def freed(found: Freed) -> Json:
-    return {"count": len(found.ids), "msg_ids": list(found.ids), "refusals": list(found.refusals), "more": found.more}
+    done = {"count": len(found.ids), "msg_ids": list(found.ids), "refusals": list(found.refusals), "more": found.more}
+    return {**done, **_untold(found.untold)}
+
+
+def _untold(offices: Sequence[Blocker]) -> Json:
+    return {"warnings": [reasons.words(each) for each in offices]} if offices else {}
 
 
 def withdrawn(taken: Sequence[Envelope], untold: Sequence[Blocker] = ()) -> Json:
@@ -235,7 +240,7 @@ def withdrawn(taken: Sequence[Envelope], untold: Sequence[Blocker] = ()) -> Json
         "msg_id": first.id,
         "withdrawn_at": iso(first.withdrawn_at),
         "msg_ids": [each.id for each in taken],
-        **({"warnings": [reasons.words(each) for each in untold]} if untold else {}),
+        **_untold(untold),
     }
 
 
