@@ -62,7 +62,7 @@ def test_the_main_flows_work_in_firefox(spawn, cleanup, tmp_path):
         firefox.press(f"//nav[@id='views']/a[contains(., '{view}')]", until=sign)
 
     def agree(until):
-        firefox.press("//dialog[@role='alertdialog']//button[@value='yes']", until)
+        firefox.press("//dialog[@role='alertdialog']//button[.!='Cancel']", until)
 
     firefox, asking = Firefox(tmp_path, cleanup), "//dialog[@role='alertdialog']"
     firefox.call("Navigate", url=link_in(spawn("valxos-messenger", "up", "--demo")))

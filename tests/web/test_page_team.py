@@ -218,3 +218,37 @@ def test_a_long_column_unfolds_and_many_tasks_are_cancelled_at_once(page, expect
     agree(page, "Cancel the work")
     expect(column(page, "Ended").get_by_role("listitem")).to_have_count(22)
     assert {tasks.stands(office, each)[0] for each in ids} == {"cancelled"}
+
+
+def test_a_task_that_ends_under_its_question_says_so_above_the_dialog_and_keeps_the_focus(page, expect, office):
+    acts.announce(office, "bo")
+    task = tasks.add(office, to="bo", subject="Port it")
+    page.set_viewport_size({"width": 320, "height": 400})
+    visit(page, "Tasks")
+    expect(page.locator(".card")).to_be_visible()
+    page.keyboard.type("jo")
+    button(page, "Cancel task").click()
+    tasks.end(office, "bo", task, body="ported")
+    story = page.locator(".story")
+    expect(story).to_contain_text("Result from bo")
+    agree(page, "Cancel the work")
+    expect(page.locator("#slips:popover-open")).to_contain_text("it has ended already")
+    expect(story).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator(".card.done")).to_be_focused()
+
+
+def test_a_refused_reassignment_keeps_its_form_and_its_ticks_and_back_closes_it(page, expect, office):
+    acts.announce(office, "bo")
+    for subject in ("One", "Two"):
+        tasks.add(office, subject=subject)
+    visit(page, "Tasks")
+    button(page, "Select all under To do").click()
+    button(page, "Reassign").click()
+    form = page.get_by_role("dialog", name="Reassign 2 tasks")
+    form.get_by_label("To").fill("bo,cy")
+    page.keyboard.press("Control+Enter")
+    expect(form.get_by_role("alert")).to_have_text(re.compile("^a task has one owner[^,]*,[^,]*$"))
+    expect(page.locator(".selection")).to_contain_text("2 selected")
+    page.go_back()
+    expect(form).to_have_count(0)

@@ -3,13 +3,14 @@
 import { action, get } from "./api.js";
 import { inline } from "./body.js";
 import { compose } from "./composer.js";
-import { $, count, empty, h, render, renderOne, slip, when } from "./dom.js";
+import { $, count, empty, h, render, renderOne, sentence, slip, when } from "./dom.js";
 import { icon } from "./icons.js";
+import { WITHDRAWAL } from "./letter.js";
 import { desk as currentDesk } from "./live.js";
 import { href, queryString } from "./place.js";
 import { age, change, designateButton, history, lampOf, nameInput, named, stateOf } from "./standing.js";
 import { ask, deed, keepOrder, offerUndo } from "./steady.js";
-import { deeds, sentence, taskLink } from "./task.js";
+import { deeds, taskLink } from "./task.js";
 
 // Any other reason is labelled "Held", and explained in the office's own words.
 const LABELS = {
@@ -98,8 +99,8 @@ const calm = () =>
     ),
   );
 
-function sheet(label, title, rubber, why, ...lines) {
-  const stamp = h("p", { class: "rubbers" }, h("span", { class: "rubber" }, rubber));
+export function sheet(label, title, rubber, why, ...lines) {
+  const stamp = rubber && h("p", { class: "rubbers" }, h("span", { class: "rubber" }, rubber));
   const header = h("header", {}, h("h2", {}, title), stamp, h("p", { class: "why" }, why));
   return h(
     "section",
@@ -264,7 +265,7 @@ function remedyButtons({ remedies, suggestions, name }, suffix, target, act) {
       `Acknowledge${suffix}`,
     ),
     resend: h("button", { class: "button", "aria-expanded": "false", onclick: toggle }, `Resend${suffix}`),
-    withdraw: deed({}, () => confirmed("Withdraw", "", "That wakes nobody any more, and cannot be undone."), `Withdraw${suffix}`),
+    withdraw: deed({}, () => confirmed("Withdraw", "", WITHDRAWAL), `Withdraw${suffix}`),
   };
   return [remedies.map((remedy) => buttons[remedy]), again];
 }

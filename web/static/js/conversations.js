@@ -1,7 +1,7 @@
 // Conversations: the list of threads, and one thread from top to bottom.
 
 import { Unreachable, action, get } from "./api.js";
-import { $, count, empty, h, render, renderOne, when } from "./dom.js";
+import { $, count, empty, h, listed, render, renderOne, when } from "./dom.js";
 import { icon } from "./icons.js";
 import { isOpen, keyOf, letterNode } from "./letter.js";
 import { desk as currentDesk } from "./live.js";
@@ -10,8 +10,6 @@ import { announce, follower, hasRoomBelow, stateOf } from "./news.js";
 import { goTo, href, places, queryString, visit } from "./place.js";
 import { schedule } from "./reading.js";
 import { isOnScreen, keepPlace } from "./steady.js";
-
-const MOST_NAMES = 4;
 
 export const conversations = {
   name: "conversations",
@@ -78,18 +76,13 @@ function drawList({ threads, before }) {
 const nothing = () =>
   empty(icon("talk"), "No conversation yet", h("p", {}, "A letter and its replies will be gathered here, in order."));
 
-function among(names) {
-  const more = names.length - MOST_NAMES;
-  return names.slice(0, MOST_NAMES).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
-
 const row = ({ id, subject, names, count: letters, unread, last }) =>
   h(
     "article",
     { class: "topic", "data-place": id },
     h("h2", { dir: "auto", class: !subject && "soft" }, h("a", { href: href("conversations", { thread: id }) }, subject ?? "No subject")),
     when(last.at),
-    h("p", { class: "name" }, among(names)),
+    h("p", { class: "name" }, listed(names)),
     h("p", { class: "size" }, unread > 0 && h("span", { class: "tag unread" }, `${unread} for you`), count(letters, "letter")),
     h("p", { class: "gist" }, h("b", {}, `${last.from}: `), h("bdi", {}, last.gist)),
   );
@@ -140,7 +133,7 @@ const heading = ({ id, subject, names, count: letters, earlier }) =>
     { class: "topic-head" },
     h("a", { href: href("conversations") }, "← All conversations"),
     h("h2", { dir: "auto", class: !subject && "soft" }, subject ?? "No subject"),
-    h("p", { class: "soft" }, `${count(letters, "letter")} · `, h("span", { class: "name" }, among(names))),
+    h("p", { class: "soft" }, `${count(letters, "letter")} · `, h("span", { class: "name" }, listed(names))),
     earlier > 0 && h("a", { href: href("conversations", { thread: id }) }, `Read from the start: ${count(earlier, "earlier letter")}`),
   );
 

@@ -4,6 +4,7 @@ export const $ = (id) => document.getElementById(id);
 
 const FOCUSABLE = "a[href], button, input, select, summary";
 const MOST_SLIPS = 3;
+const MOST_LISTED = 5;
 
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
@@ -46,6 +47,12 @@ export function render(parent, items, keyOf, make) {
   }
 }
 
+// The focus has nowhere to go back to if what opened a dialog has gone meanwhile.
+export function rescueFocus(heir) {
+  const isLost = document.activeElement === document.body || !document.activeElement.checkVisibility();
+  if (isLost) focusOn(document.querySelector("dialog:modal") ?? heir ?? $("main"));
+}
+
 export function focusOn(node) {
   if (node && !node.matches(`${FOCUSABLE}, [tabindex]`)) node.tabIndex = -1;
   node?.focus({ preventScroll: true });
@@ -61,6 +68,10 @@ export function slip(text, kind = "", button = null) {
   // Routine news gives way first, so that a burst of mail does not sweep a warning off.
   if (shown.length >= MOST_SLIPS) (shown.find((each) => !each.matches(".warning, .alarm, .undoable")) ?? shown[0]).remove();
   $("slips").append(note);
+  if (document.querySelector("dialog:modal")) {
+    $("slips").popover = "manual"; // the one way to stand above a dialog, if shown after it
+    for (const isShown of [false, true]) $("slips").togglePopover(isShown);
+  }
   setTimeout(() => note.remove(), kind ? 20_000 : 4_000);
   return note;
 }
@@ -69,6 +80,13 @@ export const empty = (picture, title, ...words) =>
   h("div", { class: "empty" }, h("div", { class: "postmark" }, picture), h("h2", {}, title), words);
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+export function listed(words) {
+  const more = words.length - MOST_LISTED;
+  return words.slice(0, MOST_LISTED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+export const sentence = (words) => `${words[0].toUpperCase()}${words.slice(1)}${/[.?]$/.test(words) ? "" : "."}`;
 
 export const clock = (at, seconds) =>
   new Date(at).toLocaleTimeString([], { timeStyle: seconds ? "medium" : "short", hourCycle: "h23" });

@@ -13,7 +13,7 @@ export function start(views) {
     k: () => step(-1),
     r: () => press(".reply"),
     a: () => press(".reply-all"),
-    o: () => press(".to-thread, h2 a"),
+    o: () => press(".to-thread, h2 a, h3 a"),
     n: () => $("news").hidden || $("news").click(),
     d: () => $("drafts").click(),
     u: () => [...document.querySelectorAll(".undo")].at(-1)?.click(),

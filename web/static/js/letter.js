@@ -3,33 +3,29 @@
 import { action, get, post } from "./api.js";
 import { asTyped, body, copy, inline, marker } from "./body.js";
 import { isOverheard, othersOf, reply } from "./composer.js";
-import { count, h, recall, remember, render, renderOne, slip, when } from "./dom.js";
+import { count, h, listed, recall, remember, render, renderOne, when } from "./dom.js";
 import { icon } from "./icons.js";
 import { refresh } from "./live.js";
 import { href } from "./place.js";
 import { watch } from "./reading.js";
 import { sheetOfStamps, strip } from "./stamp.js";
+import { change } from "./standing.js";
 import { ask, deed, keepPlace } from "./steady.js";
 
-const MOST_NAMED = 5;
+export const WITHDRAWAL =
+  "It stops waking its reader, who is told if they have seen it. In a linked office, that holds only once the news has crossed. " +
+  "This cannot be undone.";
 
 const unfolded = new Set(recall("unfolded", "sessionStorage")); // ids; the place in a letter is kept only if it stays open
-
-export const acknowledge = (id) => action(() => post("/api/accuser", { msg_id: id }).then(refresh));
 
 // The copies of a send to several are one letter here.
 export const keyOf = (letter) => letter.batch ?? letter.id;
 export const isOwed = (letter) => letter.incoming && letter.stage !== "acked";
 export const isOpen = (letter) => [letter, ...letter.copies].some((each) => each.stage !== "acked");
-export const threadOf = (letter) => href("conversations", { thread: letter.thread, at: letter.id });
+const threadOf = (letter) => href("conversations", { thread: letter.thread, at: letter.id });
 
 const readersOf = (letter) => (letter.copies.length ? letter.copies : [letter]);
 const named = (letter) => `“${letter.subject ?? letter.gist}”`;
-
-function listed(words) {
-  const more = words.length - MOST_NAMED;
-  return words.slice(0, MOST_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
 
 export async function acknowledgeAll(letters) {
   const names = letters.map((letter) => `${named(letter)} from ${letter.from}`);
@@ -46,10 +42,7 @@ export async function acknowledgeAll(letters) {
 async function withdraw(letter) {
   const readers = readersOf(letter).filter(({ stage }) => stage !== "acked");
   const question = `Withdraw ${named(letter)}, to ${listed(readers.map(({ to }) => to))}?`;
-  if (!(await ask(question, "Withdraw", "It will wake nobody, and a reader who has seen it is told. This cannot be undone."))) return;
-  const { warnings = [] } = await post("/api/withdraw", { msg_id: keyOf(letter) });
-  for (const warning of warnings) slip(`Note: ${warning}`, "warning");
-  await refresh();
+  if (await ask(question, "Withdraw", WITHDRAWAL)) await change("withdraw", { msg_id: keyOf(letter) });
 }
 
 export function letterNode(letter) {

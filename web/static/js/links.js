@@ -1,11 +1,10 @@
 // Links: the offices that ask to join this hub, and those that have. It has a tab only on a hub.
 
-import { post } from "./api.js";
+import { sheet } from "./attention.js";
 import { inline } from "./body.js";
-import { $, clock, count, empty, h, render, slip, when } from "./dom.js";
+import { $, clock, count, empty, h, render, sentence, slip, when } from "./dom.js";
 import { icon } from "./icons.js";
-import { refresh } from "./live.js";
-import { named } from "./standing.js";
+import { change, named } from "./standing.js";
 import { ask, deed } from "./steady.js";
 
 export const links = {
@@ -33,9 +32,8 @@ export const links = {
 function decision({ verb, label, look = "button", data, question, meaning, done }) {
   async function decide() {
     if (!(await ask(question, verb, meaning))) return;
-    await post(`/api/link/${verb.toLowerCase()}`, data);
+    await change(`link/${verb.toLowerCase()}`, data);
     slip(done);
-    await refresh();
   }
   return deed({ class: look, "aria-label": `${verb} ${label}` }, decide, verb);
 }
@@ -50,18 +48,6 @@ const nobody = () =>
     h("p", {}, inline("On the far side, run `valxos-messenger link connect URL --name OFFICE`.")),
   );
 
-function card(label, title, stamp, words, ...row) {
-  const header = h(
-    "header",
-    {},
-    h("h2", {}, title),
-    stamp && h("p", { class: "rubbers" }, h("span", { class: "rubber" }, stamp)),
-    h("p", { class: "why" }, words),
-  );
-  const foot = h("ul", { class: "held" }, h("li", {}, row));
-  return h("section", { class: "concern sheet", "aria-label": label }, header, foot);
-}
-
 function request({ request_id, name, claim, note, asked_at, expires_at }) {
   const button = (verb, words) =>
     decision({ verb, label: request_id, data: { request_id }, question: `${verb} ${name}, request ${request_id}?`, ...words });
@@ -70,26 +56,30 @@ function request({ request_id, name, claim, note, asked_at, expires_at }) {
     meaning: "It can then write to every name here, and see who is here.",
     done: `${name} is approved, and attaches by itself.`,
   };
-  return card(
+  return sheet(
     `Request ${request_id}`,
     [named(name), " asks to join"],
     { taken: "Name taken", reused: "Old name", renewed: "Renewal" }[claim],
-    `${note[0].toUpperCase()}${note.slice(1)}. Anyone can ask under any name: approve only the id that its user gave you.`,
-    h("p", {}, h("b", { class: "name" }, request_id), h("small", {}, when(asked_at), ` · expires at ${clock(expires_at)}`)),
-    button("Deny", { meaning: "It would have to ask again.", done: `The request of ${name} is denied.` }),
-    claim !== "taken" && button("Approve", approval),
+    `${sentence(note)} Anyone can ask under any name: approve only the id that its user gave you.`,
+    [
+      h("p", {}, h("b", { class: "name" }, request_id), h("small", {}, when(asked_at), ` · expires at ${clock(expires_at)}`)),
+      button("Deny", { meaning: "It would have to ask again.", done: `The request of ${name} is denied.` }),
+      claim !== "taken" && button("Approve", approval),
+    ],
   );
 }
 
 function office({ name, state, last_contact, peers, waiting }) {
   const meaning = "It is cut off at once, and must ask again. Its mail stays.";
   const revoking = { verb: "Revoke", label: name, data: { name }, question: `Revoke ${name}?`, meaning, done: `${name} is revoked.` };
-  return card(
+  return sheet(
     `Office ${name}`,
     [named(name), ` is ${state}`],
     null,
     `${count(peers, "peer")} · ${count(waiting, "letter")} to send`,
-    h("p", {}, h("small", {}, last_contact ? ["Last contact ", when(last_contact)] : "It has not called yet")),
-    state !== "revoked" && decision(revoking),
+    [
+      h("p", {}, h("small", {}, last_contact ? ["Last contact ", when(last_contact)] : "It has not called yet")),
+      state !== "revoked" && decision(revoking),
+    ],
   );
 }

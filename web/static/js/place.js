@@ -2,7 +2,7 @@
 // How far down it they were is kept for each entry of the tab's history, by the element with `data-place` that they
 // had before them: newer letters may have come above it since.
 
-import { $, focusOn, recall, remember } from "./dom.js";
+import { $, focusOn, recall, remember, rescueFocus } from "./dom.js";
 import { isOnScreen } from "./steady.js";
 
 let current = null;
@@ -45,8 +45,7 @@ export async function settle(arrival) {
   const node = sought && places().find(({ dataset, aliases }) => dataset.place === sought || aliases?.includes(sought));
   if (mark) scrollTo(0, node ? scrollY + node.getBoundingClientRect().top - mark.top : mark.y);
   else goTo(node);
-  const focusIsLost = document.activeElement === document.body || !document.activeElement.checkVisibility();
-  if (focusIsLost && !first) focusOn(node || $("main"));
+  if (!first) rescueFocus(node || null);
 }
 
 function note() {

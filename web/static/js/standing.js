@@ -60,7 +60,7 @@ export function history({ started, last_deed: last }) {
 
 export async function change(path, data) {
   const answer = await post(`/api/${path}`, data);
-  for (const warning of answer.warnings ?? []) slip(`It waits: ${warning}`, "warning");
+  for (const warning of answer.warnings ?? []) slip(`Note: ${warning}`, "warning");
   await refresh();
   return answer;
 }

@@ -2,7 +2,7 @@
 // and a deed is either asked about first or can be undone.
 
 import { action } from "./api.js";
-import { $, h, slip } from "./dom.js";
+import { $, h, rescueFocus, slip } from "./dom.js";
 
 const SETTLING = 500; // ms: sooner than this, a click was aimed at what stood there before
 const NUDGE = 8; // pixels that a button may move and still be the one that was aimed at
@@ -44,29 +44,30 @@ export function keepOrder(parent, items, keyOf) {
 export const deed = (attributes, work, ...label) =>
   h("button", { class: "button", ...attributes, "data-deed": true, onclick: action(work) }, label);
 
-// Resolves to true if the person agrees. The question names what is at stake: "Withdraw “Ready?”, to api?"
-export function ask(question, verb, ...explanation) {
-  const choice = (text, attributes) =>
-    h("button", { ...attributes, "data-deed": true, onclick: () => dialog.close(attributes.value) }, text);
-  const dialog = h(
-    "dialog",
-    { class: "asking", role: "alertdialog", "aria-label": question },
-    h("h2", { dir: "auto" }, question),
-    explanation.length > 0 && h("p", {}, explanation),
-    h(
-      "footer",
-      {},
-      choice("Cancel", { class: "button", value: "no", autofocus: true }),
-      choice(verb, { class: "button primary", value: "yes" }),
-    ),
-  );
+// A dialog that lasts until it is closed, or the view is left. Resolves to the value that it was closed with.
+export function showDialog(title, attributes, ...content) {
+  const dialog = h("dialog", { class: "asking", "aria-label": title, ...attributes }, h("h2", { dir: "auto" }, title), content);
   document.body.appendChild(dialog).showModal();
-  return new Promise((answer) => {
+  return new Promise((closed) => {
     dialog.onclose = () => {
       dialog.remove();
-      answer(dialog.returnValue === "yes");
+      rescueFocus();
+      closed(dialog.returnValue);
     };
   });
+}
+
+export const closeWith = (value) => (event) => event.target.closest("dialog").close(value);
+
+// Resolves to true if the person agrees. The question names what is at stake: "Withdraw “Ready?”, to api?"
+export async function ask(question, verb, ...explanation) {
+  const choices = h(
+    "footer",
+    {},
+    h("button", { class: "button", "data-deed": true, autofocus: true, onclick: closeWith("no") }, "Cancel"),
+    h("button", { class: "button primary", "data-deed": true, onclick: closeWith("yes") }, verb),
+  );
+  return (await showDialog(question, { role: "alertdialog" }, h("p", {}, explanation), choices)) === "yes";
 }
 
 // Says what was done, beside a button that calls `undo`. The key `u` presses the latest.
@@ -101,6 +102,7 @@ function refuseStrayClick(event) {
 
 new MutationObserver(() => surveyDeeds({ scrolled: false })).observe(document.body, { childList: true, subtree: true });
 addEventListener("scroll", () => surveyDeeds({ scrolled: true }), { capture: true, passive: true });
+addEventListener("hashchange", () => document.querySelectorAll(".asking").forEach((dialog) => dialog.close()));
 addEventListener("click", refuseStrayClick, { capture: true });
 addEventListener("pointermove", ({ pointerType, x, y }) => (pointer = pointerType === "mouse" ? { x, y } : null));
 document.documentElement.addEventListener("pointerleave", () => (pointer = null));

@@ -2,14 +2,13 @@
 
 import { action, get, post } from "./api.js";
 import { body } from "./body.js";
-import { count, h, renderOne, slip, when } from "./dom.js";
+import { count, h, listed, renderOne, rescueFocus, sentence, slip, when } from "./dom.js";
 import { desk, refresh } from "./live.js";
-import { here, href } from "./place.js";
+import { here, href, places } from "./place.js";
 import { change, nameInput, named } from "./standing.js";
-import { ask, deed } from "./steady.js";
+import { ask, closeWith, deed, showDialog } from "./steady.js";
 
 export const titleOf = (task) => task.subject || task.gist || task.id;
-export const sentence = (words) => `${words[0].toUpperCase()}${words.slice(1)}${words.endsWith(".") ? "" : "."}`;
 
 // On the board it opens in place: a new address would scroll the board to its top.
 export function taskLink(task) {
@@ -33,121 +32,82 @@ function takers() {
 }
 
 const which = (tasks) => (tasks.length === 1 ? `“${titleOf(tasks[0])}”` : count(tasks.length, "task"));
-const listed = (tasks) =>
-  tasks.length > 1 &&
-  `${tasks
-    .slice(0, 5)
-    .map((each) => `“${titleOf(each)}”`)
-    .join(", ")}${tasks.length > 5 ? " and others" : ""}. `;
+const titles = (tasks) => tasks.length > 1 && `${listed(tasks.map((each) => `“${titleOf(each)}”`))}. `;
+const inOrder = (tasks) => tasks.toSorted((one, other) => one.order - other.order); // prerequisites first
 
-// One that is refused holds back no other.
+// One that is refused holds back no other. If all are, this fails.
 async function apply(verb, tasks, done, data) {
   const succeeded = [];
-  for (const task of tasks) {
-    await post(`/api/task/${verb}`, { id: task.id, ...data }).then(
-      () => succeeded.push(task),
-      (error) => slip(error.message, "alarm"),
+  const refusals = new Set();
+  for (const { id } of tasks) {
+    await post(`/api/task/${verb}`, { id, ...data }).then(
+      (changed) => succeeded.push(changed),
+      (error) => refusals.add(error.message),
     );
   }
   await refresh();
-  if (succeeded.length) slip(`${done} ${which(succeeded)}.`);
+  if (!succeeded.length) throw new Error(listed([...refusals]));
+  report(done, succeeded);
+  if (refusals.size) slip(listed([...refusals]), "alarm");
+  return true;
+}
+
+function report(done, tasks) {
+  const { why } = tasks[0];
+  slip(`${done} ${which(tasks)}.${why ? ` ${sentence(why)}` : ""}`);
 }
 
 // Buttons for those of `tasks` that each applies to. All three set agents going or stop them, so each asks first.
 export function deeds(tasks, after = () => {}) {
-  const button = (verb, fitting, work) => fitting.length > 0 && deed({}, async () => (await work(fitting)) && after(), verb);
+  function button(verb, work, fits) {
+    const fitting = tasks.filter(fits);
+    return fitting.length > 0 && deed({}, async () => (await work(fitting)) && after(), verb);
+  }
   return [
-    button(
-      "Retry",
-      tasks.filter((each) => each.may_retry),
-      retry,
-    ),
-    button(
-      "Reassign",
-      tasks.filter((each) => each.state !== "done"),
-      reassign,
-    ),
-    button(
-      "Cancel task",
-      tasks.filter((each) => each.may_cancel),
-      cancel,
-    ),
+    button("Retry", retry, (each) => each.may_retry),
+    button("Reassign", reassign, (each) => each.state !== "done"),
+    button("Cancel task", cancel, (each) => each.may_cancel),
   ];
 }
 
 async function retry(tasks) {
-  if (!(await ask(`Retry ${which(tasks)}?`, "Retry", listed(tasks), "The work is handed out again, with the notes so far.")))
-    return false;
-  await apply(
-    "retry",
-    tasks.toSorted((one, other) => one.order - other.order),
-    "Retrying",
-  ); // prerequisites first
-  return true;
+  const meaning = "The work is handed out again, with the notes so far.";
+  return (await ask(`Retry ${which(tasks)}?`, "Retry", titles(tasks), meaning)) && apply("retry", inOrder(tasks), "Retrying");
 }
 
 async function cancel(tasks) {
-  if (
-    !(await ask(
-      `Cancel ${which(tasks)}?`,
-      "Cancel the work",
-      listed(tasks),
-      "Whoever is at it is told to stop, and what depends on it is stuck.",
-    ))
-  )
-    return false;
-  await apply("cancel", tasks, "Cancelled");
-  return true;
+  const meaning = "Whoever is at it is told to stop, and what depends on it is stuck.";
+  return (await ask(`Cancel ${which(tasks)}?`, "Cancel the work", titles(tasks), meaning)) && apply("cancel", tasks, "Cancelled");
 }
 
-async function reassign(tasks) {
-  const to = await prompt(
+const reassign = (tasks) =>
+  prompt(
     `Reassign ${which(tasks)}`,
     "Reassign",
-    async ({ to }) => to,
-    h("p", {}, listed(tasks), "Whoever is at it is told to stop. The notes go with it."),
-    field("To", nameInput(takers, { placeholder: "a name, or any:POOL" })),
+    ({ to }) => apply("reassign", inOrder(tasks), "Reassigned", { to }),
+    h("p", {}, titles(tasks), "Whoever is at it is told to stop. The notes go with it."),
+    takerField(),
   );
-  if (to)
-    await apply(
-      "reassign",
-      tasks.toSorted((one, other) => one.order - other.order),
-      "Reassigned",
-      { to },
-    );
-  return Boolean(to);
-}
 
+const takerField = () => field("To", nameInput(takers, { placeholder: "a name, or any:POOL" }));
 const field = (label, control) => h("label", { class: "field" }, h("span", {}, label), control);
 
-// A form in a dialog. It resolves to what `submit` gives, and stays open with what was typed if that fails.
-function prompt(title, verb, submit, ...fields) {
-  return new Promise((answer) => {
-    const trouble = h("p", { class: "trouble", role: "alert", hidden: true });
-    const send = action(async () => {
-      try {
-        answer(await submit(Object.fromEntries(new FormData(form))));
-        dialog.close();
-      } catch (error) {
-        Object.assign(trouble, { hidden: false, textContent: error.message });
-      }
-    });
-    const close = h("button", { type: "button", class: "button", onclick: () => dialog.close() }, "Close");
-    const form = h(
-      "form",
-      { onsubmit: send },
-      fields,
-      trouble,
-      h("footer", {}, close, h("button", { class: "button primary", "data-deed": true }, verb)),
-    );
-    const dialog = h(
-      "dialog",
-      { class: "asking", "aria-label": title, onclose: () => (dialog.remove(), answer(null)) },
-      h("h2", { dir: "auto" }, title),
-      form,
-    );
-    document.body.appendChild(dialog).showModal();
-  });
+// A form in a dialog. It resolves to true once `submit` has succeeded, and stays open with what was typed if that fails.
+async function prompt(title, verb, submit, ...fields) {
+  const trouble = h("p", { class: "trouble", role: "alert", hidden: true });
+  async function send(event) {
+    try {
+      await submit(Object.fromEntries(new FormData(form)));
+      closeWith("done")(event);
+    } catch (error) {
+      Object.assign(trouble, { hidden: false, textContent: error.message });
+    }
+  }
+  const sendOnKeys = ({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && form.requestSubmit();
+  const close = h("button", { type: "button", class: "button", onclick: closeWith("") }, "Close");
+  const footer = h("footer", {}, close, h("button", { class: "button primary", "data-deed": true }, verb));
+  const form = h("form", { onsubmit: action(send), onkeydown: sendOnKeys }, fields, trouble, footer);
+  return (await showDialog(title, {}, form)) === "done";
 }
 
 let blank = null; // the fields of a new task. They outlive their dialog, so Esc loses nothing.
@@ -157,7 +117,7 @@ export async function addTask(unfinished) {
     key: `page-${Date.now()}-${Math.random().toString(36).slice(2)}`, // a retry after a lost answer makes no twin
     after: h("select", { name: "after" }),
     fields: [
-      field("To", nameInput(takers, { placeholder: "a name, or any:POOL" })),
+      takerField(),
       field("Subject", h("input", { name: "subject", autocomplete: "off", placeholder: "optional" })),
       field("What to do", h("textarea", { name: "body", rows: "6", required: true })),
       field(
@@ -175,26 +135,22 @@ export async function addTask(unfinished) {
     h("option", { value: "" }, "Nothing"),
     ...unfinished.map((each) => h("option", { value: each.id, selected: each.id === chosen }, titleOf(each))),
   );
-  const added = await prompt(
-    "New task",
-    "Add",
-    (data) => change("task/add", { ...data, key: blank.key }),
-    blank.fields,
-    field("Start after", blank.after),
-  );
-  if (!added) return;
-  blank = null;
-  slip(`Added ${which([added])}.${added.why ? ` ${sentence(added.why)}` : ""}`);
+  async function add(data) {
+    report("Added", [await change("task/add", { ...data, key: blank.key })]);
+    blank = null;
+  }
+  await prompt("New task", "Add", add, blank.fields, field("Start after", blank.after));
 }
 
 const [head, words, story, foot] = [h("div"), h("div"), h("div"), h("div")];
-const sheet = h("dialog", { class: "story", "aria-label": "Task" }, head, words, story, foot);
+const sheet = h("dialog", { class: "story", "aria-label": "Task", tabindex: "-1" }, head, words, story, foot);
 document.body.append(sheet);
 addEventListener("hashchange", () => location.hash.startsWith("#/tasks") || showTask(null));
 let wanted = null;
 let shownId = null; // so that an answer on its way does not reopen what Esc has just closed
 sheet.onclose = () => {
   if (sheet.open) return;
+  rescueFocus(places().find((card) => card.dataset.place === shownId));
   wanted = shownId = null;
   putInAddress(null);
 };

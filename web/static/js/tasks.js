@@ -2,11 +2,11 @@
 
 import { action, get } from "./api.js";
 import { inline } from "./body.js";
-import { $, count, empty, h, render, renderOne, slip } from "./dom.js";
+import { $, count, empty, h, render, renderOne, sentence, slip } from "./dom.js";
 import { icon } from "./icons.js";
 import { age, named } from "./standing.js";
 import { keepOrder, keepPlace } from "./steady.js";
-import { addTask, deeds, sentence, showTask, taskLink, titleOf } from "./task.js";
+import { addTask, deeds, showTask, taskLink, titleOf } from "./task.js";
 
 const COLUMNS = {
   "To do": ["open", "waiting"],
