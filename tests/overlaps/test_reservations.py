@@ -114,7 +114,7 @@ def test_the_tool_in_both_modes_peers_and_watch_show_a_conflict(guichet, spawn, 
 
     brief = guichet(web.session, command=web.session.child("valxos-messenger", "mcp", "--brief"))
     text = brief.raw("overlaps").content[0].text
-    assert f'"app.py" will conflict at 10: {web.address}, {api.address}' in text and '"lib" is reserved' in text
+    assert f'"app.py" will conflict at line 10: {web.address}, {api.address}' in text and '"lib" is reserved' in text
     assert "SECRET" not in text and "conflicts with" in brief.raw("list_peers").content[0].text
     assert brief.raw("overlaps", action="unreserve").content[0].text == "Ended 0 reservations."
     web.edit("app.py", "SECRET\n", "mine\n")

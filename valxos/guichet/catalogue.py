@@ -59,7 +59,7 @@ _ORDER = {
     "to": TEXT,
     "subject": TEXT,
     "priority": of("string", enum=list(PRIORITIES)),
-    "after": of("array", "ids, or places in this list from 1", items={"type": ["string", "integer"]}),
+    "after": of("array", "to be done first: ids, or places in this list from 1", items={"type": ["string", "integer"]}),
     "in": of("string", "delay, e.g. 20m"),
     "msg_id": TEXT,
 }

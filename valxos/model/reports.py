@@ -52,6 +52,7 @@ class Posting(Record):
     dropped: dict[str, str]  # on a replay: what differed from the stored letter
     key_taken: str | None = None  # another sender has a letter by this id
     acknowledged: str | None = None  # the letter that this reply ended
+    outcome: str | None = None  # with which this reply ended its sender's time with a task
     replaced: tuple[Envelope, ...] = ()  # each is withdrawn, unless it had been acknowledged
     crossed: tuple[Item, ...] = ()  # from its recipients, and not yet shown to its sender
     warnings: tuple[str, ...] = ()

@@ -46,7 +46,7 @@ def post(write: Write, caller: Caller, draft: Draft) -> tuple[Posting, Refusal |
     if letter.address == caller.id:  # a reminder: nobody need be told what they did themselves
         ack.mark_acked(write, caller.id, letter)
     rounds.advance(write)
-    return posting, None
+    return posting.replace(outcome=outcome), None
 
 
 def arrive(write: Write, letter: Letter, role: str, listed: bool) -> None:

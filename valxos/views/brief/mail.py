@@ -8,6 +8,7 @@ from ...model.letter import Envelope, Letter
 from ...model.reasons import Reason
 from ...model.reports import Blocker, Inbox, LetterStatus, Outcome, Page, Posting
 from ...model.routing import Route
+from ...model.task import ENDINGS
 from ...model.turn import Budget, Item, Shown
 from .. import fence, reasons
 from ..room import Filer, Room
@@ -131,8 +132,10 @@ def _sent(posting: Posting, *, with_reasons: bool) -> list[str]:
     if not posting.id:
         return ["Nobody else is in service, so nothing was sent."]
     names = _listed([token(short(posted.letter.recipient)) for posted in posting.letters])
-    acked = f", and acked {fence.handle(posting.acknowledged)}" if posting.acknowledged else ""
-    lines = [f"{'Already sent' if posting.replayed else 'Sent'} {fence.handle(posting.id)} to {names}{acked}."]
+    effect = f", and acked {fence.handle(posting.acknowledged)}" if posting.acknowledged else ""
+    if posting.outcome:
+        effect = f", and {ENDINGS[posting.outcome]}"
+    lines = [f"{'Already sent' if posting.replayed else 'Sent'} {fence.handle(posting.id)} to {names}{effect}."]
     if posting.dropped:
         lines.append(f"That msg_id was used before, so the new {', '.join(posting.dropped)} went nowhere.")
     if withdrawn := [old for old in posting.replaced if old.withdrawn_at]:

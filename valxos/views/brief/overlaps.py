@@ -29,7 +29,8 @@ def unreserved(ended: Sequence[Reservation]) -> list[str]:
 
 def _overlap(each: Overlap) -> str:
     verdict = "will conflict" if each.kind == CONFLICT else "is changed by several, with no conflict"
-    return f"- {quoted(each.path, 200)} {verdict}{f' at {each.lines}' if each.lines else ''}: {tokens(each.who)}"
+    where = f" at {'line' if each.lines.isdecimal() else 'lines'} {each.lines}" if each.lines else ""
+    return f"- {quoted(each.path, 200)} {verdict}{where}: {tokens(each.who)}"
 
 
 def _reservation(each: Reservation, now: int) -> str:
