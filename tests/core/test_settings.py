@@ -5,6 +5,7 @@ import os
 import pytest
 
 from tests.support import run
+from valxos.facteur.postmaster import worker
 from valxos.host import envfile
 from valxos.host.settings import FRENCH, TIMINGS, Settings
 
@@ -47,3 +48,19 @@ def test_the_doctor_names_a_french_line_that_is_outranked_and_not_its_value(offi
     assert [each["detail"] for each in findings if each["name"] == "settings"] == [
         "VALXOS_WEB_JETON is ignored, because VALXOS_WEB_TOKEN is set too"
     ]
+
+
+@pytest.mark.parametrize(
+    ("word", "bodies", "overlaps", "postmaster"),
+    [
+        *((word, True, True, True) for word in ("1", "true", "Yes", "ON")),
+        *((word, False, False, False) for word in ("0", "False", "no", "OFF")),
+        ("", False, True, False),
+        ("maybe", False, True, True),
+    ],
+)
+def test_every_switch_takes_the_same_words_and_no_other_sends_a_body(office, word, bodies, overlaps, postmaster):
+    for name in ("NOTIFY_BODY", "OVERLAPS", "POSTMASTER"):
+        envfile.put(office.paths.file("office.env"), f"VALXOS_{name}", word)
+    settings = Settings()
+    assert (settings.notifies_bodies, settings.overlaps, worker.is_wanted(settings)) == (bodies, overlaps, postmaster)

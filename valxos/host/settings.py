@@ -18,6 +18,7 @@ _FILED = {
     OFFICE_FILE: ("WAKE", "HOUSES", "POSTMASTER", "LINK_PORT", "NOTIFY", "NOTIFY_BODY", "OVERLAPS", "OVERLAPS_IGNORE"),
     WEB_FILE: ("WEB_OPERATOR", "WEB_PORT", "WEB_HOST", "WEB_TOKEN", "WEB_PROXY", "WEB_FRAME_ANCESTORS"),
 }
+_ON, _OFF = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 
 # A field of Rules: its variable, less the prefix; what to multiply it by; its least value.
 TIMINGS = {
@@ -82,6 +83,11 @@ class Settings:
         """Under any of its spellings; empty if unset. Files are read anew, so a daemon sees edits."""
         return _lookup(self.env, name) or _lookup(self._file_of(name), name)
 
+    def is_on(self, name: str, *, otherwise: bool) -> bool:
+        """`otherwise` stands for any word that is neither on nor off, and for none."""
+        word = self.get(name).lower()
+        return word in _ON or (otherwise and word not in _OFF)
+
     def variable(self, name: str) -> str:
         """The spelling that gives a setting its value: a complaint should name what the user wrote."""
         return _in_force(self.env, name) or _in_force(self._file_of(name), name) or f"VALXOS_{name}"
@@ -136,11 +142,11 @@ class Settings:
 
     @property
     def notifies_bodies(self) -> bool:
-        return self.as_filed().get("NOTIFY_BODY").lower() in ("1", "true", "yes", "on")
+        return self.as_filed().is_on("NOTIFY_BODY", otherwise=False)
 
     @property
     def overlaps(self) -> bool:
-        return self.get("OVERLAPS").lower() not in ("off", "0", "false", "no")
+        return self.is_on("OVERLAPS", otherwise=True)
 
     @property
     def own_name(self) -> tuple[str, str] | None:

@@ -37,7 +37,8 @@ STOPPING_SECONDS = 0.2
 
 
 def is_wanted(settings: Settings) -> bool:
-    return settings.get("POSTMASTER").lower() not in ("", "0", "false", "no", "off")
+    is_set = bool(settings.get("POSTMASTER"))
+    return settings.is_on("POSTMASTER", otherwise=is_set)
 
 
 class Job(Record):
