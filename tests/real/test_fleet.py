@@ -139,6 +139,13 @@ def test_a_wrong_credential_a_full_stream_and_a_cluster_that_is_down_each_say_so
     assert not any(secret in "".join(lab.printed + fleet.printed) for secret in fleet.secrets())
 
 
+def test_apply_fails_as_status_does_while_a_node_is_down(rig):
+    fleet = Fleet(rig.root / "fleet", rig.env, ["lab"])
+    fleet.kill("node-3")
+    found = wait_until(lambda: fleet.command("apply", check=False).get("nodes"), "the two that are left")
+    assert (sum(node["version"] is None for node in found), fleet.exit_code) == (1, 1)
+
+
 def test_an_office_that_is_rolled_back_gets_its_mail_again_even_from_one_that_it_had_not_met(rig):
     _, lab, yard, shed = founded(rig, "lab", "yard", "shed")
 

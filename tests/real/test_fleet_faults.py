@@ -68,7 +68,7 @@ def test_no_letter_is_lost_or_doubled_by_a_dead_leader_a_partition_a_restart_or_
     wait_until(lambda: backlogs(fleet).get(shed.name), "the cluster to hold mail for the office that is off")
     fleet.wipe()
     write()
-    fleet.command("apply")
+    fleet.apply()
     assert not has_all(shed)
     shed.keep()
     wait_carried("after the store was wiped")

@@ -44,7 +44,7 @@ def roster(office, peer):
 def test_an_office_cannot_read_anothers_mail_forge_its_name_or_erase_its_roster(rig):
     fleet = Fleet(rig.root / "fleet", rig.env, ["a", "b"])
     a, b = (Member(rig, name).join(fleet) for name in "ab")
-    fleet.command("add", "c"), fleet.reload(), fleet.reload(), fleet.command("apply")
+    fleet.command("add", "c"), fleet.reload(), fleet.reload(), fleet.apply()
     Member(rig, "c").join(fleet)  # a fleet of three nodes grows without a restart
     acts.announce(a.office, "writer")
     given = json.loads(fleet.credential("c").read_text())

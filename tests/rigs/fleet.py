@@ -23,19 +23,24 @@ class Fleet(ExitStack):
         self.folder, self._env, self._enter = Path(folder), env, enter
         self.names = [f"node-{number}" for number in range(1, len(nodes) + 1)]
         self._hosts, self._running = dict(zip(self.names, hosts or [()] * len(nodes), strict=True)), {}
-        self.printed = []
+        self.printed, self.exit_code = [], None
         self.callback(self.kill)
         self.command("init", *(f"--node={node}" for node in nodes), *flags)
         self.command("add", *offices)
         self.start()
-        self.command("apply")
+        self.apply()
 
     def command(self, action, *words, check=True):
         command = [*self._enter, "valxos-messenger", "fleet", action, self.folder, *words]
         done = subprocess.run(command, env=self._env, capture_output=True, text=True, timeout=2 * TIMEOUT)
+        self.exit_code = done.returncode
         self.printed.append(done.stdout + done.stderr)
         assert not (check and done.returncode), done.stdout + done.stderr + self.logs()[-3000:]
         return json.loads(done.stdout)
+
+    def apply(self):
+        """Nodes that have just started may answer it before they all answer its look at them."""
+        wait_until(lambda: self.command("apply", check=False)["ok"], "a fleet that is well")
 
     def credential(self, office):
         return self.folder / f"{office}.json"

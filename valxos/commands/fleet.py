@@ -48,9 +48,9 @@ def _remove(arguments: Arguments, console: Console) -> None:
     _say(console, {"reload": configs}, ["Its access lasts until the reload.", *_reload(folder, configs)])
 
 
-def _apply(arguments: Arguments, console: Console) -> None:
+def _apply(arguments: Arguments, console: Console) -> int:
     streams.apply(plan.read(_folder(arguments)))
-    _status(arguments, console)
+    return _status(arguments, console)
 
 
 def _status(arguments: Arguments, console: Console) -> int:
@@ -99,7 +99,12 @@ ACTIONS = {
         run=_remove,
         words=(2, None),
     ),
-    "apply": Action(usage="DIR", text="create or mend the streams on the running nodes", run=_apply, words=(1, 1)),
+    "apply": Action(
+        usage="DIR",
+        text="create or mend the streams on the running nodes; report and exit as status does",
+        run=_apply,
+        words=(1, 1),
+    ),
     "status": Action(
         usage="DIR", text="show nodes, offices and backlogs; exit 1 if something is amiss", run=_status, words=(1, 1)
     ),
