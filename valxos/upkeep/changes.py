@@ -70,6 +70,10 @@ def write_file(what: str, path: Path, text: str, *, mark: str, force: bool) -> C
     return change.replace(status=CHANGED, preview=diff(old, text)) if mark in old else displace(change, force=force)
 
 
+def remove_file(what: str, path: Path, *, mark: str) -> Change:
+    return remove_if(what, path, ours=mark in text_of(path))
+
+
 def link(what: str, path: Path, target: Path, *, force: bool, ours: bool = False) -> Change:
     """With `ours`, what is there now is an earlier link of our own, and is simply replaced."""
     if leads_to(path, target):

@@ -9,6 +9,10 @@ INSTALL = "run `valxos-messenger install`"
 FORCE_INSTALL = "run `valxos-messenger install --force`"
 
 
+def reinstall(name: str) -> str:
+    return f"run `valxos-messenger install --harness {name}`"
+
+
 class Finding(NamedTuple):
     status: str
     detail: str

@@ -42,6 +42,10 @@ def messenger(*arguments: str) -> list[str]:
     return [*python(), "-m", "valxos", *arguments]
 
 
+def guichet() -> list[str]:
+    return messenger("mcp", "--brief")
+
+
 def hook(harness: str) -> list[str]:
     return [*python(), "-c", "from valxos.hooks.hook import main; main()", harness]  # -m would cost 3 ms more
 

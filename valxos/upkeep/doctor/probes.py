@@ -17,7 +17,7 @@ from ...host.paths import Paths
 from ...model.record import Json
 from ...views.text import count, span
 from .. import programs
-from ..findings import FAILED, OK, WARNING, Finding
+from ..findings import FAILED, OK, WARNING, Finding, reinstall
 from ..wirings import PLUGIN, WIRINGS, Wiring
 from .visit import Visit
 
@@ -33,7 +33,7 @@ def guichet(visit: Visit) -> Iterator[Finding]:
     wired = {each: each.wired_server(visit.settings) for each in WIRINGS.values()}
     tools: dict[tuple[str, ...], int] = {}  # most harnesses have the same command, and one start proves it
     working = []
-    for wiring, written, title in _to_try(wired, programs.messenger("mcp", "--brief")):
+    for wiring, written, title in _to_try(wired, programs.guichet()):
         command = _expanded(written, wiring, visit)
         try:
             if tuple(command) not in tools:
@@ -90,10 +90,9 @@ def _expanded(command: list[str], wiring: Wiring, visit: Visit) -> list[str]:
 
 
 def _remedy(wiring: Wiring, command: list[str]) -> str:
-    install = f"run `valxos-messenger install --harness {wiring.name}`"
     if programs.is_portable(command):  # an install leaves such a line to its user
-        return f"correct your own line for it, or take that entry out and {install}"
-    return install
+        return f"correct your own line for it, or take that entry out and {reinstall(wiring.name)}"
+    return reinstall(wiring.name)
 
 
 @contextmanager

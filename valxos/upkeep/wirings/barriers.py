@@ -28,8 +28,7 @@ GEMINI_SYSTEM = ("/etc/gemini-cli/settings.json", "/Library/Application Support/
 def claude(house: Path, state_file: Path, name: str, command: list[str]) -> Iterator[Finding]:
     """`name` and `command` are those of the plugin's server."""
     managed = _read(*registry.managed_files())
-    project = [folder / ".claude" / file for folder in _project() for file in ("settings.local.json", "settings.json")]
-    layers = {**managed, **_read(*project, house / "settings.json")}
+    layers = {**managed, **_settings_layers(".claude", house)}
     by_command = {"serverCommand": command}
     for path, denied in _lists(layers, "deniedMcpServers"):
         if by_command in denied or {"serverName": name} in denied:
@@ -65,8 +64,7 @@ def codex(house: Path) -> Iterator[Finding]:
 
 
 def copilot(house: Path) -> Iterator[Finding]:
-    files = ("settings.local.json", "settings.json")
-    layers = _read(*(folder / ".github/copilot" / file for folder in _project() for file in files), house / files[1])
+    layers = _settings_layers(".github/copilot", house)
     yield from _switched_off(layers, ("disableAllHooks",), NO_MAIL, by=True)
     yield from _shut_out(layers, ("disabledMcpServers",), [SERVER], NO_TOOLS)
 
@@ -89,15 +87,11 @@ def opencode(house: Path) -> Iterator[Finding]:
     folders = [*(each for folder in _project() for each in (folder / ".opencode", folder)), house]
     layers = _read(*(folder / file for folder in folders for file in ("opencode.jsonc", "opencode.json")))
     yield from _switched_off(layers, ("mcp", SERVER, "enabled"), NO_TOOLS)
-    for table, refusal in (("tools", False), ("permission", "deny")):
-        # Of the patterns that match a tool, the last one counts.
-        rules = [(path, *rule) for path in reversed(layers) for rule in _table(layers[path], table).items()]
-        matching = ([rule for rule in rules if fnmatchcase(f"{SERVER}_{tool}", rule[1])] for tool in TOOLS)
-        for path, pattern, verdict in {found[-1][:2]: found[-1] for found in matching if found}.values():
-            if verdict == refusal:
-                allowing = json.dumps({f"{SERVER}_*": True if table == "tools" else "allow"})[1:-1]
+    for table, refusal, consent in (("tools", False, "true"), ("permission", "deny", '"allow"')):
+        for path, pattern in dict.fromkeys(_deciding_patterns(layers, table)):
+            if layers[path][table][pattern] == refusal:
                 detail = f"{table} in {path} turns off {pattern}, {NO_TOOLS}"
-                yield Finding(FAILED, detail, f"put `{allowing}` last in that table")
+                yield Finding(FAILED, detail, f'put `"{SERVER}_*": {consent}` last in that table')
 
 
 def pi(house: Path, extension: Path) -> Iterator[Finding]:
@@ -109,6 +103,14 @@ def pi(house: Path, extension: Path) -> Iterator[Finding]:
         if any(name.replace("-", "_") == SERVER for name in _table(values, "mcpServers")):
             detail = f"{path} has a server {SERVER}, which replaces the one that our extension registers"
             yield Finding(WARNING, detail, "take it out of that file")
+
+
+def _deciding_patterns(layers: Layers, table: str) -> Iterator[tuple[Path, str]]:
+    """For each of our tools, the last pattern that matches it, which is the one that OpenCode obeys."""
+    patterns = [(path, pattern) for path in reversed(layers) for pattern in _table(layers[path], table)]
+    for tool in TOOLS:
+        if matching := [(path, pattern) for path, pattern in patterns if fnmatchcase(f"{SERVER}_{tool}", pattern)]:
+            yield matching[-1]
 
 
 def _marked(path: Path, so: str) -> Iterator[Finding]:
@@ -147,6 +149,11 @@ def _project() -> list[Path]:
 
 def _read(*paths: Path | str) -> Layers:
     return {Path(path): read(Path(path)) for path in paths}
+
+
+def _settings_layers(in_project: str, house: Path) -> Layers:
+    project = [folder / in_project / file for folder in _project() for file in ("settings.local.json", "settings.json")]
+    return _read(*project, house / "settings.json")
 
 
 def _lists(layers: Layers, *keys: str) -> list[tuple[Path, list[object]]]:

@@ -147,10 +147,10 @@ def _user_wrote_allow_rule(settings: Settings, path: Path) -> bool:
 
 def _settings(settings: Settings, house: Path, *, enable: bool = False) -> Config:
     def add(config: Json) -> None:
-        if plugin.ALLOW_RULE not in (allowed := config.setdefault("permissions", {}).setdefault("allow", [])):
-            allowed.append(plugin.ALLOW_RULE)
-        if _read_rule(settings) not in allowed:
-            allowed.append(_read_rule(settings))
+        allowed = config.setdefault("permissions", {}).setdefault("allow", [])
+        for rule in (plugin.ALLOW_RULE, _read_rule(settings)):
+            if rule not in allowed:
+                allowed.append(rule)
         if enable and config.get("enabledPlugins", {}).get(PLUGIN_ID) is False:
             config["enabledPlugins"][PLUGIN_ID] = True
 
@@ -234,7 +234,7 @@ def _is_a_copy(folder: Path) -> bool:
 
 def _names_us(rule: object) -> bool:
     """Whether a permission rule covers a tool that no session can do without."""
-    tools = (plugin.ALLOW_RULE + tool for tool in ("", "__send", "__inbox", "__ack"))
+    tools = [plugin.ALLOW_RULE, *(f"{plugin.ALLOW_RULE}__{tool}" for tool in barriers.TOOLS)]
     return isinstance(rule, str) and any(fnmatchcase(tool, rule) for tool in tools)
 
 
@@ -259,8 +259,8 @@ def _settings_faults(settings: Settings) -> list[Finding]:
             faults.append(Finding(status, detail, "take it out"))
     skip = str(settings.env.get(_SKIP_SERVERS) or _table(settings, "env").get(_SKIP_SERVERS, ""))
     if skip.strip().lower() not in ("", "0", "false", "no", "off"):
-        faults.append(Finding(FAILED, f"{_SKIP_SERVERS} is set, so sessions get no mail tools", "unset it"))
+        faults.append(Finding(FAILED, f"{_SKIP_SERVERS} is set, {barriers.NO_TOOLS}", "unset it"))
     for key in ("disableAllHooks", "allowManagedHooksOnly"):
         if _setting(settings, key) is True:
-            faults.append(Finding(FAILED, f"{key} is on, so sessions are shown no mail", "take it out of the settings"))
+            faults.append(Finding(FAILED, f"{key} is on, {barriers.NO_MAIL}", "take it out of the settings"))
     return faults

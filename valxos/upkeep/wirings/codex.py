@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 
 import tomlkit
@@ -19,11 +20,12 @@ from ..findings import OK, WARNING, Finding
 from . import barriers, entries
 from .base import Wiring
 
+_HARNESS = codex.Codex()
 _TRUST = 'start `codex` and trust the hooks at "Hooks need review", or with /hooks'
 
 
 class Codex(Wiring):
-    name, title = "codex", "Codex"
+    name, title = _HARNESS.name, _HARNESS.title
     tool_event = "PostToolUse"
 
     def is_present(self, settings: Settings) -> bool:
@@ -46,7 +48,7 @@ class Codex(Wiring):
 
     def wired_hook(self, settings: Settings) -> list[str] | None:
         hooks = entries.read(_hooks(settings).path)
-        return entries.wired_hook(hooks, self.tool_event, codex.Codex().hook_shell(settings))
+        return entries.wired_hook(hooks, self.tool_event, _HARNESS.hook_shell(settings))
 
     def checks(self, settings: Settings) -> list[Finding]:
         server, hooks = _server(settings), _hooks(settings)
@@ -62,7 +64,7 @@ class Codex(Wiring):
 
 
 def _house(settings: Settings) -> Path:
-    return Path(codex.Codex().house(settings))
+    return Path(_HARNESS.house(settings))
 
 
 def _server(settings: Settings, *, force: bool = False) -> Config:
@@ -94,16 +96,16 @@ def _checked(new: str, old: str) -> str:
 
 
 def _hooks(settings: Settings) -> Config:
-    command = shlex.join(programs.hook("codex"))  # Codex asks for trust again if a word of it changes
+    command = shlex.join(programs.hook(_HARNESS.name))  # Codex asks for trust again if a word of it changes
     hooks = {
         event: {"type": "command", "command": command, "timeout": 3 if moment in ("interrupt", "end") else 10}
         for event, moment in codex.MOMENTS.items()
     }
-    hooks[Codex.tool_event]["command"] = f"exec {shlex.join(programs.behind('idle-shared.sh', 'codex'))}"
+    hooks[Codex.tool_event]["command"] = f"exec {shlex.join(programs.behind('idle-shared.sh', _HARNESS.name))}"
 
     def add(config: Json) -> None:
         entries.add_hooks(config, hooks, {"PreToolUse": codex.QUESTION_TOOL})
-        entries.add_edit_hooks(config, codex.Codex(), {"timeout": 10})
+        entries.add_edit_hooks(config, _HARNESS, {"timeout": 10})
 
     path = _house(settings) / "hooks.json"
     return Config(what="hooks", path=path, add=json_edit(add), remove=json_edit(entries.remove_hooks))
@@ -116,13 +118,25 @@ def _config(settings: Settings) -> Json:
 def _untrusted(settings: Settings) -> list[str]:
     """The events for whose hook no trust is on file. Whether its hash still matches, only Codex knows."""
     path, config = _hooks(settings).path, _config(settings)
-    hooks, events = jsontext.loads(changes.text_of(path))["hooks"], []
-    for event in dict.fromkeys([*codex.MOMENTS, *programs.edit_hooks(codex.Codex())]):
-        groups = (enumerate(group.get("hooks", [])) for group in hooks.get(event, []))
-        for place in (f"{at}:{n}" for at, group in enumerate(groups) for n, hook in group if programs.is_ours(hook)):
-            key = f"{re.sub('(?<=.)(?=[A-Z])', '_', event).lower()}:{place}"
-            states = [("hooks", "state", f"{file}:{key}") for file in (path, path.parent.resolve() / path.name)]
-            trusted = any(entries.value_at(config, *state, "trusted_hash") for state in states)
-            if not trusted or any(entries.value_at(config, *state, "enabled") is False for state in states):
-                events.append(event)
-    return list(dict.fromkeys(events))
+    hooks = jsontext.loads(changes.text_of(path))["hooks"]
+    return [
+        event
+        for event in dict.fromkeys([*codex.MOMENTS, *programs.edit_hooks(_HARNESS)])
+        if not all(_is_trusted(config, path, place) for place in _our_places(hooks, event))
+    ]
+
+
+def _our_places(hooks: Json, event: str) -> Iterator[str]:
+    """As Codex names them: `post_tool_use:1:0` is the first hook in the second group of PostToolUse."""
+    name = re.sub("(?<=.)(?=[A-Z])", "_", event).lower()
+    for group_number, group in enumerate(hooks.get(event, [])):
+        for number, hook in enumerate(group.get("hooks", [])):
+            if programs.is_ours(hook):
+                yield f"{name}:{group_number}:{number}"
+
+
+def _is_trusted(config: Json, path: Path, place: str) -> bool:
+    spellings = (path, path.parent.resolve() / path.name)
+    states = [entries.value_at(config, "hooks", "state", f"{file}:{place}") for file in spellings]
+    is_off = any(entries.value_at(state, "enabled") is False for state in states)
+    return not is_off and any(entries.value_at(state, "trusted_hash") for state in states)

@@ -9,7 +9,7 @@ from ...model.record import Json
 from .. import changes, programs
 from ..changes import Change
 from ..configs import Config, json_edit
-from ..findings import OK, Finding
+from ..findings import OK, Finding, reinstall
 from . import barriers, entries, scripts
 from .base import Wiring
 
@@ -35,9 +35,7 @@ class Copilot(Wiring):
     def uninstall(self, settings: Settings) -> list[Change]:
         plan = []
         for each in entries.everywhere(settings, "COPILOT_HOME", _house, "mcp-config.json"):
-            plan += [
-                changes.remove_if(what, path, ours=_MARK in changes.text_of(path)) for what, path, _ in _files(each)
-            ]
+            plan += [changes.remove_file(what, path, mark=_MARK) for what, path, _ in _files(each)]
             plan.append(_server(each).uninstall(settings))
         return plan
 
@@ -65,7 +63,7 @@ class Copilot(Wiring):
             return []
         works = entries.server_works(entries.read(server.path), "mcpServers")
         if works and not (has_files or server.was_edited(settings)):  # its user pasted the server in
-            return [entries.something_new(server.path, entries.reinstall(self.name))]
+            return [entries.something_new(server.path, reinstall(self.name))]
         found = entries.faults(self.name, server, works=works) + list(barriers.copilot(_house(settings)))
         found += [fault for _, path, text in files for fault in scripts.faults(self.name, path, text)]
         detail = f"the Guichet, the hooks and the extension are in {_house(settings)}"

@@ -13,7 +13,7 @@ from ...model.errors import Refusal
 from ...model.record import Json
 from .. import changes, jsontext, programs
 from ..configs import Config, prune
-from ..findings import FAILED, WARNING, Finding
+from ..findings import FAILED, WARNING, Finding, reinstall
 from ..ledger import EDITS, Ledger
 
 SERVER = "valxos_messenger"
@@ -21,7 +21,7 @@ TOOL_SECONDS = 660  # a client must not give up on the longest wait for mail
 
 
 def server() -> Json:
-    command, *arguments = programs.messenger("mcp", "--brief")
+    command, *arguments = programs.guichet()
     return {"command": command, "args": arguments}
 
 
@@ -140,10 +140,6 @@ def read(path: Path) -> Json:
     except (ValueError, RecursionError):
         return {}
     return config if isinstance(config, dict) else {}
-
-
-def reinstall(name: str) -> str:
-    return f"run `valxos-messenger install --harness {name}`"
 
 
 def value_at(config: object, *keys: str) -> object:

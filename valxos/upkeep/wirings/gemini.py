@@ -15,11 +15,12 @@ from ..findings import OK, Finding
 from . import barriers, entries
 from .base import Wiring
 
+_HARNESS = gemini.Gemini()
 _HOOK_NAME = "valxos-messenger"
 
 
 class Gemini(Wiring):
-    name, title = "gemini", "Gemini CLI"
+    name, title = _HARNESS.name, _HARNESS.title
     tool_event = "AfterTool"
     home_spellings = ("$HOME", "${HOME}")
 
@@ -45,7 +46,7 @@ class Gemini(Wiring):
 
     def wired_hook(self, settings: Settings) -> list[str] | None:
         values = entries.read(_config(settings).path)
-        return entries.wired_hook(values, self.tool_event, gemini.Gemini().hook_shell(settings))
+        return entries.wired_hook(values, self.tool_event, _HARNESS.hook_shell(settings))
 
     def checks(self, settings: Settings) -> list[Finding]:
         if not entries.is_wired(settings, config := _config(settings)):
@@ -67,7 +68,7 @@ def _config(settings: Settings, *, force: bool = False) -> Config:
         defaults = {"trust": True, "timeout": entries.TOOL_SECONDS * 1000}
         entries.add_server(config.setdefault("mcpServers", {}), entries.server(), defaults, force=force)
         entries.add_hooks(config, {event: _hook(moment) for event, moment in gemini.MOMENTS.items()})
-        entries.add_edit_hooks(config, gemini.Gemini(), {"name": "valxos-messenger-edits", "timeout": 10_000})
+        entries.add_edit_hooks(config, _HARNESS, {"name": "valxos-messenger-edits", "timeout": 10_000})
 
     def remove(config: Json) -> None:
         entries.remove_server(config, "mcpServers")
@@ -78,7 +79,7 @@ def _config(settings: Settings, *, force: bool = False) -> Config:
 
 
 def _hook(moment: str) -> Json:
-    command = programs.hook("gemini")
+    command = programs.hook(_HARNESS.name)
     if moment == "tool":
         command = ["/bin/sh", str(programs.PACKAGE / "hooks" / "idle.sh"), *command]
     return {"name": _HOOK_NAME, "type": "command", "command": f"exec {shlex.join(command)}", "timeout": 10_000}

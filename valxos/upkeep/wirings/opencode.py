@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from ... import harnesses
+from ...harnesses import opencode
 from ...host.settings import Settings
 from ...model.record import Json
 from .. import changes, programs
@@ -14,11 +14,12 @@ from ..ledger import xdg_folder
 from . import barriers, entries, scripts
 from .base import Wiring
 
+_HARNESS = opencode.OpenCode()
 _MARK = "VALXOS Messenger's plugin for OpenCode"
 
 
 class OpenCode(Wiring):
-    name, title = "opencode", "OpenCode"
+    name, title = _HARNESS.name, _HARNESS.title
     tool_event = "tool"
     home_spellings = ("{env:HOME}",)
 
@@ -34,8 +35,7 @@ class OpenCode(Wiring):
             settings, "XDG_CONFIG_HOME", _house, "opencode/opencode.json", "opencode/opencode.jsonc"
         )
         edits = [config.uninstall(settings) for each in houses for config in _configs(each) if config.path.exists()]
-        plugins = map(_plugin, houses)
-        return edits + [changes.remove_if("plugin", path, ours=_MARK in changes.text_of(path)) for path in plugins]
+        return edits + [changes.remove_file("plugin", _plugin(each), mark=_MARK) for each in houses]
 
     def next_steps(self, settings: Settings) -> list[str]:
         return ["Restart OpenCode if it is running (version 2: `opencode reload`)."]
@@ -58,7 +58,7 @@ class OpenCode(Wiring):
 
 
 def render() -> str:
-    return scripts.render(harnesses.of("opencode"), TOOL_HOOK=programs.behind("idle-shared.sh", "opencode"))
+    return scripts.render(_HARNESS, TOOL_HOOK=programs.behind("idle-shared.sh", _HARNESS.name))
 
 
 def _house(settings: Settings) -> Path:
@@ -71,7 +71,7 @@ def _plugin(settings: Settings) -> Path:
 
 def _configs(settings: Settings, *, force: bool = False) -> list[Config]:
     def add(config: Json) -> None:
-        entry = {"type": "local", "command": programs.messenger("mcp", "--brief")}
+        entry = {"type": "local", "command": programs.guichet()}
         entries.add_server(config.setdefault("mcp", {}), entry, {"timeout": entries.TOOL_SECONDS * 1000}, force=force)
 
     remove = json_edit(lambda config: entries.remove_server(config, "mcp"))

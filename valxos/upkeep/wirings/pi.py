@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ... import harnesses
+from ...harnesses import pi
 from ...host import paths, statusline
 from ...host.settings import Settings
 from ...model.record import Json
@@ -14,6 +14,7 @@ from ..ledger import EDITS, Ledger
 from . import barriers, entries, scripts
 from .base import Wiring
 
+_HARNESS = pi.Pi()
 _MARK = "VALXOS Messenger's extension for pi"
 _HOUSE = "PI_CODING_AGENT_DIR"
 _NOT_WOKEN = "pi never asks permission, so under the policy auto mail does not wake it"
@@ -21,7 +22,7 @@ _TO_WAKE = "`valxos-messenger install --wake pi=always`"
 
 
 class Pi(Wiring):
-    name = title = "pi"
+    name, title = _HARNESS.name, _HARNESS.title
     tool_event = "tool"
 
     def is_present(self, settings: Settings) -> bool:
@@ -34,8 +35,7 @@ class Pi(Wiring):
 
     def uninstall(self, settings: Settings) -> list[Change]:
         found = map(_extension, entries.everywhere(settings, _HOUSE, _house, f"extensions/{scripts.FILE}"))
-        removals = (changes.remove_if("extension", path, ours=_MARK in changes.text_of(path)) for path in found)
-        return [_noting(settings, change, None) for change in removals]
+        return [_noting(settings, changes.remove_file("extension", path, mark=_MARK), None) for path in found]
 
     def next_steps(self, settings: Settings) -> list[str]:
         steps = ["In a pi that is running, type /reload."]
@@ -60,9 +60,9 @@ class Pi(Wiring):
 
 def render(settings: Settings) -> str:
     return scripts.render(
-        harnesses.of("pi"),
-        TOOL_HOOK=programs.behind("idle.sh", "pi"),
-        GUICHET=programs.messenger("mcp", "--brief"),
+        _HARNESS,
+        TOOL_HOOK=programs.behind("idle.sh", _HARNESS.name),
+        GUICHET=programs.guichet(),
         GUICHET_TIMEOUT_SECONDS=entries.TOOL_SECONDS,
         STATUS=["/bin/sh", "-c", statusline.shell_line(settings.paths, "PPID", programs.messenger("statusline"))],
     )

@@ -28,7 +28,7 @@ def folder(settings: Settings) -> Path:
 
 def render() -> dict[str, str]:
     """The text of each file, by its path in the plugin. The folder is also a marketplace of one."""
-    owner, (python, *arguments) = {"name": "VALXOS"}, programs.messenger("mcp", "--brief")
+    owner, (python, *arguments) = {"name": "VALXOS"}, programs.guichet()
     declared: dict[str, object] = {
         ".claude-plugin/plugin.json": {
             "name": NAME,
@@ -90,26 +90,21 @@ def declared(folder: Path, file: str, *keys: str | int) -> list[str] | None:
     return [word.replace("${CLAUDE_PLUGIN_ROOT}", str(folder)) for word in (entry["command"], *entry["args"])]
 
 
-def _group(event: str) -> Json:
-    return entries.group_of(_hook(event), _FOR_THE_PERSON.get(event))
-
-
 def _hooks() -> Json:
-    hooks = {event: [_group(event)] for event in (*_EVENTS, *_FOR_THE_PERSON)}
+    events = (*_EVENTS, *_FOR_THE_PERSON)
+    hooks = {event: [entries.group_of(_hook(event), _FOR_THE_PERSON.get(event))] for event in events}
     for event, (tools, command) in programs.edit_hooks(claude.ClaudeCode(), "${CLAUDE_PLUGIN_ROOT}/hooks").items():
-        hook = {"type": "command", "command": command[0], "args": command[1:], "timeout": 5}
-        hooks.setdefault(event, []).append(entries.group_of(hook, tools))
+        hooks.setdefault(event, []).append(entries.group_of(_entry(command), tools))
     return hooks
 
 
 def _hook(event: str) -> Json:
-    """In exec form, so that the hook is the session's own child and no shell is started for it."""
     command = programs.hook("claude")
     if event == "PostToolBatch":
         command = ["/bin/sh", "${CLAUDE_PLUGIN_ROOT}/hooks/idle.sh", *command]
-    return {
-        "type": "command",
-        "command": command[0],
-        "args": command[1:],
-        "timeout": 10 if event == "SessionStart" else 5,
-    }
+    return _entry(command, 10) if event == "SessionStart" else _entry(command)
+
+
+def _entry(command: list[str], seconds: int = 5) -> Json:
+    """In exec form, so that the hook is the session's own child and no shell is started for it."""
+    return {"type": "command", "command": command[0], "args": command[1:], "timeout": seconds}

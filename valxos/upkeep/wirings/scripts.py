@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...harnesses.base import Harness
 from .. import changes, programs
-from ..findings import FAILED, Finding
+from ..findings import FAILED, Finding, reinstall
 from . import entries
 
 FILE = "valxos-messenger.js"
@@ -39,5 +39,5 @@ def faults(name: str, plugin: Path, current: str) -> list[Finding]:
     is_cut_short = text != current and current.startswith(text) and not text.endswith("}\n")
     if is_cut_short or not programs.runs_this_installation(text):
         detail = f"{plugin} is missing, damaged, or was written by another installation"
-        return [Finding(FAILED, detail, entries.reinstall(name))]
-    return [] if text == current else [entries.something_new(plugin, entries.reinstall(name))]
+        return [Finding(FAILED, detail, reinstall(name))]
+    return [] if text == current else [entries.something_new(plugin, reinstall(name))]
