@@ -113,7 +113,7 @@ def long_answer(data: Json, key: str, rows: Iterable[Json]) -> Response:
     spool = tempfile.SpooledTemporaryFile(SPOOLED_PAST)  # noqa: SIM115 (the response closes it)
     spool.write(json.dumps({**data, key: []}).removesuffix("]}").encode())
     for place, row in enumerate(rows):
-        spool.write(b", " * bool(place) + json.dumps(row, ensure_ascii=False).encode(errors="replace"))
+        spool.write((b", " if place else b"") + json.dumps(row, ensure_ascii=False).encode(errors="replace"))
     spool.write(b"]}")
     headers = {"Content-Length": str(spool.tell())}
     spool.seek(0)

@@ -88,8 +88,9 @@ def onward(target: str) -> Response:
 
 def seal(response: Response) -> Response:
     framers = door().options.framers
+    ancestors = " ".join(framers) or "'none'"
     response.headers["Cache-Control"] = "no-store"
-    response.headers["Content-Security-Policy"] = f"{_POLICY}; frame-ancestors {' '.join(framers) or repr('none')}"
+    response.headers["Content-Security-Policy"] = f"{_POLICY}; frame-ancestors {ancestors}"
     response.headers["Referrer-Policy"] = "no-referrer"
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers[wire.OUTCOME_HEADER] = wire.OUTCOMES[g.get("outcome", "door-failure")]

@@ -1,4 +1,4 @@
-"""The 22 commands: where this installation keeps them, and their links in `~/.local/bin`."""
+"""The commands: where this installation keeps them, and their links in `~/.local/bin`."""
 
 import json
 import os

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ..host import files, holders, singleton
 from ..host.paths import BROKER, MARKER, Paths
-from ..host.settings import Settings
+from ..host.settings import WEB_FILE, Settings
 from ..model.errors import BadInput, Problem, Refusal
 from ..model.moves import Relocation
 from ..store import snapshots
@@ -184,7 +184,7 @@ def _leaves(link: Path, source: Path) -> bool:
 
 def _lacks_operator(source: Path) -> bool:
     try:
-        return (source / "web.env").exists() and not Settings({"VALXOS_MESSENGER_HOME": str(source)}).operator
+        return (source / WEB_FILE).exists() and not Settings({"VALXOS_MESSENGER_HOME": str(source)}).operator
     except BadInput:
         return True
 

@@ -158,7 +158,7 @@ def _applicant(office: Office, request: Request) -> Applicant:
     if holders:
         name_status = "renewed" if request.renews in holders else "taken"
     else:
-        earlier = offices.every(office.db).get(request.office)
+        earlier = offices.one(office.db, request.office)
         name_status = "reused" if earlier and earlier.standing == "revoked" else "new"
     return Applicant(request=request, state=request.state(office.now()), name_status=name_status)
 

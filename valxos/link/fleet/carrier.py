@@ -154,7 +154,7 @@ class Carrier:
             refusals = self._cluster.store_all([(subjects.mail(to, own), packets.encode(it)) for to, it in outgoing])
             stored = [each for each, refusal in zip(outgoing, refusals, strict=True) if refusal is None]
             self._mark_posted([(to, packet) for to, packet in stored if packet.letters or packet.receipts])
-            for refusal in filter(None, refusals):
+            if refusal := next(filter(None, refusals), None):
                 raise refusal
 
     def _pack(self) -> list[tuple[str, Packet]]:

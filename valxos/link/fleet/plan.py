@@ -4,12 +4,11 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TypeVar
 from urllib.parse import urlsplit
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from pydantic import Field, ValidationError
 
 from ...host import files
@@ -77,11 +76,9 @@ def load(kind: type[Kind], path: str, complaint: str) -> Kind:
         raise BadInput(f"{path} {complaint}", "bad-fleet-file") from None
 
 
-@contextmanager
-def locked(folder: str) -> Iterator[None]:
+def locked(folder: str) -> BaseFileLock:
     """A script may add many offices at once."""
-    with FileLock(os.path.join(folder, "_fleet.lock"), mode=0o600):
-        yield
+    return FileLock(os.path.join(folder, "_fleet.lock"), mode=0o600)
 
 
 def checked_nodes(typed: Sequence[str], tls: Tls | None) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Joining a hub, and leaving it. Only `follow` is ever called but by a person's command."""
+"""Joining a hub, and leaving it. A keeper only follows a request: to make or end one takes a person's command."""
 
 import os
 from contextlib import closing
@@ -163,8 +163,9 @@ def _update(office: Office, request: Pass, **changes: object) -> None:
     """Unless it was cancelled, or attached, while we were asking."""
 
     def edit(found: Membership) -> Membership:
-        still = found.asking and found.asking.secret == request.secret
-        return found.replace(request=found.asking.replace(**changes)) if found.asking and still else found
+        if found.asking and found.asking.secret == request.secret:
+            return found.replace(request=found.asking.replace(**changes))
+        return found
 
     membership.change(office, edit)
 

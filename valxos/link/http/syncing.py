@@ -35,7 +35,8 @@ class Exchange:
             if not (packet.has_news or must_call):
                 return
             gist = [(item.id, item.version) for item in (*packet.letters, *packet.receipts, *packet.verdicts)]
-            idle, last = idle + 1 if gist == last else 0, gist
+            idle = idle + 1 if gist == last else 0
+            last = gist
             if idle >= _MOST_IDLE_EXCHANGES:
                 raise Refusal("hub-stalls", "the hub answers, but takes nothing: upgrade both offices")
             verdicts, must_call = self._send(packet), False
@@ -111,7 +112,8 @@ def sync(office: Office) -> Counter[str]:
     try:
         joining.follow(office)
     except Problem as problem:
-        joining.note_failure(office, None, failure := problem)
+        failure = problem
+        joining.note_failure(office, None, problem)
     if access := membership.read(office.paths).working:
         try:
             rosters.reap(office)
@@ -120,7 +122,8 @@ def sync(office: Office) -> Counter[str]:
                 exchange.send_bulky()
             tally = exchange.tally
         except Problem as problem:
-            joining.note_failure(office, access, failure := problem)
+            failure = problem
+            joining.note_failure(office, access, problem)
     if failure:
         raise failure
     membership.note_trouble(office, None)

@@ -74,7 +74,8 @@ class Http:
         self._url, self._ca_file, self._is_open = checked_url(url), ca_file, False
         # A service or an MCP server seldom has the shell's proxy. If one way does not connect, the other is tried.
         own = proxy_for(self._url, env)
-        self._ways = list(dict.fromkeys([own or saved_proxy, saved_proxy if own and saved_proxy else own]))
+        ways = [own, saved_proxy or own] if own else [saved_proxy, None]  # None is straight to the hub
+        self._ways = list(dict.fromkeys(ways))
         self._client = self._connect()
 
     def call(self, verb: str, secret: str, data: bytes, seconds: float = 0) -> bytes:

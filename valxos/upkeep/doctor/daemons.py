@@ -51,7 +51,7 @@ def server(visit: Visit, lock: str, title: str) -> Finding | None:
 def services(visit: Visit) -> Iterator[Finding]:
     settings = visit.settings
     pairs = [(manager, service) for manager in MANAGERS.values() for service in SERVICES]
-    found = [_service(visit, *pair) for pair in pairs if pair[0].serves_this_office(settings, pair[1])]
+    found = [_service(visit, manager, each) for manager, each in pairs if manager.serves_this_office(settings, each)]
     for manager, service in pairs:
         if programs.is_the_node_program(changes.text_of(path := manager.path(settings, service))):
             remedy = f"run `valxos-messenger install --{manager.name}-load --force`"

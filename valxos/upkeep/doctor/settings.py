@@ -28,7 +28,8 @@ def _policies(settings: Settings) -> str:
 
 
 def _faults(settings: Settings) -> Iterator[Finding]:
-    wake, operator, _name = settings.get("WAKE"), settings.operator, settings.own_name
+    _ = settings.own_name  # it raises if that is no name
+    wake, operator = settings.get("WAKE"), settings.operator
     for ignored in (*settings.ignored, *doorsettings.read(settings).warnings):
         warning = Finding.of(ignored)
         yield Finding(WARNING, warning.detail, warning.remedy or "correct it")

@@ -37,8 +37,11 @@ def run(root: str, office: Office | None, progress: Callable[[int, int], None]) 
     for number, path in enumerate(paths, 1):
         if letter := reader.letter(path):
             batch.append(letter)
-            sample += [letter][: SAMPLE - len(sample)]
-            count, finished, characters = count + 1, finished + bool(letter.acked_at), characters + len(letter.body)
+            if len(sample) < SAMPLE:
+                sample.append(letter)
+            count += 1
+            finished += bool(letter.acked_at)
+            characters += len(letter.body)
         if number == len(paths) or len(batch) == BATCH_ROWS or characters > BATCH_CHARACTERS:
             new += _store(office, batch) if office else 0
             batch, characters = [], 0

@@ -48,12 +48,12 @@ class Launchd(Manager):
         bootstrap = _launchctl(settings, "bootstrap", _domain(), str(self.path(settings, service)))
 
         def make() -> None:
-            if label in _loaded(settings) and not anew:
-                control(settings, _launchctl(settings, "kickstart", _domain(label)))  # it may have given up
-            elif label in _loaded(settings):
+            if label not in _loaded(settings):
+                control(settings, bootstrap)
+            elif anew:
                 _reload(settings, label, bootstrap)
             else:
-                control(settings, bootstrap)
+                control(settings, _launchctl(settings, "kickstart", _domain(label)))  # it may have given up
 
         return Change(what="service", path=label, status=changes.STARTED, preview=shlex.join(bootstrap), make=make)
 
