@@ -1,6 +1,7 @@
 """Every example of the manual prints what its page says."""
 
 import re
+import shutil
 
 import pytest
 
@@ -8,15 +9,19 @@ from tests.docs.examples import BLOCK, Reading
 from tests.docs.reference import DOCS
 
 ROOT = DOCS.parent
-# These need real clients, servers or a browser, and are tried by the tests of their subjects.
-TRIED_ELSEWHERE = {"harnesses.md", "links.md", "fleet.md", "web.md", "performance.md"}
+# The fleet's nodes need fixed ports, so tests/real/test_fleet.py runs that page. The benchmark has its own tests.
+TRIED_ELSEWHERE = {"fleet.md", "performance.md"}
 PAGES = [page for page in (ROOT / "README.md", *sorted(DOCS.rglob("*.md"))) if page.name not in TRIED_ELSEWHERE]
 WITH_EXAMPLES = [page for page in PAGES if re.search(r"^```(console|pycon)", page.read_text(), re.M)]
 
 
 def case(page):
-    """Most how-tos start several servers, so they are left to `tests/run --all`."""
-    return pytest.param(page, id=page.stem, marks=[pytest.mark.real] if page.parent.name == "how-to" else [])
+    marks = []
+    if page.parent.name == "how-to":  # most start several servers, so they are left to `tests/run --all`
+        marks.append(pytest.mark.real)
+    if "\n$ curl " in page.read_text():
+        marks.append(pytest.mark.skipif(not shutil.which("curl"), reason="needs curl"))
+    return pytest.param(page, id=page.stem, marks=marks)
 
 
 @pytest.mark.parametrize("page", [case(page) for page in WITH_EXAMPLES])

@@ -1,5 +1,7 @@
 """Whose mailbox a Claude Code session reads, whatever happens to it and whatever runs beside it."""
 
+import re
+
 from tests.real.plugin import (
     EAGER,
     RING,
@@ -14,7 +16,7 @@ from tests.real.plugin import (
     turn,
     wait_acked,
 )
-from tests.rigs import call, say, shell, wait_until
+from tests.rigs import call, isolation, say, shell, wait_until
 
 
 def assert_one_mailbox(rig, session, chair, stage):
@@ -149,7 +151,8 @@ def test_two_sessions_of_one_name_see_a_copy_until_one_is_designated(rig):
 
 def test_background_sessions_take_neither_name_nor_policy_from_their_supervisor(rig):
     install(rig)
-    own = ("--settings", '{"env": {"VALXOS_SELF": "cy", "VALXOS_WAKE": "auto"}}')
+    manual = (isolation.CHECKOUT / "docs/harnesses.md").read_text()
+    own = re.search(r"^claude --bg (--settings) '(.*?)'", manual, re.MULTILINE).groups()  # they name it cy
     for name, folder, flags in (("ada", "one", ()), ("bo", "two", own)):
         rig.claude.trust(rig.worktree(folder))
         command = (rig.claude.program, "--bg", *flags, "--permission-mode", "manual", f"HELLO-{name}")

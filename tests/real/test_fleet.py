@@ -6,12 +6,13 @@ from contextlib import closing
 
 import pytest
 
+from tests.docs.examples import Reading
 from tests.link.offices import copy_of, far_peers, stored
 from tests.link.test_memory import snapshot
 from tests.link.test_upkeep import examine
 from tests.real import plugin
 from tests.real.fleets import Member, sync
-from tests.rigs import wait_until
+from tests.rigs import isolation, wait_until
 from tests.rigs.fleet import LOOPBACK, Fleet
 from tests.support import acts
 from tests.support.tasks import Worker, add, show, stands
@@ -29,6 +30,12 @@ def founded(rig, *names, nodes=ONE_NODE):
     members = [Member(rig, name).join(fleet) for name in names]
     sync(*members)
     return fleet, *members
+
+
+def test_the_manuals_examples_print_what_the_page_says():
+    isolation.require()  # they name fixed ports
+    with Reading(isolation.CHECKOUT / "docs/fleet.md") as reading:
+        reading.run()
 
 
 def test_a_real_claude_code_in_one_office_wakes_one_in_another_and_gets_its_answer(rig):

@@ -100,7 +100,8 @@ def backlogs(fleet):
 
 def certify(rig):
     """By the manual's own commands. Gives the flags of `fleet init`."""
-    commands = re.search(r"```sh\n(openssl.*?)```", (isolation.CHECKOUT / "docs/fleet.md").read_text(), re.DOTALL)[1]
+    manual = (isolation.CHECKOUT / "docs/fleet.md").read_text()
+    commands = re.search(r'title="certify.sh"\n(.*?)```', manual, re.DOTALL)[1]
     for number, host in enumerate(HOSTS.values(), 1):
         commands = commands.replace(f"DNS:n{number}.example.org", f"IP:{host}")
     rig.run("sh", "-ec", commands, cwd="tls")
