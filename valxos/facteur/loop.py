@@ -9,6 +9,7 @@ from ..office import Office
 
 SHORTEST_SLEEP_SECONDS = 0.01
 WAITER_FIRST_SECONDS = 0.02
+SENDER_FIRST_SECONDS = 0.003  # whoever rang has yet to sync and answer, and the bell woke us on its core
 
 
 class Loop:
@@ -88,8 +89,8 @@ class Loop:
         rest = min(seconds, 6 * worked, 0.5)
         if not self._stopped.wait(rest):
             self.was_rung = (self._listener or self._stopped).wait(seconds - rest)
-            if self.was_rung and self._is_beside_a_waiter():
-                self._stopped.wait(WAITER_FIRST_SECONDS)
+            if self.was_rung:
+                self._stopped.wait(WAITER_FIRST_SECONDS if self._is_beside_a_waiter() else SENDER_FIRST_SECONDS)
 
     def _is_beside_a_waiter(self) -> bool:
         """The same bell has woken it. It is handing the mail over, which a look would only delay."""

@@ -202,7 +202,8 @@ async def _listen(bell: Listener, seconds: float) -> None:
     loop.add_reader(bell, rung.set)
     try:
         with suppress(TimeoutError):
-            await asyncio.wait_for(rung.wait(), seconds)
+            async with asyncio.timeout(seconds):
+                await rung.wait()
     finally:
         loop.remove_reader(bell)
     bell.drain()
