@@ -39,6 +39,9 @@ def test_the_stream_tells_of_a_turn_a_dialog_and_a_kill(door, stream, session):
     api.register(status="idle")
     api.hook("Stop")
     until(("idle", False))
+    time.sleep(2.5)  # until the last bell has been served, so that only the pulse can tell
+    api.register(status="busy")
+    until(("busy", False))
     api.kill()
     until()
 

@@ -1,12 +1,13 @@
 """The verbs of running a team: who is at what, and freeing all of a name's stuck mail at once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+from .. import harnesses
 from ..model.errors import BadInput, Refusal
 from ..model.letter import Letter
 from ..model.operator_view import Freed, Heap
-from ..model.peer import Caller, Session
+from ..model.peer import Caller, Session, chairs_among
 from ..model.quoting import token
 from ..model.task import Report, State
 from ..model.team import Teammate
@@ -31,6 +32,12 @@ def seat(office: Office, session: Session) -> Clerk:
 def teammates(clerk: Clerk) -> list[Teammate]:
     with clerk.look() as roster:
         return team.teammates(roster)
+
+
+def pulse(clerk: Clerk, members: Iterable[Teammate]) -> list[object]:
+    """While it stays the same and no bell rings, these are very likely as they were. It costs far less to ask."""
+    settings, chairs = clerk.office.settings, chairs_among([each.colleague.peer for each in members])
+    return [harnesses.of(chair.session.harness).pulse(settings, chair) for chair in chairs]
 
 
 def task_board(clerk: Clerk, limit: int) -> Iterator[tuple[State, int, Iterator[Report]]]:

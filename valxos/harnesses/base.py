@@ -112,6 +112,10 @@ class Harness:
     def presence(self, settings: Settings, chair: Chair) -> Presence:
         return Presence(obstacle=Reason.NO_WAKE)
 
+    def pulse(self, settings: Settings, chair: Chair) -> object:
+        """Anything that changes when the session dies or changes its state with no hook. It is asked for often."""
+        return self.liveness(settings, chair), self.presence(settings, chair)
+
     def open_dialog(self, chair: Chair, reported: Dialog | None) -> Dialog | None:
         """What the session waits at now, given the dialog that a hook reported and none has ended."""
         return reported

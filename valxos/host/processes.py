@@ -68,6 +68,15 @@ def liveness(process: Process) -> str:
     return ALIVE if _same_start(running.started, process.started) else RECYCLED
 
 
+def is_taken(pid: int) -> bool:
+    """Whether any process has this pid. Far cheaper than `liveness`, and blind to a zombie or a successor."""
+    try:
+        os.getpgid(pid)
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)
+    return True
+
+
 def ancestors(limit: int = 32) -> Iterator[int]:
     """Our parent's pid, then its parent's, and so on."""
     pid = os.getppid()
@@ -144,18 +153,9 @@ def _has_ended(pid: int) -> bool:
     except psutil.ZombieProcess:
         return True
     except psutil.NoSuchProcess:
-        return not _is_hidden(pid)
+        return not is_taken(pid)  # /proc may be mounted so as to hide a process that still runs
     except (psutil.Error, OSError, SystemError):
         return False
-
-
-def _is_hidden(pid: int) -> bool:
-    """/proc may be mounted so as to hide a process that still runs."""
-    try:
-        os.getpgid(pid)
-    except (OSError, OverflowError) as error:
-        return isinstance(error, PermissionError)
-    return True
 
 
 def _started(pid: int) -> str | None:

@@ -57,11 +57,14 @@ def survey(door: Door, clerk: Clerk, present: Json | None = None) -> Json:
 def presence(clerk: Clerk, teammates: Sequence[Teammate]) -> Json:
     """The part that can change with no event, as when a process dies."""
     return {
-        "facteur": _facteur(clerk.office),
+        **services(clerk.office),
         "people": list(map(team_wire.teammate, teammates)),
         "sessions": list(map(wire.plain_session, names.plain_sessions(clerk))),
-        "links": link_approvals.survey(clerk.office),
     }
+
+
+def services(office: Office) -> Json:
+    return {"facteur": _facteur(office), "links": link_approvals.survey(office)}
 
 
 def _facteur(office: Office) -> Json:

@@ -10,11 +10,12 @@ from valxos.client import Clerk, page, person, team
 from valxos.host import bell, failures
 from valxos.model.errors import Refusal
 from valxos.model.record import Json
+from valxos.model.team import Teammate
 from valxos.office import Office
 from valxos.views.wire import door as wire
 from valxos.web import guard
 from valxos.web.context import STREAMS, Door, door
-from valxos.web.routes.desk import presence, survey
+from valxos.web.routes.desk import presence, services, survey
 
 GLANCE_SECONDS = 1.0  # not every write rings the bell, and a client that has gone must be noticed
 KEEP_ALIVE_SECONDS = 15.0
@@ -50,21 +51,26 @@ class _Desk:
 
 
 class _States:
-    """A turn, a dialog and a death write no event, so who is here is looked at as often as `watch` does."""
+    """A turn, a dialog and a death write no event. A survey of 200 chairs is dear, so at rest it awaits a sign."""
 
     def __init__(self) -> None:
         self._last: Json = {}
-        self._due = 0.0
+        self._teammates: list[Teammate] = []
+        self._pulse: object = None
+        self._pause = self._due = 0.0
         self.fresh: Json | None = None  # if this glance has looked, so that the desk need not again
 
     def have_changed(self, clerk: Clerk, *, rung: bool) -> bool:
         self.fresh = None
         if not rung and time.monotonic() < self._due:
             return False
-        teammates = team.teammates(clerk)
-        self._due = time.monotonic() + person.survey_pause((each.colleague for each in teammates), rung=rung)
-        self.fresh = presence(clerk, teammates)
-        before, self._last = self._last, self.fresh
+        pulse = team.pulse(clerk, self._teammates), services(clerk.office)  # first, so that no change is missed
+        if rung or not self._pause or pulse != self._pulse:
+            self._pulse, self._teammates = pulse, team.teammates(clerk)
+            self._pause = person.survey_pause((each.colleague for each in self._teammates), rung=rung)
+            self.fresh = presence(clerk, self._teammates)
+        self._due = time.monotonic() + self._pause
+        before, self._last = self._last, self.fresh or self._last
         return self._last != before
 
 

@@ -119,6 +119,10 @@ class ClaudeCode(Harness):
     def presence(self, settings: Settings, chair: Chair) -> Presence:
         return self.state(settings, chair.session)
 
+    def pulse(self, settings: Settings, chair: Chair) -> object:
+        house, pid = chair.session.house, chair.session.process.pid
+        return processes.is_taken(pid), house and registry.written_at(house, pid)
+
     def state(self, settings: Settings, session: Session) -> Presence:
         if session.house is None:
             return Presence(obstacle=Reason.NO_HOUSE)

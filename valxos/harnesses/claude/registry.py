@@ -61,6 +61,13 @@ def entry(house: str, pid: int) -> Json | None:
     return None
 
 
+def written_at(house: str, pid: int) -> int | None:
+    try:
+        return os.stat(f"{house}/sessions/{pid}.json").st_mtime_ns
+    except OSError:
+        return None
+
+
 def is_in_background(record: Json) -> bool:
     """Such a session is a supervisor's child, with the variables of whichever terminal started the supervisor."""
     return record.get("kind") == "bg"
