@@ -14,7 +14,7 @@ def no_slow_timer(monkeypatch):
     monkeypatch.setattr(live, "SLOWEST_LOOK_SECONDS", 3600)
 
 
-def test_the_stream_tells_of_a_turn_a_dialog_and_a_kill(door, stream, session):
+def test_the_stream_tells_of_a_turn_a_dialog_an_esc_and_a_kill(door, stream, session):
     api = session("api")
     api.hook("SessionStart")
     events = stream(door, "/api/live")
@@ -39,9 +39,12 @@ def test_the_stream_tells_of_a_turn_a_dialog_and_a_kill(door, stream, session):
     api.register(status="idle")
     api.hook("Stop")
     until(("idle", False))
-    time.sleep(2.5)  # until the last bell has been served, so that only the pulse can tell
     api.register(status="busy")
+    api.hook("UserPromptSubmit", prompt="Go on")
     until(("busy", False))
+    time.sleep(3)  # until the last bell has been served
+    api.register(status="idle")  # Esc, which runs no hook
+    until(("interrupted", False))
     api.kill()
     until()
 

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 
 from flask import Blueprint, Response, request
@@ -56,7 +57,7 @@ class _States:
     def __init__(self) -> None:
         self._last: Json = {}
         self._teammates: list[Teammate] = []
-        self._pulse: object = None
+        self._pulses = deque[object](maxlen=3)  # a state such as Esc's shows only a while after its sign
         self._pause = self._due = 0.0
         self.fresh: Json | None = None  # if this glance has looked, so that the desk need not again
 
@@ -64,9 +65,9 @@ class _States:
         self.fresh = None
         if not rung and time.monotonic() < self._due:
             return False
-        pulse = team.pulse(clerk, self._teammates), services(clerk.office)  # first, so that no change is missed
-        if rung or not self._pause or pulse != self._pulse:
-            self._pulse, self._teammates = pulse, team.teammates(clerk)
+        self._pulses.append((team.pulse(clerk, self._teammates), services(clerk.office)))
+        if rung or not self._pause or any(each != self._pulses[0] for each in self._pulses):
+            self._teammates = team.teammates(clerk)
             self._pause = person.survey_pause((each.colleague for each in self._teammates), rung=rung)
             self.fresh = presence(clerk, self._teammates)
         self._due = time.monotonic() + self._pause
