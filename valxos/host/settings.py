@@ -18,7 +18,7 @@ _FILED = {
     OFFICE_FILE: ("WAKE", "HOUSES", "POSTMASTER", "LINK_PORT", "NOTIFY", "NOTIFY_BODY", "OVERLAPS", "OVERLAPS_IGNORE"),
     WEB_FILE: ("WEB_OPERATOR", "WEB_PORT", "WEB_HOST", "WEB_TOKEN", "WEB_PROXY", "WEB_FRAME_ANCESTORS"),
 }
-_ON, _OFF = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+ON, OFF = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 
 # A field of Rules: its variable, less the prefix; what to multiply it by; its least value.
 TIMINGS = {
@@ -86,7 +86,7 @@ class Settings:
     def is_on(self, name: str, *, otherwise: bool) -> bool:
         """`otherwise` stands for any word that is neither on nor off, and for none."""
         word = self.get(name).lower()
-        return word in _ON or (otherwise and word not in _OFF)
+        return word in ON or (otherwise and word not in OFF)
 
     def variable(self, name: str) -> str:
         """The spelling that gives a setting its value: a complaint should name what the user wrote."""

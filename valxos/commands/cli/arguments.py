@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from ...host import paths
+from ...host.settings import OFF, ON
 from ...model.errors import BadInput
 from ...model.letter import seconds
 
@@ -64,9 +65,9 @@ class Arguments:
 
     def truth(self, flag: str, default: bool) -> bool:
         word = (self.get(flag) or str(default)).strip().lower()
-        if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        if word not in ON + OFF:
             raise BadInput(f"{flag} takes true or false, not {word[:40]!r}")
-        return word in ("true", "yes", "on", "1")
+        return word in ON
 
     def refuse_together(self, flag: str, *others: str) -> None:
         if self.has(flag) and (other := next(filter(self.has, others), None)):

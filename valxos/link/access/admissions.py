@@ -46,7 +46,7 @@ def cancel(office: Office, secret: str) -> Request:
             return request
         request = link_requests.decide(write.db, request, "cancelled", write.now)
         if write.roster.neighbour(request.office) and not link_requests.approved(write.db, request.office):
-            _close_way(write, request.office)
+            linked.close_way(write, request.office)
         _journal(write, "cancelled", None, request)
         return request
 
@@ -97,7 +97,7 @@ def revoke(office: Office, actor: str, name: str) -> Member:
             raise Refusal("unknown-office", f"no office is linked as {name[:64]!r}: see `valxos-messenger link list`")
         for request in link_requests.approved(write.db, name):
             _journal(write, "revoked", actor, link_requests.decide(write.db, request, "revoked", write.now))
-        _close_way(write, name)
+        linked.close_way(write, name)
     return next(each for each in members(office) if each.office.name == name)
 
 
@@ -180,12 +180,6 @@ def _decide(write: Write, actor: str, applicant: Applicant, decision: str) -> Ap
     request = link_requests.decide(write.db, applicant.request, decision, write.now)
     _journal(write, decision, actor, request)
     return applicant.replace(request=request, state=decision)
-
-
-def _close_way(write: Write, name: str) -> None:
-    offices.save(write.db, name, name, "revoked")
-    offices.set_peers(write.db, name, [])
-    offices.set_edition(write.db, name, None)
 
 
 def _journal(write: Write, what: str, actor: str | None, request: Request) -> None:

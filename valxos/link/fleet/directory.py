@@ -108,9 +108,7 @@ class Directory:
             if name not in known or known[name].standing != "linked":
                 linked.open_way(write, name, name)
         for name in known.keys() - members - {self._access.name}:
-            offices.save(write.db, name, name, "revoked")
-            offices.set_peers(write.db, name, [])
-            offices.set_edition(write.db, name, None)
+            linked.close_way(write, name)
 
     def _take_roster(self, write: Write, name: str, data: bytes) -> None:
         writer = offices.one(write.db, name)

@@ -129,6 +129,12 @@ def open_way(write: Write, name: str, via: str, standing: str = "linked") -> Non
     write.alert_everyone()
 
 
+def close_way(write: Write, name: str) -> None:
+    offices.save(write.db, name, name, "revoked")
+    offices.set_peers(write.db, name, [])
+    offices.set_edition(write.db, name, None)
+
+
 def is_kept(roster: Roster) -> bool:
     return roster.bells.is_listening(*CARRIER)
 
