@@ -102,7 +102,7 @@ class Http:
 
     def _connect(self) -> httpx2.Client:
         return httpx2.Client(
-            verify=trust(self._ca_file) if self._url.startswith("https:") else True,
+            verify=trust(self._ca_file if self._url.startswith("https:") else None),
             proxy=self._ways[0],
             trust_env=False,  # it would send plain http, meant for this machine, through a proxy
             headers={"Content-Type": "application/json", "Accept-Encoding": "identity"},
