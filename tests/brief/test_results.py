@@ -15,6 +15,7 @@ from valxos.host import longletters
 LOG = "".join(f"line {number}\r\n" for number in range(3000)) + "\ufeffFAILED é"
 
 
+@pytest.mark.slow
 def test_the_real_server_answers_every_tool_in_plain_text(office, guichet):
     bo = guichet(who="bo", brief=True)
     tools = bo.portal.call(bo.client.list_tools).tools

@@ -146,6 +146,7 @@ def test_a_forward_applies_only_while_nobody_bears_the_old_name(office, session)
     assert chaise("anciens-noms").json["anciens_noms"][1]["masque_par"] == "chaise-vivante"
 
 
+@pytest.mark.slow
 def test_an_alias_always_applies_needs_force_over_a_name_in_use_and_can_be_ended(office, session):
     bearer = session("old").seat()
     send(office, "ada", "old")
@@ -180,6 +181,7 @@ def test_after_adopting_a_name_a_chair_keeps_what_was_written_to_it(office, sess
     assert unread(office, session("billing").seat()) == ["answer"]
 
 
+@pytest.mark.slow
 def test_after_adopting_a_name_a_chair_finishes_and_recalls_what_it_was_shown(office, session):
     api = session("api")
     before = api.seat()
@@ -208,6 +210,7 @@ def test_a_live_chair_is_retired_only_by_itself_or_by_force(office, session):
         acts.unregister(office, caller("ada"), "nobody")
 
 
+@pytest.mark.slow
 def test_designating_names_what_is_wrong_with_the_choice(office, twins, session):
     for each in twins:
         each.seat()

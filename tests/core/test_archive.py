@@ -47,6 +47,7 @@ def test_history_covers_a_readers_chairs_and_old_names_and_marks_nothing(office,
     assert status(office, oldest).letter.stage == "waiting"
 
 
+@pytest.mark.slow
 def test_history_is_paged_and_only_the_operator_sees_everything(office):
     for number in range(5):
         send(office, "ada", "bo", str(number))
@@ -90,6 +91,7 @@ def test_search_takes_text_as_it_is_typed(office):
         assert bodies(office, "bo", query=query) == [BODIES[at] for at in expected], query
 
 
+@pytest.mark.slow
 def test_any_text_is_a_valid_query_and_finds_a_letter_that_is_that_text(office):
     @settings(derandomize=True, max_examples=100, deadline=None, database=None)
     @given(

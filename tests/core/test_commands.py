@@ -41,6 +41,7 @@ def test_every_command_has_help_with_an_example_that_parses(word):
             assert not command.parse(words).has("--help")
 
 
+@pytest.mark.slow
 def test_help_version_and_mistakes_leave_the_office_untouched(home):
     overview = run("valxos-messenger").out
     assert all(f"  {word} " in overview for word in messenger.subcommands())
@@ -152,6 +153,7 @@ def test_the_monitor_prints_each_letter_once_and_there_is_one_per_name(office, s
     assert (monitor.wait(60), len(unread(office, "bo"))) == (0, 2)
 
 
+@pytest.mark.slow
 def test_the_plugins_monitor_rings_only_where_the_socket_cannot_and_ends_with_its_session(office, session, spawn):
     api = session("api")
     api.hook("SessionStart")

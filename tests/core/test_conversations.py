@@ -34,6 +34,7 @@ def test_a_reply_to_ones_own_letter_follows_it_up(office):
     assert (unread(office, "bo"), unread(office, "ada")) == (["hello", "and also"], [])
 
 
+@pytest.mark.slow
 def test_status_gives_a_timeline_per_recipient_to_those_whom_it_concerns(office, session):
     api = session("api")
     api.seat()
@@ -115,6 +116,7 @@ def test_a_send_to_a_table_is_one_letter_each_idempotent_and_can_be_answered_to_
     assert status(office, first.letters[1].letter).letter.thread == first.letters[0].letter.batch
 
 
+@pytest.mark.slow
 def test_a_broadcast_reaches_each_name_once_or_only_the_senders_repository(office, session, home):
     (home / "shop/.git/worktrees/fix").mkdir(parents=True)
     (home / "shop/.git/worktrees/fix/commondir").write_text("../..\n")

@@ -4,6 +4,8 @@ import json
 import signal
 import socket
 
+import pytest
+
 from tests.support import run, wait_until
 from tests.support.acts import send
 from valxos.facteur import daemon
@@ -26,6 +28,7 @@ def test_one_round_reports_what_it_carried_and_journals_no_body(office, session)
     assert letter.id in done.err and "SECRET" not in done.err
 
 
+@pytest.mark.slow
 def test_the_daemon_rings_for_earlier_mail_then_at_each_bell_and_stops_on_sigterm(office, session, spawn):
     early, late = session("early"), session("late")
     early.seat(), late.seat()
@@ -40,6 +43,7 @@ def test_the_daemon_rings_for_earlier_mail_then_at_each_bell_and_stops_on_sigter
     assert not daemon.health(office.paths).running
 
 
+@pytest.mark.slow
 def test_a_killed_daemon_leaves_no_lock_and_one_that_waits_for_the_office_still_stops(office, session, spawn):
     first = spawn("facteur")
     running(office)
@@ -76,6 +80,7 @@ def test_a_mailbox_that_hangs_delays_no_other(office, session, home, spawn):
         assert len(api.rings(1)) == 1
 
 
+@pytest.mark.slow
 def test_a_guichet_rings_its_own_hooked_session_and_a_facteur_beside_it_adds_no_ring(office, session, guichet, spawn):
     api, other = session("api", env=NO_LOOKS), session("other")
     api.hook("SessionStart"), other.seat()

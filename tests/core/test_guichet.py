@@ -25,6 +25,7 @@ def text_of(result):
 
 
 @pytest.mark.parametrize(("mode", "protocol"), [("auto", "2026-07-28"), ("legacy", "2025-11-25")])
+@pytest.mark.slow
 def test_the_sdks_client_drives_every_tool_in_both_protocol_generations(office, guichet, mode, protocol):
     bo = guichet(who="bo", mode=mode)
     assert (bo.client.protocol_version, bo.client.server_info.name) == (protocol, "valxos_messenger")
@@ -69,6 +70,7 @@ def test_what_every_session_pays_for_stays_small():
     assert always + len(catalogue.INSTRUCTIONS) <= 3200 and sum(sizes.values()) <= 8000
 
 
+@pytest.mark.slow
 def test_each_refusal_is_an_error_with_a_code_and_stores_nothing(office, guichet, session):
     bo, theirs, chair = guichet(who="bo"), send(office, "ada", "cy"), session("api").seat()
     for tool, arguments, code, words in [
@@ -93,6 +95,7 @@ def test_each_refusal_is_an_error_with_a_code_and_stores_nothing(office, guichet
     assert unread(office, "di") == []
 
 
+@pytest.mark.slow
 def test_every_result_is_within_budget_and_the_rest_is_one_call_away(office, guichet):
     bo = guichet(who="bo")
 
@@ -139,6 +142,7 @@ def test_every_result_is_within_budget_and_the_rest_is_one_call_away(office, gui
     assert call("broadcast", body="all")["count"] == 151 and call("whoami")["id"] == "bo"
 
 
+@pytest.mark.slow
 def test_a_wait_holds_no_lock_lets_other_calls_go_on_and_can_be_cancelled(office, guichet):
     ada = guichet(who="ada")
 
@@ -161,6 +165,7 @@ def test_a_wait_holds_no_lock_lets_other_calls_go_on_and_can_be_cancelled(office
     assert [each["body"] for each in data_of(reading.result(60))["messages"]] == ["news"]
 
 
+@pytest.mark.slow
 def test_a_long_wait_reports_progress(guichet):
     ada, reports = guichet(who="ada"), []
 
@@ -173,6 +178,7 @@ def test_a_long_wait_reports_progress(guichet):
     waiting.cancel()
 
 
+@pytest.mark.slow
 def test_it_exits_when_its_client_does_even_in_the_middle_of_a_wait(office, spawn):
     server = spawn("valxos-messenger", "mcp", who="ada", stdin=subprocess.PIPE)
     hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
@@ -187,6 +193,7 @@ def test_it_exits_when_its_client_does_even_in_the_middle_of_a_wait(office, spaw
     assert server.wait(30) == 0
 
 
+@pytest.mark.slow
 def test_with_a_damaged_office_it_starts_and_each_call_says_why(home, guichet):
     run("valxos-send", "--to", "bo", "hi")
     (home / ".valxos-messenger/office.db").write_text("damaged" * 999)

@@ -38,6 +38,7 @@ def test_session_start_says_who_you_are_who_is_here_and_what_waits_but_no_body(o
     assert "BODY" not in text and status(office, letter).letter.stage == "waiting"
 
 
+@pytest.mark.slow
 def test_a_letter_that_is_never_acknowledged_is_shown_once_recalled_sparingly_and_holds_two_stops(office, api, clock):
     send(office, "ada", "api")
     assert "> hello" in hook(office, api, "Stop")
@@ -140,6 +141,7 @@ def test_bad_input_binds_nobody_and_shows_nothing(office, session, stdin):
 
 
 @pytest.mark.parametrize("whole", [True, False])
+@pytest.mark.slow
 def test_a_stdin_that_stays_open_does_not_hang_the_hook(office, api, spawn, whole):
     send(office, "ada", "api")
     process = spawn(*api.child(*programs.hook("claude")), env=api.hook_env(), stdin=subprocess.PIPE)
@@ -148,6 +150,7 @@ def test_a_stdin_that_stays_open_does_not_hang_the_hook(office, api, spawn, whol
     assert (process.wait(30), "> hello" in process.stdout.read()) == (0, whole)
 
 
+@pytest.mark.slow
 def test_a_locked_office_shows_mail_unrecorded_lets_a_stop_pass_and_is_logged(office, api):
     letter = send(office, "ada", "api")
     with office.write():
@@ -156,6 +159,7 @@ def test_a_locked_office_shows_mail_unrecorded_lets_a_stop_pass_and_is_logged(of
     assert [f"process {os.getpid()}" in each["error"] for each in failures.since(office.paths, 0)] == [True, True]
 
 
+@pytest.mark.slow
 def test_a_broken_office_never_blocks_the_session(session, home):
     api = session("api")
     api.hook("SessionStart")
@@ -169,6 +173,7 @@ def starts_python(session):
     return "FULL" in run(*session.child(*IDLE), env=session.hook_env()).out
 
 
+@pytest.mark.slow
 def test_the_idle_hook_starts_no_python_until_something_is_due_or_its_guichet_dies(office, session, guichet):
     api = session("api", env={"VALXOS_REDELIVER_AFTER_MS": "1500"})
     api.hook("UserPromptSubmit", prompt="work")
@@ -252,6 +257,7 @@ def test_every_withdrawal_is_named_however_many_there_are(office, api, clock):
     assert [tool(office, api).count("WITHDRAWN") for _ in range(3)] == [15, 5, 0]
 
 
+@pytest.mark.slow
 def test_a_letter_is_not_attached_to_a_prompt_that_is_only_queued(office, api):
     api.hook("UserPromptSubmit", prompt="work")
     api.register(status="busy", statusUpdatedAt=office.now() - 60_000)

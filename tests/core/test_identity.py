@@ -83,6 +83,7 @@ def test_two_unnamed_sessions_in_one_folder_have_two_addresses(office, session):
     assert [unread(office, each) for each in seated] == [[each.id] for each in seated]
 
 
+@pytest.mark.slow
 def test_hooks_guichet_and_shell_are_one_mailbox_through_clear(office, session, guichet):
     api = session("api")
     api.hook("SessionStart")
@@ -96,6 +97,7 @@ def test_hooks_guichet_and_shell_are_one_mailbox_through_clear(office, session, 
     assert server.call("inbox")["count"] == api.run("valxos-inbox").json["count"] == 2
 
 
+@pytest.mark.slow
 def test_in_a_sessions_shell_another_name_is_a_card_and_seats_nobody(office, session):
     api = session()
     assert whoami(api.run, who="bot")["id"] == "bot"
@@ -124,6 +126,7 @@ def test_a_resumed_session_gets_its_chair_and_name_back_and_a_live_twin_its_own_
     assert twin.chair.short_id != chair.chair.short_id
 
 
+@pytest.mark.slow
 def test_after_twenty_short_runs_a_letter_reaches_the_one_live_session(office, session):
     for number in range(20):
         short = session("api")

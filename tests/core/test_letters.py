@@ -7,6 +7,7 @@ from tests.support.acts import ack, caller, post, send, status, unread
 from valxos.model.errors import BadInput, Refusal
 
 
+@pytest.mark.slow
 def test_a_letter_is_listed_on_every_call_until_its_reader_acknowledges_it():
     sent = run("valxos-send", "--to", "bo", "--body", "hi", who="ada").json
     assert (sent["sent"], sent["from"], sent["to"], sent["seq"]) == (True, "ada", "bo", 1)

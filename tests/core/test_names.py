@@ -22,6 +22,7 @@ def bodies(who, **options):
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=200)
 @given(strategies.text(max_size=80))
+@pytest.mark.slow
 def test_any_text_gives_a_name_that_survives_ascii_or_none(text):
     if name := to_name(text):
         assert is_name(name) and to_name(name) == name
@@ -75,6 +76,7 @@ def test_a_forward_in_another_script_is_ended_in_any_case():
     run("valxos-chaise", "end", "Émile", code=1)
 
 
+@pytest.mark.slow
 def test_every_command_takes_a_name_in_another_case_and_with_separate_accents(session):
     zoe, emile = (unicodedata.normalize("NFD", name) for name in ("ZOÉ", "ÉMILE"))
     (seated := session("Zoé")).seat()
@@ -108,6 +110,7 @@ def test_folders_in_any_script_give_their_own_names(home, session):
     assert {folder: session(cwd=home / folder).seat().name for folder in folders} == folders
 
 
+@pytest.mark.slow
 def test_mail_under_a_name_that_the_release_derived_follows_its_owner():
     for who, derived in (("josé", "jos_"), ("审查1", "1"), ("api", "api")):
         release().run("valxos-inbox", who=who)
@@ -127,6 +130,7 @@ def test_a_chair_that_the_release_named_stays_that_chair(session):
     assert jose.run("valxos-inbox", who="josé").json["self"].startswith("jos_#")
 
 
+@pytest.mark.slow
 def test_whoever_writes_to_a_folder_that_has_moved_is_told_its_new_name(home, session):
     (before := session(cwd=home / "Desktop/api")).seat()
     before.kill()

@@ -41,6 +41,7 @@ def ada(office, spawn):
     return Bare(spawn("valxos-messenger", "mcp", who="ada", stdin=subprocess.PIPE))
 
 
+@pytest.mark.slow
 def test_what_is_no_call_gets_the_protocols_error_and_stores_nothing(office, ada):
     for data, number, code in [
         (call(1, "send", to="bo", body="cafX").replace(b"X", b"\xe9"), 1, -32700),
@@ -57,6 +58,7 @@ def test_what_is_no_call_gets_the_protocols_error_and_stores_nothing(office, ada
     assert unread(office, "bo") == []
 
 
+@pytest.mark.slow
 def test_a_client_that_gave_up_on_the_new_protocol_while_we_started_is_served_the_old(office, spawn):
     hello = {"protocolVersion": "2026-07-28", "clientInfo": HELLO["clientInfo"], "clientCapabilities": {}}
     probe = line("server/discover", {"_meta": {f"io.modelcontextprotocol/{k}": v for k, v in hello.items()}}, id=9)
@@ -64,6 +66,7 @@ def test_a_client_that_gave_up_on_the_new_protocol_while_we_started_is_served_th
     assert late.ask(call(1, "whoami"))["result"]["isError"] is False
 
 
+@pytest.mark.slow
 def test_with_the_office_locked_it_answers_pings_keeps_calls_in_order_and_ends_when_told(office, ada):
     with office.write():
         ada.write(b"".join(call(n, "send", to="bo", body=str(n)) for n in range(1, 6)))
@@ -78,6 +81,7 @@ def test_with_the_office_locked_it_answers_pings_keeps_calls_in_order_and_ends_w
         assert (ada.process.wait(60), ada.process.stdout.read()) == (0, "")  # not after the call has given up
 
 
+@pytest.mark.slow
 def test_a_client_that_stops_reading_stops_neither_calls_nor_the_end(office, ada):
     send(office, "bo", "ada", "x" * 10_000)
     ada.write(b"".join(call(n, "inbox") for n in range(1, 60)) + call(60, "send", to="bo", body="last"))
@@ -86,6 +90,7 @@ def test_a_client_that_stops_reading_stops_neither_calls_nor_the_end(office, ada
     assert ada.process.wait(60) == 0
 
 
+@pytest.mark.slow
 def test_calls_from_a_file_are_carried_out_before_it_ends(office, home, spawn):
     (home / "calls").write_bytes(OPENING + call(1, "send", to="bo", body="hi").rstrip())
     with (home / "calls").open() as calls:

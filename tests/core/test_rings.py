@@ -138,6 +138,7 @@ def exchange(office, api, sender):
     return rung
 
 
+@pytest.mark.slow
 def test_the_brake_stops_one_senders_rings_loses_nothing_and_tells_the_sender(office, api, clock, home):
     (home / ".valxos-messenger/web.env").write_text("VALXOS_WEB_OPERATEUR=pat\n")
     assert all(exchange(office, api, "ada") for _ in range(12))

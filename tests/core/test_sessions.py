@@ -1,5 +1,7 @@
 """A session that moves, delegates, or leaves its rings unanswered."""
 
+import pytest
+
 from tests.support import run
 from tests.support.acts import ack, carry, hook, post, send, turn
 from valxos.store import peers
@@ -45,6 +47,7 @@ def test_a_letter_that_ends_with_no_hook_after_its_fetch_is_named_once(office, s
     assert hook(office, api, "PostToolBatch") == ""
 
 
+@pytest.mark.slow
 def test_rings_that_go_unanswered_are_reported_unless_a_dialog_explains_them(office, session, clock):
     api = session("api")
     turn(office, api)

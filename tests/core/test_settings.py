@@ -35,12 +35,14 @@ def test_the_environment_outranks_a_file_in_either_language(office):
 
 
 @pytest.mark.parametrize("key", ["VALXOS_WEB_OPERATOR", "VALXOS_WEB_OPERATEUR"])
+@pytest.mark.slow
 def test_install_changes_the_operator_under_the_name_that_the_file_has(office, key):
     envfile.put(office.paths.file("web.env"), key, "ada")
     run("valxos-messenger", "install", "--harness", "claude", "--operator", "grace")
     assert envfile.read(office.paths.file("web.env")) == {key: "grace"}
 
 
+@pytest.mark.slow
 def test_the_doctor_names_a_french_line_that_is_outranked_and_not_its_value(office):
     for key, value in (("VALXOS_WEB_TOKEN", "new-secret"), ("VALXOS_WEB_JETON", "old-secret")):
         envfile.put(office.paths.file("web.env"), key, value)

@@ -45,6 +45,7 @@ sys.stdin.read()
 """
 
 
+@pytest.mark.slow
 def test_sixteen_writers_open_a_new_office_at_once_and_some_are_killed(spawn):
     writers = [spawn(sys.executable, "-c", WRITER, f"w{n}", stdin=-1) for n in range(16)]
     for writer in writers:
@@ -153,6 +154,7 @@ def test_the_bell_works_in_an_office_with_a_very_long_and_odd_path(home, spawn):
     assert waiter.wait(60) == 0
 
 
+@pytest.mark.slow
 def test_the_cost_of_reading_does_not_follow_history_or_anothers_backlog(office, session):
     api = session("api").seat()
     sibling = session("api").seat()

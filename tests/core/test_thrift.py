@@ -48,6 +48,7 @@ def loaded_by(module, *arguments, around, **options):
     return done.out, set(done.err.split())
 
 
+@pytest.mark.slow
 def test_a_send_an_inbox_call_and_a_hook_load_nothing_slow_and_no_feature_that_is_unused(office, session):
     api, web = session("api"), session("web")
     api.seat(), web.seat()
@@ -103,8 +104,10 @@ def test_an_office_opens_in_its_own_folder_whether_or_not_its_path_needs_quoting
         assert office.db.rows("PRAGMA database_list")[0]["file"] == str(home / folder / "office.db")
 
 
-@pytest.mark.parametrize(("role", "gives_way"), [(bell.WAITER, True), (bell.WATCHER, False)])
-def test_a_courier_that_is_rung_lets_a_waiter_on_its_chair_go_first(office, monkeypatch, role, gives_way):
+@pytest.mark.parametrize(
+    ("role", "pause"), [(bell.WAITER, loop.WAITER_FIRST_SECONDS), (bell.WATCHER, loop.SENDER_FIRST_SECONDS)]
+)
+def test_a_courier_that_is_rung_lets_the_sender_and_any_waiter_go_first(office, monkeypatch, role, pause):
     class Courier(loop.Loop):
         def look(self):
             self.listen(bell.COURIER, "chair-1")
@@ -114,4 +117,4 @@ def test_a_courier_that_is_rung_lets_a_waiter_on_its_chair_go_first(office, monk
     monkeypatch.setattr(courier._stopped, "wait", pauses.append)
     with bell.Listener(office.paths, role, "chair-1"):
         courier.run(until=lambda: courier.looks == 2)
-    assert pauses[1:] == [loop.WAITER_FIRST_SECONDS] * gives_way  # the first is its usual rest
+    assert pauses[1:] == [pause]  # the first is its usual rest

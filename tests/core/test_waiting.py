@@ -12,6 +12,7 @@ from valxos.office.mail import replies
 from valxos.views.wire import mail
 
 
+@pytest.mark.slow
 def test_asking_waits_for_every_answer_and_a_time_out_exits_4(office, spawn):
     asking = spawn("valxos-send", "--to", "bo,cy", "--wait", "60", "question", who="ada")
     send(office, "di", "ada", "unrelated")

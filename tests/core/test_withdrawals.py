@@ -41,6 +41,7 @@ def test_letters_withdrawn_unseen_are_one_line_and_one_call_acknowledges_them(of
     assert (unread(office, api.seat()), status(office, stale[0]).letter.body) == (["REAL"], "STALE")
 
 
+@pytest.mark.slow
 def test_a_models_inbox_gives_live_mail_and_one_line(office, guichet):
     withdrawn(office, 25)
     send(office, "ada", "api", "REAL")
@@ -102,6 +103,7 @@ def test_a_timeline_does_not_pass_a_withdrawn_reply_off_as_the_answer(office):
     assert [line.endswith("withdrawn") for line in told] == [True, False]
 
 
+@pytest.mark.slow
 def test_a_model_is_not_asked_to_answer_a_withdrawn_letter(office, guichet):
     tools, letter = guichet(command=("valxos-messenger", "mcp", "--brief"), who="api"), send(office, "ada", "api")
     assert "Answer it" in tools.raw("inbox").content[0].text

@@ -16,7 +16,7 @@ WITH_EXAMPLES = [page for page in PAGES if re.search(r"^```(console|pycon)", pag
 
 
 def case(page):
-    marks = []
+    marks = [pytest.mark.slow]
     if page.parent.name == "how-to":  # most start several servers, so they are left to `tests/run --all`
         marks.append(pytest.mark.real)
     if "\n$ curl " in page.read_text():

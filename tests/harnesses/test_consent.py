@@ -115,6 +115,7 @@ def test_a_policy_that_cannot_be_traced_to_the_user_allows_nothing(office, sessi
     assert outcome(office, api, BYPASS) == "bypass"
 
 
+@pytest.mark.slow
 def test_a_ring_is_cancelled_if_its_hook_is_told_no_mode_or_cannot_open_the_office(office, api, home):
     send(office, "ada", "api")
     carry(office)
@@ -135,6 +136,7 @@ def test_a_background_sessions_flags_are_read_from_its_job(office, api):
     assert carry(office) == {"rung": 1}
 
 
+@pytest.mark.slow
 def test_a_thread_whose_terminal_is_not_found_is_not_woken_until_it_is(program):
     daemon = program("codex", "app-server", "--managed-daemon", env={"VALXOS_WAKE": "always"})
 
@@ -148,6 +150,7 @@ def test_a_thread_whose_terminal_is_not_found_is_not_woken_until_it_is(program):
     assert reason_after_a_turn() == "no-courier"
 
 
+@pytest.mark.slow
 def test_a_shell_that_greets_holds_no_stop_and_still_cancels_a_ring(office, program, home):
     write(home / "greeting", "echo Welcome back\n")
     codex, noisy = program("codex"), {"BASH_ENV": home / "greeting", "SHELL": "/bin/bash"}

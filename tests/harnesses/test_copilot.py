@@ -37,6 +37,7 @@ def test_a_ring_starts_a_turn_only_if_it_is_known_to_ask_permission(home, office
 
 
 @pytest.mark.parametrize("is_heard", [True, False])
+@pytest.mark.slow
 def test_a_letter_is_shown_again_only_if_another_prompt_hook_was_heard_in_place_of_ours(office, program, is_heard):
     session = program("copilot")
     send(office, "op", "project", "THE-LETTER")
@@ -59,6 +60,7 @@ def test_claudes_hooks_mark_nothing_under_it_but_do_in_a_claude_that_its_shell_s
     assert "> THE-LETTER" in hook(COPILOT_CLI="1")
 
 
+@pytest.mark.slow
 def test_its_shell_is_a_plain_one_until_it_is_wired_and_a_late_report_ends_no_turn(office, program):
     session, named = program("copilot"), {"COPILOT_AGENT_SESSION_ID": "s1"}
     assert (
@@ -79,6 +81,7 @@ def test_only_a_prompt_or_a_question_among_its_notifications_is_a_dialog():
     assert list(map(dialog, kinds)) == ["permission", "question", None, None]
 
 
+@pytest.mark.slow
 def test_a_pasted_block_is_no_fault_and_an_uninstall_leaves_no_file_of_ours(home):
     command, *arguments = programs.messenger("mcp", "--brief")
     entry = {"command": command, "args": arguments, "env": {"VALXOS_SELF": "copilot"}, "type": "local", "tools": ["*"]}

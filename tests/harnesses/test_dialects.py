@@ -55,6 +55,7 @@ def test_a_command_line_says_what_a_process_is_for(name, line, role):
     assert (harness.role_of(words) if harness.is_run_by(words) else None) == role
 
 
+@pytest.mark.slow
 def test_gemini_is_one_chair_for_hooks_and_shell_and_a_held_stop_is_no_prompt(program):
     session = program("gemini")
     session.run("valxos-messenger", "whoami")

@@ -36,6 +36,7 @@ def starts_python(daemon, thread, **fields):
     return bool(passed_on)
 
 
+@pytest.mark.slow
 def test_only_the_session_that_has_mail_starts_python_whatever_its_tool_returned(office, daemon):
     assert [starts_python(daemon, thread) for thread in ("t1", "t2", "t", "t11")] == [False, False, True, True]
     send(office, "ada", next(chair.id for chair in office.roster().chairs() if chair.session.slot == "t1"))
@@ -45,6 +46,7 @@ def test_only_the_session_that_has_mail_starts_python_whatever_its_tool_returned
     assert [starts_python(daemon, thread, tool_response=result) for thread in ("t1", "t2")] == [True, False]
 
 
+@pytest.mark.slow
 def test_the_hook_still_ends_a_dialog_and_tells_of_a_turn_that_no_prompt_began(office, daemon):
     for event in ("PermissionRequest", "Stop"):
         daemon.hook(event, "t1")

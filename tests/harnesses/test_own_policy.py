@@ -36,6 +36,7 @@ def test_it_replaces_the_offices_but_yields_to_never_and_to_a_sessions_own(offic
     assert list(carry(office)) == [expected]
 
 
+@pytest.mark.slow
 def test_the_installer_and_the_doctor_name_it_and_refuse_a_misspelt_one(home):
     told = install("Codex=Always").json["next_steps"][-1]
     assert told.startswith("The wake policy is auto") and told.endswith("For Codex alone it is always.")

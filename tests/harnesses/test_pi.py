@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support import run
 from valxos import harnesses
 from valxos.host.settings import Settings
@@ -20,6 +22,7 @@ def checks():
     return [(each.status, each.detail) for each in WIRINGS["pi"].checks(Settings())]
 
 
+@pytest.mark.slow
 def test_the_installer_and_the_doctor_say_that_it_is_not_woken_and_offer_the_setting(home):
     assert checks() == []
     (offer,) = (step for step in install()["next_steps"] if "never asks permission" in step)
@@ -31,6 +34,7 @@ def test_the_installer_and_the_doctor_say_that_it_is_not_woken_and_offer_the_set
     assert [(status, "replaces" in detail) for status, detail in checks()] == [("warning", True)]
 
 
+@pytest.mark.slow
 def test_an_older_extension_is_a_warning_another_installations_a_fault_and_a_strangers_file_is_kept(home):
     install()
     right = (file := home / ".pi/agent" / EXTENSION).read_text()
@@ -45,6 +49,7 @@ def test_an_older_extension_is_a_warning_another_installations_a_fault_and_a_str
     assert file.read_text() == "// mine"
 
 
+@pytest.mark.slow
 def test_an_uninstall_finds_the_folder_that_another_shell_named_and_leaves_nothing(home):
     install(env={"PI_CODING_AGENT_DIR": "~/other pi"})
     assert (home / "other pi" / EXTENSION).exists()

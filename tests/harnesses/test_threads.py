@@ -25,6 +25,7 @@ def seated(office):
     return {chair.session.slot: chair for chair in office.roster().everyone() if chair.is_chair}
 
 
+@pytest.mark.slow
 def test_a_thread_has_its_own_terminals_name_and_policy_and_never_the_daemons(office, program):
     first = {"VALXOS_SELF": "first", "VALXOS_WAKE": "always"}
     daemon = program(*DAEMON, env=first)
@@ -70,6 +71,7 @@ def test_a_prompt_that_reaches_its_hook_late_still_belongs_to_the_terminal_typed
     assert seated(office)["t1"].lineage == "later"
 
 
+@pytest.mark.slow
 def test_a_terminal_leaves_one_thread_for_another_and_comes_back(office, program):
     daemon, terminal, neighbour = program(*DAEMON), program("codex"), program("codex")
     converse(daemon, neighbour, "other")
@@ -82,6 +84,7 @@ def test_a_terminal_leaves_one_thread_for_another_and_comes_back(office, program
     assert seated(office)["old"].key == key
 
 
+@pytest.mark.slow
 def test_a_thread_that_is_resumed_in_another_terminal_takes_that_ones_wake_policy(office, program):
     daemon, terminal = program(*DAEMON), program("codex", env={"VALXOS_WAKE": "always"})
     converse(daemon, terminal, "t1")
@@ -90,6 +93,7 @@ def test_a_thread_that_is_resumed_in_another_terminal_takes_that_ones_wake_polic
     assert seated(office)["t1"].wake == "never"
 
 
+@pytest.mark.slow
 def test_a_turn_whose_terminal_has_closed_ends_unheld_and_its_mail_waits_for_the_next_session(office, program):
     daemon, terminal = program(*DAEMON, env={"VALXOS_WAKE": "always"}), program("codex")
     daemon.hook("UserPromptSubmit", "t1", prompt="Hello")
@@ -101,6 +105,7 @@ def test_a_turn_whose_terminal_has_closed_ends_unheld_and_its_mail_waits_for_the
     assert "> LATE" in json.dumps(daemon.hook("UserPromptSubmit", "t2", prompt="Hello"))
 
 
+@pytest.mark.slow
 def test_a_thread_under_an_editor_lives_until_it_is_ended(office, program):
     editor, terminal = program("codex", "app-server"), program("codex")
     converse(editor, terminal, "t1")
@@ -116,6 +121,7 @@ def test_a_thread_id_that_is_no_plain_word_seats_nobody(office, program, thread)
     assert seated(office) == {}
 
 
+@pytest.mark.slow
 def test_one_guichet_tells_threads_apart_on_each_call_and_rings_each(office, program, cleanup, home):
     service, terminals = program("opencode", "serve"), [program("opencode"), program("opencode")]
     plugin = socket.create_server(str(home / "plugin"), family=socket.AF_UNIX)
@@ -145,6 +151,7 @@ def test_one_guichet_tells_threads_apart_on_each_call_and_rings_each(office, pro
     assert [peer["wake"]["reason"] for peer in listed["peers"] if peer["id"] == listed["self"]] == ["no-hooks"]
 
 
+@pytest.mark.slow
 def test_opencode_is_not_woken_while_it_approves_everything(office, program):
     terminal = program("opencode", "--auto")
     for event in ("prompt", "stop"):

@@ -176,6 +176,7 @@ def test_the_doctor_reads_codexs_trust_by_the_place_of_each_hook_and_an_install_
     assert statuses("codex") == {"failed"}
 
 
+@pytest.mark.slow
 def test_a_bare_install_wires_those_that_it_finds_and_says_which(home):
     write(home, {**THEIRS["gemini"], "bin/codex": ""})
     (home / "bin/codex").chmod(0o755)
@@ -186,6 +187,7 @@ def test_a_bare_install_wires_those_that_it_finds_and_says_which(home):
 
 
 @pytest.mark.parametrize("client", pasted.CLIENTS, ids=lambda client: client.name)
+@pytest.mark.slow
 def test_a_client_that_we_never_ran_gets_a_block_to_paste_and_no_edit(home, client):
     steps = run("valxos-messenger", "install", "--harness", client.name).json["next_steps"]
     [block] = [step for step in steps if "untested" in step]
@@ -204,6 +206,7 @@ def test_a_client_that_we_never_ran_gets_a_block_to_paste_and_no_edit(home, clie
         ("pi", ".pi/agent/extensions/valxos-messenger.js"),
     ],
 )
+@pytest.mark.slow
 def test_a_file_of_ours_that_is_cut_short_is_a_fault_that_an_install_mends(home, name, file):
     run("valxos-messenger", "install", "--harness", name)
     (home / file).write_text((home / file).read_text()[:-100])

@@ -151,6 +151,7 @@ def test_what_is_broken_is_reported_with_a_remedy_that_works(installed, messenge
         assert not [each for each in examine(name) if each.status == status and each.remedy == remedy]
 
 
+@pytest.mark.slow
 def test_a_fresh_install_is_healthy_and_the_doctor_changes_nothing(installed, snapshot):
     run("valxos-send", "--to", "bo", "hello", who="bo")
     run("facteur", "--rounds", "1")
@@ -227,6 +228,7 @@ def test_the_facteur_is_judged_by_its_lock_and_its_heartbeat(installed, spawn):
     assert "not running" in examine("facteur")[0].detail
 
 
+@pytest.mark.slow
 def test_a_door_that_holds_its_lock_and_does_not_answer_is_reported(installed, spawn, monkeypatch):
     door = spawn("valxos-web", env={"VALXOS_WEB_PORT": 0})
     wait_until(lambda: examine("web")[0].detail.startswith("the door answers"), "the door")
@@ -267,6 +269,7 @@ def test_old_services_beside_ours_are_reported_until_they_are_disabled(messenger
     assert messenger("doctor", code=1).json["checks"]["launchdLegacyOk"]
 
 
+@pytest.mark.slow
 def test_each_session_is_said_to_be_wakeable_or_why_not(installed, session, spawn):
     api = session("api")
     assert reported("sessions", "warning", "without the plugin")
@@ -287,6 +290,7 @@ def test_a_chair_that_cannot_be_probed_is_unknown(installed, session):
     assert reported("sessions", "unknown", "api#")
 
 
+@pytest.mark.slow
 def test_the_dead_are_retired_only_under_reap(installed, messenger, session, quick):
     (api := session("api")).seat()
     run("valxos-send", "--to", "api", "hello", who="bo")

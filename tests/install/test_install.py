@@ -22,6 +22,7 @@ def statuses(done, what):
     return {change["status"] for change in done.json["changes"] if change["what"] == what}
 
 
+@pytest.mark.slow
 def test_a_new_user_installs_gets_mail_and_uninstalls_without_losing_it(home, snapshot):
     done = run("valxos-messenger", "install").json
     assert (done["ok"], done["mode"], done["doctorVerdict"], done["pluginOk"]) == (True, "install", True, True)
@@ -53,6 +54,7 @@ def test_others_entries_survive_ours_appear_once_and_the_dry_run_is_the_real_cha
     assert messenger("uninstall", "--text").out == "Nothing is installed.\n"
 
 
+@pytest.mark.slow
 def test_installs_that_run_at_once_can_all_be_undone(messenger, spawn, snapshot):
     installs = [spawn("valxos-messenger", "install") for _ in range(3)]
     assert [each.wait(60) for each in installs] == [0, 0, 0]

@@ -45,6 +45,7 @@ def follow(messenger, remedy):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_broken_wiring_of_each_harness_is_caught_and_its_remedy_mends_it(messenger, check, harms):
     for name in ("claude", "codex", "gemini", "opencode"):
         messenger("install", "--harness", name)
@@ -59,6 +60,7 @@ def test_a_broken_wiring_of_each_harness_is_caught_and_its_remedy_mends_it(messe
     assert mended.status == "ok" and mended.detail.endswith("(Claude Code, Codex, Gemini CLI, OpenCode)")
 
 
+@pytest.mark.slow
 def test_a_line_that_starts_from_the_home_is_run_from_there_and_left_to_its_user(messenger, home, monkeypatch):
     (home / "venv").symlink_to(sys.prefix)
     monkeypatch.setattr(sys, "executable", str(home / "venv/bin" / os.path.basename(sys.executable)))

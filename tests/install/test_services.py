@@ -51,6 +51,7 @@ def awkward(home, write):
 
 
 @pytest.mark.parametrize(("flag", "job"), [("--launchd", launchd_job), ("--systemd", systemd_job)])
+@pytest.mark.slow
 def test_the_exact_command_lines_run_in_their_own_environments(home, messenger, spawn, cleanup, awkward, flag, job):
     messenger("install", flag)
     assert [status for status, _ in findings("services")] == ["failed"] * 2
@@ -202,6 +203,7 @@ esac
 """
 
 
+@pytest.mark.slow
 def test_a_reload_leaves_both_services_up_though_launchd_is_slow_to_let_them_go(home, messenger, managers):
     managers["launchctl"].path.write_text(SLOW_LAUNCHD)
     (home / "jobs").mkdir()

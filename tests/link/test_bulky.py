@@ -41,6 +41,7 @@ def test_small_letters_pass_both_ways_while_a_large_one_is_on_its_way_and_it_is_
     assert len(uploads) == 1
 
 
+@pytest.mark.slow
 def test_a_call_may_take_longer_the_more_it_carries(net, monkeypatch):
     monkeypatch.setattr(transport, "PATIENCE_SECONDS", 0.3)
     port = net.enter_context(lossy_relay(net.port, refusal=lambda body: time.sleep(0.6) or 413))

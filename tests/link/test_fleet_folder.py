@@ -21,6 +21,7 @@ def made(home, *offices, version="2.10.27"):
     return home / "my fleet"
 
 
+@pytest.mark.slow
 def test_the_commands_write_private_files_say_what_to_reload_and_print_no_secret(home):
     folder = home / "fleet"
     init = run("valxos-messenger", "fleet", "init", folder, "--node", ",".join(THREE), "--server-version", "2.9.10")
@@ -96,6 +97,7 @@ def test_a_credential_is_read_as_people_save_it_and_a_bad_one_saves_nothing(home
     assert refusal(changed(url="tls://node.invalid:4222", ca="not one")) == "bad-ca-file"
 
 
+@pytest.mark.slow
 def test_nats_is_loaded_only_to_connect_and_its_absence_is_explained(home):
     script = (
         "import sys; sys.modules['nats'] = None\n"

@@ -25,6 +25,7 @@ def waits(hub):
     return sum(name.startswith(f"{bell.WATCHER}~") for name in files.names_in(hub.paths.file("run", "bells")))
 
 
+@pytest.mark.slow
 def test_a_kept_link_carries_letters_receipts_and_rosters_at_the_bell(net, hub, monkeypatch):
     hub.settings.rules = hub.rules.replace(look_every=600_000)
     monkeypatch.setattr("valxos.link.http.hub.WAIT_SECONDS", 600)
@@ -66,6 +67,7 @@ def test_a_keeper_follows_the_saved_request_no_oftener_than_the_hub_allows_and_f
     assert calls == [request, request] and len(admissions.applicants(hub)) == 1
 
 
+@pytest.mark.slow
 def test_waits_leave_threads_for_other_calls_and_a_revocation_ends_one_at_once(net, hub):
     offices = [net.joined(name) for name in ("one", "two", "three")]
     sync(*offices)
@@ -119,6 +121,7 @@ print([name for name in sys.modules if name.startswith(("valxos.link", "pydantic
     assert psutil.Process(facteur.pid).net_connections("inet") == []
 
 
+@pytest.mark.slow
 def test_a_user_links_two_offices_by_command_and_a_guichet_keeps_the_link(home, spawn, guichet):
     hub, lab = ({"VALXOS_MESSENGER_HOME": home / name} for name in ("hub", "lab"))
     server = spawn("valxos-messenger", "link", "serve", "--port", "0", env=hub)

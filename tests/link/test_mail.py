@@ -103,6 +103,7 @@ def test_age_and_expiry_survive_clocks_that_disagree(net, hub, lab, clock):
         assert (tomorrow.now() - copy.created_at, copy.expires_at - tomorrow.now()) == (240_000, 360_000)
 
 
+@pytest.mark.slow
 def test_every_answer_lost_once_stores_no_letter_twice_and_loses_no_receipt(hub, lab, monkeypatch):
     call, made = transport.Http.call, []
 
@@ -130,6 +131,7 @@ def test_every_answer_lost_once_stores_no_letter_twice_and_loses_no_receipt(hub,
     assert [each.stage for each in stored(hub) + stored(lab)] == ["acked"] * 20
 
 
+@pytest.mark.slow
 def test_the_largest_bodies_cross_both_ways(hub, lab):
     bodies = ["\x01" * BODY_BYTES, "é" * (BODY_BYTES // 2), "small"]
     for body in bodies:
@@ -337,6 +339,7 @@ def test_until_a_withdrawal_crosses_it_says_that_the_other_office_has_not_been_t
     assert acts.status(near, letter).blocker.code == "withdrawn"
 
 
+@pytest.mark.slow
 def test_a_withdrawal_of_all_that_is_stuck_names_the_office_that_has_not_been_told(hub, lab):
     env = {"VALXOS_MESSENGER_HOME": lab.paths.root}
     for form in (["--json"], []):

@@ -210,6 +210,7 @@ def talk(one, other, rounds=5):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_two_equals_lose_and_double_nothing_whatever_is_late_repeated_or_restored(net, seed):
     chance = random.Random(seed)
     a, b = Equal(net.far("a"), "a", "b"), Equal(net.far("b"), "b", "a")

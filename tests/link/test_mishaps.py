@@ -19,6 +19,7 @@ from valxos.model.errors import AfterCommit, Problem
 from valxos.upkeep import backups
 
 
+@pytest.mark.slow
 def test_every_letter_and_receipt_crosses_once_through_a_relay_that_drops_cuts_and_repeats(net, hub):
     lab, chance, mishaps, plan = net.far("lab"), random.Random(1), Counter(), ["pass"]
 

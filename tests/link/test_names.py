@@ -20,6 +20,7 @@ def test_such_names_cross_as_they_are_typed(net, hub, lab):
     assert [(letter.sender, letter.address) for letter in stored(yard)] == [("lab/审查1", "测试1")]
 
 
+@pytest.mark.slow
 def test_an_office_of_the_release_reads_and_answers_such_a_name(net, hub, home):
     def old(*command):
         return release().run(*command, who="bo", env={"VALXOS_MESSENGER_HOME": home / "old"}, code=None)

@@ -3,6 +3,7 @@
 import itertools
 import json
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -55,12 +56,14 @@ def decoded(kind, data):
 
 @SEEDED
 @given(st.integers(0, len(json.dumps(WHOLE))), st.integers(0, 20), st.binary(max_size=8))
+@pytest.mark.slow
 def test_damaged_bytes_decode_or_are_refused_in_one_line(at, cut, noise):
     data = json.dumps(WHOLE).encode()
     for kind in (messages.Poll, messages.Join, messages.JoinAnswer, messages.Refused):
         decoded(kind, data[:at] + noise + data[at + cut :])
 
 
+@pytest.mark.slow
 def test_any_packet_that_decodes_can_be_stored_shown_and_answered(hub, lab):
     side, ids = Side(own="hub", neighbour="lab"), itertools.count()
 

@@ -48,6 +48,7 @@ def test_all_the_letters_that_wait_for_an_office_are_listed(hub, lab, door):
     assert (concern["name"], [each["id"] for each in listed]) == ("lab", sent)
 
 
+@pytest.mark.slow
 def test_the_stream_tells_of_an_office_that_has_gone_silent(lab, door, cleanup, monkeypatch):
     def until(reason):
         limit = time.monotonic() + 40

@@ -10,6 +10,7 @@ from valxos.link.access import admissions
 from valxos.model.errors import Refusal
 
 
+@pytest.mark.slow
 def test_a_far_member_works_through_the_hub_and_loses_its_task_only_by_dying(net, lab, session, clock):
     yard = net.joined("yard")
     first = Worker(yard, session, "api")
@@ -51,6 +52,7 @@ def test_an_outcome_that_crosses_a_cancellation_is_a_note_and_a_later_one_is_ref
         holder.end(later)
 
 
+@pytest.mark.slow
 def test_a_far_office_of_the_release_reads_a_task_as_a_letter_and_its_reply_is_a_note(net, hub, home):
     def old(*command):
         return release().run("valxos-messenger", *command, who="api", env={"VALXOS_MESSENGER_HOME": home / "old"}).json

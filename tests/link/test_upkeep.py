@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+import pytest
+
 from tests.link.offices import sync
 from tests.support import wait_until
 from tests.support.acts import send
@@ -56,6 +58,7 @@ def test_the_doctor_tells_of_an_absent_office_and_of_a_server_that_is_down(net, 
     assert examine(lab)[0].startswith("warning: cannot reach")
 
 
+@pytest.mark.slow
 def test_the_link_server_is_a_service_only_once_it_has_a_port_and_its_command_line_runs(office, spawn):
     assert "link" not in [each.name for each in wanted(Settings())]
     os.environ["VALXOS_LINK_PORT"] = "0"

@@ -231,6 +231,7 @@ def test_a_writer_that_arrives_during_a_pass_disturbs_nothing(office, broker):
     assert stored(office)[-1].subject == "x"
 
 
+@pytest.mark.slow
 def test_a_hook_takes_a_few_letters_but_leaves_a_long_import_to_others(office, broker, session):
     broker.letters(BATCH_ROWS + 1)
     api = session("api")
@@ -265,6 +266,7 @@ def test_an_interrupted_import_lets_mail_through_and_goes_on_where_it_stopped(of
     assert adopted == [f"m-{n + 1}" for n in range(BATCH_ROWS + 50)]
 
 
+@pytest.mark.slow
 def test_several_processes_may_start_the_import_at_once_and_be_killed(office, broker, spawn):
     count = 16 * BATCH_ROWS
     broker.letters(count)

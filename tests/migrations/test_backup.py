@@ -59,6 +59,7 @@ def saved(home):
     return home / "saved.db"
 
 
+@pytest.mark.slow
 def test_a_backup_is_one_private_file_and_restoring_it_erases_nothing(home):
     post("before")
     path = home / "my backups" / "é #1?.db"
@@ -74,6 +75,7 @@ def test_a_backup_is_one_private_file_and_restoring_it_erases_nothing(home):
         assert office.db.value("PRAGMA journal_mode") == "wal"
 
 
+@pytest.mark.slow
 def test_a_backup_holds_one_moment_and_blocks_no_writer(office, home, monkeypatch):
     post("x" * 50_000)
     monkeypatch.setattr(snapshots, "_PAGES_AT_A_TIME", 32)
@@ -95,6 +97,7 @@ def test_a_backup_replaces_a_file_only_by_force_and_never_the_office(saved, data
                 backups.back_up(office, str(path), quiet, replace=True)
 
 
+@pytest.mark.slow
 def test_a_database_that_has_gone_is_no_empty_office_until_one_is_asked_for(saved, database):
     database.unlink()
     for command in (["valxos-inbox"], ["valxos-send", "--to=bo", "hi"], ["facteur", "--once"]):

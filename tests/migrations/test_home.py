@@ -110,6 +110,7 @@ def test_force_sets_an_occupied_target_aside(source, target):
     assert (os.listdir(aside), (target / "mine").exists(), (target / MARKER).exists()) == (["mine"], False, True)
 
 
+@pytest.mark.slow
 def test_it_can_be_run_again_after_being_killed(home, source, target):
     script = (
         "import os, pathlib, sys; from valxos.upkeep.relocation import carry_out, plan;"

@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -20,6 +21,7 @@ FACTS = st.fixed_dictionaries(
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=500)
 @given(facts=FACTS, now=SMALL, age=SMALL, attempts=SMALL)
+@pytest.mark.slow
 def test_each_rule_is_the_same_in_sql(facts, now, age, attempts):
     letter = Envelope(id="m", recipient="b", address="b", thread="m", **facts)
     rules = schedule.Rules(overdue_age=age, overdue_attempts=attempts)

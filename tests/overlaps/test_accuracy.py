@@ -22,6 +22,7 @@ def predict(office, session):
     return conflicts
 
 
+@pytest.mark.slow
 def test_a_sample_of_generated_pairs_agrees_with_git(home, predict):
     counts, _, wrong = pairs.tally(range(36, 46), home, predict)
     assert len(wrong) <= 1, wrong

@@ -23,6 +23,7 @@ def collide(main, side, path="app.py"):
     side.change(path, "line 10\n", "theirs\n")
 
 
+@pytest.mark.slow
 def test_it_lists_conflicts_and_files_that_merge_and_check_fails_on_a_conflict(seated, main, side):
     api, web = seated("api", main), seated("web", side)
     main.change("app.py", "line 10\n", "mine\n")
@@ -120,6 +121,7 @@ def test_text_that_is_marked_as_binary_conflicts_wherever_both_change_it(look, m
     assert "CONFLICT" in main.git("merge", "side", check=False)
 
 
+@pytest.mark.slow
 def test_worktrees_that_cannot_be_compared_are_named(office, look, main, side):
     def unchecked():
         return overlaps.look(acts.clerk(office), str(main.root)).unchecked

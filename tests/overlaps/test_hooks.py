@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from tests.support import acts, run
 from tests.support.repository import Tree
 from valxos import harnesses
@@ -14,6 +16,7 @@ from valxos.office.wake import turns
 from valxos.upkeep import programs
 
 
+@pytest.mark.slow
 def test_a_conflict_between_worktrees_is_told_once_to_each_until_it_has_gone(office, seated, main, side):
     api, web = seated("api", main), seated("web", side)
     acts.register(office, web.caller, None, Profile(description="the login page"))
@@ -38,6 +41,7 @@ def test_a_conflict_between_worktrees_is_told_once_to_each_until_it_has_gone(off
     assert "will conflict" in web.hook("PostToolBatch")
 
 
+@pytest.mark.slow
 def test_in_one_checkout_an_edit_over_a_colleagues_is_refused_once(seated, main):
     api, web = seated("api", main), seated("web", main)
     assert api.edit("app.py", "line 10\n", "first\n") == ""
@@ -59,6 +63,7 @@ def test_in_one_checkout_an_edit_over_a_colleagues_is_refused_once(seated, main)
     assert web.edit("lib/util.py", "free", "its editor is dead") == ""
 
 
+@pytest.mark.slow
 def test_an_edit_that_was_reverted_and_made_anew_is_guarded_anew(seated, main):
     api, web = seated("api", main), seated("web", main)
     for _ in range(2):
@@ -69,6 +74,7 @@ def test_an_edit_that_was_reverted_and_made_anew_is_guarded_anew(seated, main):
         api.stop()
 
 
+@pytest.mark.slow
 def test_edits_made_while_alone_are_known_to_a_newcomer_but_a_persons_are_nobodys(seated, main):
     main.change("lib/util.py", "one", "by the person, before any session")
     api = seated("api", main)
@@ -82,6 +88,7 @@ def test_edits_made_while_alone_are_known_to_a_newcomer_but_a_persons_are_nobody
     assert web.edit("lib/util.py", "two", "mine") == web.edit(".gitignore", "idle", "mine") == ""
 
 
+@pytest.mark.slow
 def test_a_conflict_made_through_the_shell_holds_the_stop_once(seated, main, side):
     api, web = seated("api", main), seated("web", side)
     web.prompt()
@@ -104,6 +111,7 @@ def test_a_one_shot_run_keeps_its_result_and_its_colleague_is_still_told(seated,
     assert api.address in web.prompt()
 
 
+@pytest.mark.slow
 def test_a_shell_edit_in_a_shared_checkout_is_found_unless_either_could_have_made_it(seated, main):
     api, web = seated("api", main), seated("web", main)
     api.prompt()
@@ -172,6 +180,7 @@ def test_python_is_started_only_where_it_has_work_to_do(home, seated, main, side
     assert started(main) == []
 
 
+@pytest.mark.slow
 def test_the_wired_commands_refuse_and_warn(seated, main):
     api, web = seated("api", main), seated("web", main)
     api.edit("app.py", "line 10\n", "first\n")

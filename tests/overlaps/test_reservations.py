@@ -33,6 +33,7 @@ def test_a_pattern_covers_what_it_would_in_git_add(pattern, covered, free):
     assert covers(pattern, covered) and not covers(pattern, free)
 
 
+@pytest.mark.slow
 def test_a_colleagues_first_edit_in_any_worktree_is_refused_with_the_note(seated, main, side):
     api, web = seated("api", main), seated("web", side)
     made = api.session.run("valxos-messenger", "reserve", "lib/", "*.md", "--note", "New API", "--for", "30m").json
@@ -95,6 +96,7 @@ def test_bad_input_reserves_nothing_and_nobody_ends_anothers(office, seated, mai
     assert reserved(office, main) == ["lib"]
 
 
+@pytest.mark.slow
 def test_the_tool_in_both_modes_peers_and_watch_show_a_conflict(guichet, spawn, seated, main, side):
     api, web = seated("api", main), seated("web", side)
     web.edit("app.py", "line 10\n", "SECRET\n")

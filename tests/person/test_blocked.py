@@ -27,6 +27,7 @@ def api(office, session):
     return api
 
 
+@pytest.mark.slow
 def test_peers_a_send_a_wait_and_status_say_so_and_keep_their_released_values(office, api):
     expected = {"on": "permission", "tool": "Bash", "since": iso(office.now())}
     [peer] = run("valxos-peers").json["peers"]
@@ -52,6 +53,7 @@ def test_a_dialog_of_an_unknown_kind_blocks_only_a_turn(office, api):
 
 
 @pytest.mark.parametrize("flags", [(), ("--brief",)], ids=["json", "brief"])
+@pytest.mark.slow
 def test_a_model_is_told_of_it_and_of_the_operators_name_in_either_mode(office, operator, api, guichet, flags):
     web, progress = guichet(command=("valxos-messenger", "mcp", *flags), who="web"), []
 

@@ -39,6 +39,7 @@ def findings():
     return [(each["status"], each["detail"]) for each in report["findings"] if each["name"] == "notifier"]
 
 
+@pytest.mark.slow
 def test_each_letter_is_told_once_whoever_sees_it_and_with_no_daemon(told, spawn):
     run("valxos-send", "--to", "operator", "--subject", "Deploy?", "SECRET", who="api")
     assert wait_until(told, "a notification") == [
@@ -98,6 +99,7 @@ def test_what_is_blocked_or_stuck_is_told_after_30_seconds_and_once(office, cloc
     assert [each["event"] for each in told()[2:]] == ["blocked"]
 
 
+@pytest.mark.slow
 def test_a_notifier_that_hangs_delays_no_mail_and_the_doctor_reports_it(office, told, home):
     os.mkfifo(home / "gate")
     envfile.put(office.paths.file("office.env"), "VALXOS_NOTIFY", "sh -c 'touch begun; cat gate; echo Oh no; exit 3'")
@@ -135,6 +137,7 @@ def test_the_desktop_is_given_text_as_text(office, told, home, monkeypatch, plat
     assert (home / "words").read_text().splitlines()[-3:] == last_words
 
 
+@pytest.mark.slow
 def test_install_sets_it_sends_a_test_and_turns_it_off(office, told, home):
     (script := home / "my #1 notifier").write_text("#!/bin/sh\ncat >> told\n")
     script.chmod(0o700)

@@ -27,6 +27,7 @@ def test_a_folder_called_operator_does_not_take_the_address(office, operator, se
     assert session(cwd=home / "k8s/operator").seat(office).name == "k8s-operator"
 
 
+@pytest.mark.slow
 def test_a_plain_shell_sees_everybodys_mail_and_a_script_there_keeps_its_name_and_results(office, operator, session):
     acts.send(office, "api", "operator", "Help")
     assert [each["body"] for each in run("valxos-messenger", "history", "--all").json["messages"]] == ["Help"]

@@ -17,6 +17,7 @@ def wired(office, values):
     return statusline.added_to(unchanged, office.settings, wanted=True).add(json.dumps(values))
 
 
+@pytest.mark.slow
 def test_it_follows_the_office_with_no_python_while_a_guichet_lives(office, operator, session, guichet):
     eager = {"VALXOS_FACTEUR_TOURNEE_CHAQUE_MS": "100"}
     api, web = session("api", env=eager), session("web")
@@ -46,6 +47,7 @@ def test_adding_it_twice_changes_nothing_and_removing_it_gives_the_users_back(of
     assert json.loads(json_edit(statusline.remove)(once)) == values
 
 
+@pytest.mark.slow
 def test_uninstall_gives_the_users_own_back_after_they_have_changed_other_settings(home):
     (path := home / ".claude/settings.json").parent.mkdir()
     path.write_text(json.dumps({"statusLine": THEIRS}))

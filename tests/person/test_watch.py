@@ -30,6 +30,7 @@ def watch(spawn, office, home):
     return start
 
 
+@pytest.mark.slow
 def test_it_follows_sessions_letters_and_needs_and_marks_nothing(office, session, watch):
     api = session("api")
     api.hook("SessionStart")

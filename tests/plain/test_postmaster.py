@@ -43,6 +43,7 @@ def settle(postmaster, clock):
     postmaster.look()
 
 
+@pytest.mark.slow
 def test_one_round_delivers_an_entry_once_with_its_heartbeat_route_and_event(office, outbox, session):
     target = session()
     entry = drop(outbox, target, "héllo\n$(as it is)")
@@ -159,6 +160,7 @@ def test_an_answer_is_logged_and_passed_to_each_who_asked_until_the_routes_end(
     assert len(outbox.every("replies")) == 2
 
 
+@pytest.mark.slow
 def test_after_kill_9_between_claim_and_result_it_is_abandoned_and_never_sent_twice(
     office, outbox, session, spawn, home
 ):
@@ -179,6 +181,7 @@ def test_after_kill_9_between_claim_and_result_it_is_abandoned_and_never_sent_tw
     assert (outbox.result(entry)["outcome"], outbox.every("delivered")[0]["route"]) == ("abandoned", "open")
 
 
+@pytest.mark.slow
 def test_a_route_outlives_a_restart(office, outbox, session, spawn):
     target, asker = session(), session()
     drop(outbox, target, reply_to_session_id=asker.session_id)

@@ -29,6 +29,7 @@ def answer_for(office, who):
     return wait_until(lambda: unread(office, who), f"an answer for {who}")
 
 
+@pytest.mark.slow
 def test_plain_sessions_are_listed_addressed_and_left_out_of_broadcasts(office, plain, session):
     equipped = session("api")
     equipped.hook("SessionStart")
@@ -124,6 +125,7 @@ def test_a_native_answer_to_a_ring_reaches_the_sender_and_acknowledges_nothing_u
     assert (answer_for(office, "ada"), status(office, letter).letter.acked_at) == (["what mail?"], None)
 
 
+@pytest.mark.slow
 def test_pushes_stay_within_the_clients_rate_and_queue(office, plain, clock):
     for number in range(45):
         send(office, f"sender-{number}", plain.address)
@@ -158,6 +160,7 @@ def test_a_bad_frame_is_recorded_and_stops_nothing_else(office, plain, junk):
     assert answer_for(office, "ada") == ["fine"]
 
 
+@pytest.mark.slow
 def test_a_writer_that_never_finishes_is_cut_off_and_delays_no_other(office, plain, monkeypatch):
     monkeypatch.setattr(reply_socket, "CONNECTION_SECONDS", 1)
     send(office, "ada", plain.address)
@@ -170,6 +173,7 @@ def test_a_writer_that_never_finishes_is_cut_off_and_delays_no_other(office, pla
         assert idler.recv(1) == b""
 
 
+@pytest.mark.slow
 def test_an_answer_after_a_restart_still_finds_its_sender(office, session, spawn):
     plain = session()
     first = spawn("facteur")
@@ -220,6 +224,7 @@ def test_an_answer_finds_its_sender_where_a_writer_that_has_closed_cannot_be_nam
     assert answer_for(office, "ada") == ["fine"]
 
 
+@pytest.mark.slow
 def test_an_answer_that_is_too_long_for_a_letter_says_that_it_was_cut(office, plain):
     send(office, "ada", plain.address)
     carry(office), plain.rings(1)

@@ -166,6 +166,7 @@ def contents(office):
 
 
 @pytest.mark.parametrize("way", [Command, Tool, Route, Python])
+@pytest.mark.slow
 def test_a_fault_at_any_step_is_told_as_it_is(way, capfd):
     with Office(Settings()) as office, way(capfd) as door:
         assert door.call("send", "")[0] == DONE  # from here on, ada's card is fresh

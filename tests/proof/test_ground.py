@@ -26,6 +26,8 @@ from valxos.store import schema
 from valxos.upkeep import backups
 from valxos.upkeep.doctor import Visit, examine
 
+pytestmark = pytest.mark.slow
+
 
 def quietly(done, whole):
     pass

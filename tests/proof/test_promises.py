@@ -226,6 +226,7 @@ def one_of(choices, pick):
 
 
 @pytest.mark.parametrize("examples", [15, pytest.param(200, marks=pytest.mark.real)])
+@pytest.mark.slow
 def test_the_promises_hold_whatever_happens(examples):
     options = {"derandomize": True, "database": None, "deadline": None, "suppress_health_check": list(HealthCheck)}
     run_state_machine_as_test(Promises, settings=settings(max_examples=examples, stateful_step_count=30, **options))

@@ -215,6 +215,7 @@ def our_words(value, key=None):
     return [value] if key in OUR_WORDS and isinstance(value, str) else []
 
 
+@pytest.mark.slow
 def test_no_hook_push_or_notice_lets_a_sender_speak_as_the_office(world):
     texts = {name: make(world) for name, make in TEXTS.items()}
     assert [name for name, text in texts.items() if "same" not in text] == []
@@ -222,6 +223,7 @@ def test_no_hook_push_or_notice_lets_a_sender_speak_as_the_office(world):
 
 
 @pytest.mark.parametrize("flags", [(), ("--brief",)], ids=["json", "brief"])
+@pytest.mark.slow
 def test_no_tool_result_or_refusal_does(world, guichet, flags):
     tools, found = guichet(world.api, command=world.api.child("valxos-messenger", "mcp", *flags)), {}
     for name, make in CALLS.items():
@@ -232,6 +234,7 @@ def test_no_tool_result_or_refusal_does(world, guichet, flags):
     assert [(name, line) for name, texts in found.items() for text in texts for line in leaks(text)] == []
 
 
+@pytest.mark.slow
 def test_no_caution_about_an_edit_does(world, home, session):
     name = world.hostile([each for each in PRINTABLE + UNPRINTABLE if not set(each) & set("/\n\r")])
     main = Tree.create(home / "shop", {name: "old\n"})
@@ -250,6 +253,7 @@ def test_no_caution_about_an_edit_does(world, home, session):
     assert [line for text in texts for line in leaks(text)] == []
 
 
+@pytest.mark.slow
 def test_nor_does_the_heading_of_an_answer_that_the_postmaster_passes_on(world, session, cleanup):
     outbox, desk = Outbox(), ReplySockets(world.office, Journal())
     cleanup(desk.close)

@@ -6,6 +6,8 @@ import pytest
 
 from tests.release import TODAY, release
 
+pytestmark = pytest.mark.slow
+
 LARGE = "x" * 200_000
 
 

@@ -5,6 +5,8 @@ import pytest
 from tests.release.scenario import CHAPTERS
 from tests.release.shapes import assert_holds, lacks, recorded, shape
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
 def test_every_answer_keeps_its_status_its_codes_and_its_keys_with_their_types(user, chapter):

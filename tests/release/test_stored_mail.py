@@ -1,5 +1,7 @@
 """What the release stored keeps opening, whatever format it is then brought to."""
 
+import pytest
+
 from tests.release import TODAY, release, stored
 from tests.release.shapes import assert_holds, recorded
 from tests.support import run
@@ -13,6 +15,7 @@ def assert_whole(user):
     assert found["letters"]["odd"]["body"] == stored.ODD
 
 
+@pytest.mark.slow
 def test_an_office_of_the_release_is_whole_and_goes_on_working(user):
     stored.lay_out(user)
     assert_whole(user)
@@ -24,6 +27,7 @@ def test_an_office_of_the_release_is_whole_and_goes_on_working(user):
     assert user.run("backup again.db").json["integrity"] == "ok"
 
 
+@pytest.mark.slow
 def test_a_backup_of_the_release_is_restored_whole(user):
     stored.unpack("backup.db", user.home)
     assert user.run("restore backup.db").json["letters"] == len(recorded("office")["letters"])

@@ -2,6 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.release import TODAY, surface
 from tests.release.shapes import assert_holds, recorded
 
@@ -9,6 +11,7 @@ SURFACE = recorded("surface")
 BOUNDS = {"maximum": max, "maxLength": max, "maxItems": max, "minimum": min, "minLength": min, "minItems": min}
 
 
+@pytest.mark.slow
 def test_every_program_and_subcommand_takes_all_of_its_flags():
     def complaint(command, word):
         flags = SURFACE["commands"].get(word, {"flags": ["--version"]})["flags"]
@@ -23,6 +26,7 @@ def test_every_program_and_subcommand_takes_all_of_its_flags():
         assert list(filter(None, pool.map(complaint, *zip(*calls, strict=True)))) == []
 
 
+@pytest.mark.slow
 def test_every_tool_takes_all_that_it_took_and_requires_no_more(user):
     offered = surface.tools(user.guichet())
     assert_holds(

@@ -16,6 +16,8 @@ from tests.release.scenario import FIRST
 from tests.release.shapes import recorded
 from tests.support.session import STANDIN, disguised
 
+pytestmark = pytest.mark.slow
+
 PLUGIN = ".claude/skills/valxos-messenger"
 OPENCODE_PLUGIN = ".config/opencode/plugins/valxos-messenger.js"
 HOOKS = {"claude": f"{PLUGIN}/hooks/hooks.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}

@@ -1,5 +1,7 @@
 """No task whose holder has gone passes for healthy, even where no round has run."""
 
+import pytest
+
 from tests.support import acts, run
 from tests.support.tasks import add, end, show, stands, take
 from valxos.office.operator import needs
@@ -9,6 +11,7 @@ def remedies(office):
     return [need.remedy for need in needs.needs(office.roster())]
 
 
+@pytest.mark.slow
 def test_the_doctor_names_the_task_of_a_killed_holder_with_no_daemon(session):
     holder = session("crew")
     holder.hook("SessionStart", source="startup")

@@ -17,6 +17,7 @@ def task(*words, who="lead", **options):
     return run("valxos-messenger", "task", *words, who=who, **options)
 
 
+@pytest.mark.slow
 def test_a_script_takes_a_task_and_its_asker_gets_the_result(office, spawn):
     taker = spawn("valxos-messenger", "task", "take", "Crew", "--wait", "60", who="bot")
     wait_until(lambda: office.roster().bells.is_listening("waiter", "name-any:crew"), "the taker")
@@ -31,6 +32,7 @@ def test_a_script_takes_a_task_and_its_asker_gets_the_result(office, spawn):
     assert task("take", "crew", code=4).json == {"task": None}
 
 
+@pytest.mark.slow
 def test_each_action_gives_its_exit_code_and_plain_text(office):
     first, second = add(office, subject="\x1b[31mred"), add(office)
     take(office, "bot")
@@ -125,6 +127,7 @@ def test_withdrawing_a_handout_cancels_its_task(office):
     assert stands(office, wanted)[0] == "cancelled"
 
 
+@pytest.mark.slow
 def test_a_take_costs_the_same_however_many_tasks_there_are(office):
     def grow(number):
         tasks.add(acts.clerk(office, "lead"), [Order(to="any:crew", body="x")] * number)

@@ -11,6 +11,7 @@ from tests.support.tasks import add, end, take
 from valxos.office.operator import needs
 
 
+@pytest.mark.slow
 def test_a_lead_adds_several_tasks_and_gets_all_results_from_one_wait(office, guichet):
     lead, bot = guichet(who="lead"), guichet(who="bot")
     orders = [{"body": "one"}, {"body": "two", "priority": "High"}, {"body": "sum", "after": [1, "2"]}]
@@ -40,6 +41,7 @@ def test_a_lead_adds_several_tasks_and_gets_all_results_from_one_wait(office, gu
     assert len(lead.call("task")["tasks"]) == 3
 
 
+@pytest.mark.slow
 def test_brief_results_are_short_text_with_each_result_in_a_fence(office, guichet):
     lead = guichet(command=("valxos-messenger", "mcp", "--brief"), who="lead")
 
@@ -58,6 +60,7 @@ def test_brief_results_are_short_text_with_each_result_in_a_fence(office, guiche
     assert said("task", action="cancel", ids=ids[:1]).startswith(f"{ids[0]}: cancelled")
 
 
+@pytest.mark.slow
 def test_no_inbox_tells_a_holder_to_acknowledge_its_task(office, guichet):
     acts.announce(office, "bo")
     task, holder = add(office, to="bo"), guichet(who="bo", brief=True)
@@ -85,6 +88,7 @@ def test_python_has_the_same_verbs():
             lead.wait_tasks([None])
 
 
+@pytest.mark.slow
 def test_what_no_round_can_mend_is_told_to_a_person(office):
     served, _ = add(office), add(office)
     take(office, "bot")

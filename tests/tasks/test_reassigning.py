@@ -11,6 +11,7 @@ def give(office, task, to, who="lead"):
     return reassign(acts.clerk(office, who), task, to)
 
 
+@pytest.mark.slow
 def test_its_holder_is_told_to_stop_and_its_dependents_only_wait_on(office):
     acts.announce(office, "cy")
     task = tasks.add(office)

@@ -249,6 +249,7 @@ def serve(office, clock, session, act):
     return True
 
 
+@pytest.mark.slow
 def test_the_brake_lets_a_long_list_through(office, worker, clock):
     lead, holder = worker("lead"), worker()
     lead.prompt()

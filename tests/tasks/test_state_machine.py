@@ -124,6 +124,7 @@ class World:
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_no_task_has_two_owners_or_is_lost_under_deaths_retries_and_clock_jumps(office, clock, worker, seed):
     world = World(office, clock, worker, seed)
     weights = {"add": 1.5, "start": 2, "kill": 2, "turn": 3, "take": 3, "answer": 4, "steer": 2, "jump": 3}

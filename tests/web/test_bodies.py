@@ -61,6 +61,7 @@ def test_a_list_keeps_its_numbers():
 
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+@pytest.mark.slow
 def test_no_letter_digit_or_sign_is_ever_lost(text):
     lost = Counter(text) - Counter(shown(text))
     assert not [each for each in lost if each.isalnum() or each in "&=$@!/;"]

@@ -14,6 +14,8 @@ from tests.web.doors import Client, link_in
 from valxos.facteur import daemon
 from valxos.host import envfile, singleton
 
+pytestmark = pytest.mark.slow
+
 ANY_PORT = {"VALXOS_WEB_PORT": "0"}
 
 

@@ -39,6 +39,7 @@ def test_every_route_is_closed_but_the_three_that_are_declared_open(door):
             assert answer.body == b"" or path in {"/", *OPEN}
 
 
+@pytest.mark.slow
 def test_no_route_answers_another_site_port_or_host(door):
     cookie = door.cookie()
     foreign = [
@@ -95,6 +96,7 @@ def test_links_and_cookies_expire(door, home, monkeypatch):
     assert door.call("GET", "/api/desk", headers=door.cookie()).status == 401
 
 
+@pytest.mark.slow
 def test_signing_out_ends_a_copied_cookie_and_its_stream(door, stream):
     cookie, other = door.cookie(), door.cookie()
     live = stream(door, "/api/live", cookie)

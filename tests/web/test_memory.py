@@ -36,6 +36,7 @@ def peak(work):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
 def test_the_operators_mail_is_given_whole_and_never_held_whole(long_mail, door, monkeypatch):
     def drained(response):
         return b'{"bytes": %d}' % sum(iter(lambda: response.readinto(buffer), 0))
@@ -46,6 +47,7 @@ def test_the_operators_mail_is_given_whole_and_never_held_whole(long_mail, door,
     assert answer.json["bytes"] > NUMBER * SIZE > 3 * most
 
 
+@pytest.mark.slow
 def test_a_models_history_and_the_lists_of_names_load_few_bodies(long_mail, office):
     clerk = acts.clerk(office, OPERATOR)
     found, most = peak(lambda: past.page(clerk, Selection(), 200, None, MOST_FOR_A_MODEL))
@@ -60,6 +62,7 @@ def test_a_waits_look_at_a_long_thread_loads_only_the_answer(office, request):
     assert len(outcome.replies[0].letter.body) == SIZE and most < NUMBER * SIZE / 4
 
 
+@pytest.mark.slow
 def test_the_copies_of_one_send_are_not_each_held_to_wait_for_them_repeat_them_or_ask_after_them(office):
     def post():
         return acts.post(office, "ada", ",".join(f"n{n}" for n in range(40)), "x" * SIZE, key="wide")
@@ -70,6 +73,7 @@ def test_the_copies_of_one_send_are_not_each_held_to_wait_for_them_repeat_them_o
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads a peak from /proc")
+@pytest.mark.slow
 def test_the_inbox_tool_loads_few_bodies_and_still_counts_the_rest(long_mail, guichet):
     def high_water():
         statuses = [Path(f"/proc/{child.pid}/status").read_text() for child in psutil.Process().children()]

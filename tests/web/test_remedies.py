@@ -19,6 +19,7 @@ def timeline(letter, who="bo"):
     return [each["text"] for each in run("valxos-messenger", "status", letter.id, who=who).json["timeline"]]
 
 
+@pytest.mark.slow
 def test_the_page_resends_a_heap_longer_than_its_survey_but_not_what_came_after_the_look(door, office):
     acts.announce(office, "reviewer")
     for number in range(130):
@@ -34,6 +35,7 @@ def test_the_page_resends_a_heap_longer_than_its_survey_but_not_what_came_after_
     assert door.post("/api/stuck/withdraw", **heap(door, "reveiwer")).json["msg_ids"] == [late.id]
 
 
+@pytest.mark.slow
 def test_a_command_frees_only_its_callers_letters_unless_that_is_the_operator(office):
     acts.announce(office, "reviewer")
     own = [post(office, "bo", "reveiwer").id for _ in range(3)]
@@ -68,6 +70,7 @@ def test_a_letter_that_cannot_be_resent_holds_back_no_other(door, office, sessio
     assert freed["msg_ids"] == [letter.id] and "hands out a task" in freed["refusals"][0]
 
 
+@pytest.mark.slow
 def test_a_forward_and_a_designation_are_undone_and_stand_in_the_timeline(door, office, session):
     chair, _ = (session("api").seat().chair.short_id for _ in range(2))
     letter, direct, other = (post(office, "bo", to) for to in ("aip", chair, "web"))

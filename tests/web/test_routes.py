@@ -120,6 +120,7 @@ def test_no_odd_query_makes_the_door_fail(door, office):
             assert door.get(f"/api/letter{'' if key == 'id' else 's'}?{key}={odd}").status < 500, (key, odd)
 
 
+@pytest.mark.slow
 def test_a_letter_of_the_largest_size_passes_and_lists_give_only_its_start(door):
     body = "\x01" * (BODY_BYTES - 1) + "x"
     letter = door.post("/api/poster", a="bo", corps=body).json["msg_id"]
@@ -160,6 +161,7 @@ def test_pairs_count_live_chairs_and_the_operators_overdue_mail(door, office, cl
     assert (pairs["api"]["en_souffrance"]["lettres"], pairs["api"]["en_souffrance"]["depuis_h"]) == (1, 5)
 
 
+@pytest.mark.slow
 def test_filters_and_paging_cover_the_whole_history(door, office, clock, monkeypatch):
     monkeypatch.setattr(browse, "SIFTED_AT_ONCE", 25)
     clock.advance(hours=-5)
@@ -196,6 +198,7 @@ def test_the_old_stream_gives_names_then_letters_and_their_states(door, office, 
     assert (changed["msg_id"], changed["etat"], stage(office, letter)) == (earlier.id, "accusée", "waiting")
 
 
+@pytest.mark.slow
 def test_fifty_abandoned_streams_leave_the_door_answering(door, stream):
     streams = [stream(door, "/api/evenements" if n % 2 else "/api/live") for n in range(50)]
     assert [each.status for each in streams] == [200] * 12 + [503] * 38

@@ -14,6 +14,7 @@ def no_slow_timer(monkeypatch):
     monkeypatch.setattr(live, "SLOWEST_LOOK_SECONDS", 3600)
 
 
+@pytest.mark.slow
 def test_the_stream_tells_of_a_turn_a_dialog_an_esc_and_a_kill(door, stream, session):
     api = session("api")
     api.hook("SessionStart")
