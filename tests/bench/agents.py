@@ -147,7 +147,7 @@ def ready(bench):
     def theirs():
         return timing.run([sys.executable, "-I", "-c", importing], site.env).ms
 
-    samples = timing.interleave(bench.pick(7, 2), ours, theirs, warm_up=1)
+    samples = timing.interleave(bench.pick(25, 2), ours, theirs, warm_up=1)
     yield Figure("Guichet ready", *samples, "importing the SDK's server", at_most=1.2)
 
 

@@ -62,7 +62,7 @@ def idle(bench):
         sizes.history: Residents(busy_office(bench, sizes.letters, sizes.chairs)),
         sizes.backlog: Residents(busy_office(bench, SMALL, sizes.chairs, sizes.unread)),
     }
-    time.sleep(2)  # their first looks
+    time.sleep(bench.pick(15, 2))  # their first looks, of which the door takes three
     before = {case: residents.cpu() for case, residents in offices.items()}
     time.sleep(seconds)
     after = {case: residents.cpu() for case, residents in offices.items()}
