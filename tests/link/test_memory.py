@@ -174,7 +174,10 @@ def test_two_offices_that_are_approved_under_one_name_by_turns_are_no_doubles(ne
     assert unread(hub, "ada") == list("0123")
 
 
-def test_of_several_running_copies_the_original_keeps_the_link(net, hub, lab):
+@pytest.mark.slow
+def test_of_several_running_copies_the_original_keeps_the_link(net, hub, lab, monkeypatch):
+    # Until they are told apart, each takes the other's place at the hub, and the loser sits out a whole wait.
+    monkeypatch.setattr("valxos.link.http.hub.WAIT_SECONDS", 1)
     twins = [clone(net, lab, f"twin{n}") for n in range(2)]
     for office in (lab, *twins):
         net.keep(office)
