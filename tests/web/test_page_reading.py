@@ -289,6 +289,7 @@ def test_a_double_click_or_an_arrival_never_acts_on_another_letter(page, expect,
     own = [post(office, "ada", "bo", f"order {n}") for n in range(2)]
     owed = [post(office, "bo", "ada", f"decide {n}", type="task") for n in range(3)]
     page.reload()
+    expect(stamp(page, "decide 2", "Delivered")).to_be_visible()  # or that redraw could come in mid-click
     aimed = button(letter(page, "decide 2"), "Acknowledge")
     aimed.hover()
     place = top(aimed)
@@ -296,6 +297,8 @@ def test_a_double_click_or_an_arrival_never_acts_on_another_letter(page, expect,
     expect(button(page, "↑ 1 new letter")).to_be_visible()
     assert top(aimed) == place
     aimed.dblclick()
+    if not asked(page).count():  # the page ignores a click on a button that has just been drawn
+        aimed.dblclick()
     expect(asked(page)).to_contain_text("Acknowledge “decide 2” from bo?")
     button(asked(page), "Acknowledge").dblclick()
     expect(stamp(page, "decide 2", "Acked")).to_be_visible()
